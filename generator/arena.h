@@ -1,0 +1,35 @@
+/* Memory that lasts as long as kilnc runs, and the lists and texts that grow in it. Running out of it is fatal. */
+#ifndef KILNC_ARENA_H
+#define KILNC_ARENA_H
+
+#include <stddef.h>
+
+void *allocate(size_t bytes); /* zeroed */
+#define NEW(Type) ((Type *)allocate(sizeof(Type)))
+
+/* A list starts as {0}. Pushing may move its items. */
+#define LIST(Type)                                                                                                     \
+    struct {                                                                                                           \
+        Type *items;                                                                                                   \
+        size_t count;                                                                                                  \
+    }
+#define PUSH(list, ...)                                                                                                \
+    ((list).items = make_room((list).items, (list).count, sizeof *(list).items),                                       \
+     (list).items[(list).count] = (__VA_ARGS__), (list).count++)
+void *make_room(void *items, size_t count, size_t item_bytes);
+
+typedef LIST(const char *) Strings;
+
+char *copy_text(const char *start, size_t length);
+char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
+
+/* Starts as {0}; `data` is NUL-terminated once anything has been appended. */
+typedef struct {
+    char *data;
+    size_t length, capacity;
+} Text;
+
+void append(Text *text, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
+void append_bytes(Text *text, const void *bytes, size_t count);
+
+#endif

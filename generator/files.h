@@ -1,0 +1,37 @@
+/* Reading and writing whole files. Whatever is read as an input is remembered, so that the next build can tell that
+ * nothing has changed. */
+#ifndef KILNC_FILES_H
+#define KILNC_FILES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "report.h"
+
+/* A file or folder on which the build depends, and the hash of its content or its sorted names; 0 if it is absent. */
+typedef struct {
+    const char *path;
+    uint64_t hash;
+} Input;
+typedef LIST(Input) Inputs;
+
+/* These record their path as an input. A failure is reported at `wanted_at`. */
+Text read_input(const char *path, size_t most_bytes, Place wanted_at);
+Strings list_input_folder(const char *path, Place wanted_at); /* sorted names, without hidden ones */
+bool input_exists(const char *path);
+
+Inputs recorded_inputs(void);
+uint64_t hash_path(const char *path); /* what an Input would hold now */
+
+bool read_file(const char *path, Text *content); /* false, with errno, if it cannot be read */
+
+/* Makes the folders, then replaces the file atomically, unless it already has this content. */
+void write_file(const char *path, const void *bytes, size_t count);
+void make_folders(const char *path);
+bool is_folder(const char *path);
+
+const char *join_path(const char *folder, const char *path); /* `path` itself if it is absolute */
+const char *folder_of(const char *path);
+const char *base_name(const char *path);
+
+#endif

@@ -1,0 +1,27 @@
+/* The manifest: which kernels to build, and where their templates are. docs/manifest.md describes the file. */
+#ifndef KILNC_MANIFEST_H
+#define KILNC_MANIFEST_H
+
+#include "templates.h"
+
+/* A manifest with all that it includes. Paths are usable from the working directory. */
+typedef struct {
+    Strings template_folders, include_dirs, defines, nvcc_flags;
+    const char *tuning; /* or null */
+    Place tuning_place;
+    LIST(struct Entry *) entries;
+} Manifest;
+
+Manifest read_manifest(const char *path);
+
+/* Multiplies out lists, ranges and shapes files, fills in defaults, checks each key against its op's rules and drops
+ * repeats. Fails as soon as there are more than `most`. */
+Requests expand_manifest(const Manifest *manifest, Catalog *catalog, size_t most);
+
+/* The request for the general variants that go with this one: the same choices, and every dimension open. */
+Request general_request(const Request *request);
+
+/* As a user would write it: "column_sum dtype=f16 m=128 n=1..64". Defaults and open dimensions are left out. */
+const char *describe_bounds(const Op *op, const pack_bound *bounds);
+
+#endif

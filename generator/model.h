@@ -1,0 +1,148 @@
+/* What the phases of kilnc hand to each other. */
+#ifndef KILNC_MODEL_H
+#define KILNC_MODEL_H
+
+#include "expression.h"
+#include "report.h"
+
+/* ---- Read from the templates ---- */
+
+typedef struct {
+    const char *name;
+    int32_t value;
+} NamedValue;
+typedef LIST(NamedValue) NamedValues;
+
+typedef struct {
+    const char *name;
+    NamedValues choices;             /* empty for a dimension */
+    const Expression *default_value; /* or null */
+    int64_t sample;
+    Place place;
+} Field;
+
+typedef struct {
+    const char *name;
+    enum pack_role role;
+    unsigned flags;
+    const Expression *type;
+    LIST(const Expression *) extents;
+    double default_value;
+    Place place;
+} Argument;
+
+typedef struct {
+    const Expression *condition;
+    const char *message;
+    Place place;
+} Requirement;
+typedef LIST(Requirement) Requirements;
+
+typedef struct {
+    enum pack_property_kind kind;
+    unsigned argument, other;
+    const Expression *condition;
+    double low, high;
+} Property;
+
+typedef struct Op Op;
+
+typedef struct {
+    const Op *op;
+    const char *name;
+    Place place;
+    int priority;
+    bool is_reference;
+    bool architecture_specific; /* it must be compiled for a target's `a` form */
+    Strings knobs;
+    uint64_t source_hash;
+    struct TemplateSource *source;
+} Template;
+
+struct Op {
+    const char *name;
+    Place place;
+    LIST(Field) fields;
+    LIST(Argument) arguments;
+    Requirements requirements;
+    LIST(Property) properties;
+    const Expression *flops;
+    LIST(Template *) templates; /* by falling priority, then by name; without the reference */
+    Template *reference;        /* or null */
+};
+
+/* ---- Expanded from the manifest ---- */
+
+/* The keys that one variant is to serve. */
+typedef struct {
+    const Op *op;
+    pack_bound *bounds; /* one for each field; a choice is always fixed */
+    bool general;       /* whether its types and options are to get general variants too */
+    Template *template; /* the only one to consider, or null */
+    NamedValues knobs;  /* values that override the template's own picks */
+    Place place;
+} Request;
+typedef LIST(Request) Requests;
+
+/* ---- Specialised ---- */
+
+typedef struct {
+    const char *name;
+    const Expression *bytes;
+} Buffer;
+
+typedef struct {
+    const char *name;
+    enum pack_source source;
+    unsigned index, type, rank, swizzle;
+    const Expression *extents[PACK_MAX_TENSOR_MAP_RANK]; /* innermost first */
+    const Expression *strides[PACK_MAX_TENSOR_MAP_RANK];
+    const Expression *box[PACK_MAX_TENSOR_MAP_RANK];
+} TensorMap;
+
+typedef struct {
+    enum pack_source source;
+    unsigned index, offset, bytes;
+    const Expression *value; /* in place of `index`, for an integer */
+} Binding;
+
+typedef struct {
+    unsigned bytes;
+    LIST(Binding) bindings;
+} Parameter;
+
+typedef struct {
+    const char *name, *symbol;
+    const Expression *condition, *grid[3], *block[3], *cluster[3], *dynamic_shared;
+    unsigned flags;
+    LIST(Parameter) parameters;
+    unsigned registers, static_shared, spill_bytes; /* known once it is compiled */
+    Place place;
+} Launch;
+
+typedef struct {
+    Requirements requirements; /* without those that fold to true */
+    LIST(Buffer) buffers;
+    LIST(TensorMap) tensor_maps;
+    LIST(Launch) launches; /* without those that can never run */
+} Recipe;
+
+typedef struct {
+    /* What is asked for. */
+    const char *name; /* a C++ identifier, unique for its target: the namespace of its kernels */
+    const Template *template;
+    const pack_bound *bounds;
+    NamedValues pinned_knobs;
+    pack_target target;       /* as the user named it */
+    pack_target architecture; /* what it is compiled for: the target, or its `a` form */
+    unsigned flags;           /* enum pack_variant_flag */
+    Place requested_at;
+
+    /* What specialising finds. */
+    const char *refusal; /* why the template cannot serve these bounds; if null, the rest is valid */
+    NamedValues knobs;
+    Recipe recipe;
+} Variant;
+typedef LIST(Variant *) Variants;
+
+#endif

@@ -1,0 +1,26 @@
+/* The one way in which kilnc reports a problem:
+ *
+ *     kernels.yaml:3:10: error: there is no op 'colum_sum'; did you mean 'column_sum'?
+ *       - {op: colum_sum, m: 128}
+ *              ^
+ */
+#ifndef KILNC_REPORT_H
+#define KILNC_REPORT_H
+
+#include "arena.h"
+
+/* Lines and columns count from 1. What is not known is 0 or null. */
+typedef struct {
+    const char *file;
+    unsigned line, column;
+} Place;
+#define NOWHERE ((Place){0})
+
+_Noreturn void fail(Place place, const char *pattern, ...) __attribute__((format(printf, 2, 3))); /* exit status 1 */
+void warn(Place place, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
+void note(Place place, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
+
+/* The end of a message about a wrong word: "; did you mean 'x'?", else "; the choices are a, b and c", else "". */
+const char *suggest(const char *word, Strings choices);
+
+#endif
