@@ -2,12 +2,13 @@
 #ifndef KILNC_ARENA_H
 #define KILNC_ARENA_H
 
+#include <stdarg.h>
 #include <stddef.h>
 
 void *allocate(size_t bytes); /* zeroed */
 #define NEW(Type) ((Type *)allocate(sizeof(Type)))
 
-/* A list starts as {0}. Pushing may move its items. */
+/* A list starts as {0} and grows only by PUSH. Pushing may move its items. */
 #define LIST(Type)                                                                                                     \
     struct {                                                                                                           \
         Type *items;                                                                                                   \
@@ -30,6 +31,7 @@ typedef struct {
 } Text;
 
 void append(Text *text, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
+void append_arguments(Text *text, const char *pattern, va_list arguments) __attribute__((format(printf, 2, 0)));
 void append_bytes(Text *text, const void *bytes, size_t count);
 
 #endif

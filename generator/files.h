@@ -25,10 +25,14 @@ uint64_t hash_path(const char *path); /* what an Input would hold now */
 
 bool read_file(const char *path, Text *content); /* false, with errno, if it cannot be read */
 
+/* A text file as editors and spreadsheets save it, turned into UTF-8 with no byte order mark and \n for line ends. */
+Text plain_text(Text saved);
+
 /* Makes the folders, then replaces the file atomically, unless it already has this content. */
 void write_file(const char *path, const void *bytes, size_t count);
 void make_folders(const char *path);
 bool is_folder(const char *path);
+bool is_file(const char *path); /* a regular one: not a pipe or a device */
 
 const char *join_path(const char *folder, const char *path); /* `path` itself if it is absolute */
 const char *folder_of(const char *path);

@@ -9,7 +9,7 @@
 
 #include "arena.h"
 
-/* Lines and columns count from 1. What is not known is 0 or null. */
+/* Lines and columns count from 1, columns in bytes. What is not known is 0 or null. */
 typedef struct {
     const char *file;
     unsigned line, column;
@@ -22,5 +22,8 @@ void note(Place place, const char *pattern, ...) __attribute__((format(printf, 2
 
 /* The end of a message about a wrong word: "; did you mean 'x'?", else "; the choices are a, b and c", else "". */
 const char *suggest(const char *word, Strings choices);
+
+/* "a", "a and b", "a, b and c". */
+const char *join_words(Strings words);
 
 #endif
