@@ -1,0 +1,50 @@
+/* How a pack's tables lie in its file: a header, a directory of sections, then the sections in the same order, each at
+ * the next multiple of CONTAINER_ALIGNMENT, with zeros between. */
+#ifndef KILN_CONTAINER_H
+#define KILN_CONTAINER_H
+
+#include <stddef.h>
+
+#include "format.h"
+
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "Packs are used where they lie, which needs a little-endian host"
+#endif
+
+#define CONTAINER_MAGIC "KILN\r\n\x1a\n" /* as in PNG, a transfer in text mode changes it */
+enum { CONTAINER_ALIGNMENT = 16, CONTAINER_MUST_UNDERSTAND = 1 };
+
+typedef struct {
+    char magic[8];
+    uint64_t checksum; /* of all the bytes after it */
+    uint64_t file_bytes;
+    uint32_t version, section_count;
+} container_header;
+
+typedef struct {
+    char tag[4];
+    uint32_t flags;
+    uint64_t offset, bytes;
+} container_section;
+
+/* Where each table is described in a pack_tables, so that one loop reads or writes them all. */
+typedef struct {
+    char tag[5];
+    uint16_t record_bytes, records_member, count_member;
+} container_table;
+
+#define CONTAINER_COUNT_TABLE(tag, name, record) CONTAINER_TABLE_##name,
+enum { PACK_TABLES(CONTAINER_COUNT_TABLE) CONTAINER_TABLE_COUNT };
+#undef CONTAINER_COUNT_TABLE
+
+extern const container_table kiln_container_tables[CONTAINER_TABLE_COUNT];
+
+/* XXH64 with a seed of 0. */
+uint64_t kiln_checksum(const void *bytes, size_t count);
+
+static inline uint64_t kiln_file_checksum(const void *file, size_t bytes) {
+    size_t skipped = offsetof(container_header, file_bytes);
+    return kiln_checksum((const char *)file + skipped, bytes - skipped);
+}
+
+#endif

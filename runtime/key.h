@@ -1,0 +1,42 @@
+/* Keys: parsed, completed with their defaults, checked against their op's rules and printed. No driver is needed. */
+#ifndef KILN_KEY_H
+#define KILN_KEY_H
+
+#include "evaluate.h"
+#include "message.h"
+#include "pack.h"
+
+/* A valid key. */
+typedef struct {
+    const kiln_pack *pack;
+    const pack_op *op;
+    int64_t argument_bytes[PACK_MAX_ARGUMENTS];
+    int64_t slots[PACK_MAX_SLOTS]; /* of the op's program, as far as lookup knows them; slot i is field i */
+} kiln_key;
+
+kiln_status kiln_parse_key(const kiln_pack *pack, const char *text, kiln_key *key);
+
+/* The values are as kiln_lookup_values takes them. */
+kiln_status kiln_make_key(const kiln_pack *pack, const pack_op *op, const int64_t *values, size_t count, kiln_key *key);
+
+/* Checks a launch's arguments against the op's launch-stage rules. To ask only whether some arguments may be present
+ * together, pass &(kiln_call){.given = bits}. */
+kiln_status kiln_check_rules(const kiln_key *key, const kiln_call *call);
+
+/* The first requirement that fails, of those whose condition is a slot from `first` up to `end`; or null. */
+const pack_requirement *kiln_first_unmet(const kiln_pack *pack, pack_range requirements, pack_slot first, pack_slot end,
+                                         const int64_t *slots);
+
+/* The canonical form. */
+void kiln_say_key(kiln_message *message, const kiln_key *key);
+
+/* A choice's name, or a number. */
+void kiln_say_value(kiln_message *message, const kiln_pack *pack, const pack_field *field, int64_t value);
+
+/* A requirement's message, with the key's values in place of {field}. */
+void kiln_say_requirement(kiln_message *message, const kiln_key *key, const pack_requirement *requirement);
+
+/* Starts the thread's last error with the key and a colon. */
+kiln_message *kiln_new_key_error(const kiln_key *key);
+
+#endif

@@ -1,0 +1,55 @@
+/* Choosing the variants that answer a key on a device (select.c, with no driver), and loading them (lookup.c). */
+#ifndef KILN_PLAN_H
+#define KILN_PLAN_H
+
+#include "key.h"
+
+typedef struct {
+    int64_t facts[PACK_FACT_COUNT];
+    uint32_t driver; /* as cuDriverGetVersion counts; UINT32_MAX for one that is new enough */
+} kiln_device;
+
+/* A variant that serves the key. */
+typedef struct {
+    const pack_variant *variant; /* or null */
+    int64_t workspace_bytes;
+    int64_t slots[PACK_MAX_SLOTS]; /* of the variant's program, as far as lookup knows them */
+} kiln_candidate;
+
+struct kiln_plan {
+    kiln_key key;
+    kiln_candidate primary;
+    kiln_candidate fallback;            /* for launches that fail the primary's launch-stage requirements */
+    const struct kiln_context *context; /* null if the plan is not loaded: it can be described, but not launched */
+    bool is_allocated;
+};
+
+/* ---- With no driver ---- */
+
+/* Fills in the plan for plan->key, as lookup would on such a device, but loads nothing. */
+kiln_status kiln_select(kiln_plan *plan, const kiln_device *device);
+
+/* Whether this variant of the key's op can serve the key on the device. If not, it says why; `why` may be null. A
+ * variant that can, but is not in kiln_select's plan, is a reference or lost only by coming later. */
+bool kiln_serves(const kiln_key *key, const kiln_device *device, const pack_variant *variant, kiln_candidate *candidate,
+                 kiln_message *why);
+
+/* Lookup tries the targets with a higher rank first. 0: nothing built for that target runs on that SM. */
+uint32_t kiln_rank_target(pack_target target, uint32_t sm);
+
+/* ---- In the current context ---- */
+
+kiln_status kiln_current_device(kiln_device *device);
+
+/* A plan that runs this variant, which may be a reference, and has no fallback. KILN_ERROR_NOT_FOUND, with the reason,
+ * if it does not serve the key here. Free it with kiln_plan_free. A reference's `Exact *` parameters get whatever
+ * address kiln_launch is given for that output. */
+kiln_status kiln_plan_variant(kiln_pack *pack, const kiln_key *key, const pack_variant *variant, kiln_plan **plan);
+
+/* The same for the reference of the best target that has one. */
+kiln_status kiln_plan_reference(kiln_pack *pack, const kiln_key *key, kiln_plan **plan);
+
+/* Checks the arguments as kiln_launch does, and gives the variant that it would run. */
+kiln_status kiln_check_launch(const kiln_plan *plan, const kiln_arg *args, size_t count, const pack_variant **variant);
+
+#endif
