@@ -17,6 +17,7 @@ struct Expression {
     int64_t value;                 /* a constant; the index of a field or a fact; the argument of GIVEN or ALIGNED */
     const Expression *operands[3]; /* as pack_step's a, b and c; null where that is not a slot */
     int64_t min, max;              /* bounds on its valid values, with which comparisons fold */
+    int64_t multiple_of;           /* divides each of its valid values; 0 for the constant 0 */
     unsigned needs;
 };
 
@@ -28,6 +29,19 @@ const Expression *argument_aligned(unsigned argument, const Expression *bytes);
 const Expression *combine(enum pack_opcode opcode, const Expression *a, const Expression *b, const Expression *c);
 
 static inline bool is_constant(const Expression *expression) { return expression->kind == EXPRESSION_CONSTANT; }
+
+static inline bool is_exactly(const Expression *expression, int64_t value) {
+    return is_constant(expression) && expression->value == value;
+}
+
+/* C's `!!a`, `!a`, `a && b` and `a || b`. */
+const Expression *truth(const Expression *a);
+const Expression *negation(const Expression *a);
+const Expression *both(const Expression *a, const Expression *b);
+const Expression *either(const Expression *a, const Expression *b);
+
+/* A condition that needs no arguments, and holds whenever this one does. */
+const Expression *possible_at_lookup(const Expression *condition);
 
 /* Folds again with what is known. A null array, or PACK_INVALID in one, leaves those inputs open. */
 const Expression *substitute(const Expression *expression, const int64_t *fields, const int64_t *facts);
