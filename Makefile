@@ -1,0 +1,45 @@
+# make kernels SM=80 [MANIFEST=FILE] [FLAGS="..."]   a pack in dist/; also SM="80 90", SM=80,90, sm_90a, 8.6
+# make tools                                         only build/bin/ and build/lib/
+# make test                                          every test, under the sanitizers; GPU tests skip without a GPU
+# make gpu-bundle [SM=90]                            build/gpu-bundle/: the GPU tests, to copy to another machine
+# make lint, make clean
+#
+# Each first installs what is missing (build-rules/setup.sh). SETUP=0 only says what that is.
+
+MANIFEST ?= kernels.yaml
+SETUP ?= 1
+export SETUP MANIFEST
+export PATH := $(CURDIR)/.deps/cuda/bin:$(CURDIR)/.deps/nvidia/cu13/bin:$(PATH):$(CURDIR)/.deps/env/bin
+
+CONFIGURE = cmake -G Ninja -S . --log-level=WARNING $(if $(CI),-DKILN_WARNINGS_AS_ERRORS=ON)
+
+.PHONY: kernels tools test gpu-bundle lint clean
+
+kernels: tools
+	$(if $(SM),,$(error name the GPUs to build for, as in: make kernels SM=80))
+	build/bin/kilnc "$$MANIFEST" --sm "$(SM)" -o dist $(FLAGS)
+
+tools: build/build.ninja
+	@ninja -C build
+
+build/build.ninja:
+	@build-rules/setup.sh build
+	$(CONFIGURE) -B build -DKILN_BUILD_TESTS=OFF
+
+test: tools
+	@build-rules/setup.sh test
+	$(CONFIGURE) -B build/test -DKILN_SANITIZE=ON
+	@ninja -C build/test
+	cd build/test && ctest --output-on-failure -j "$$(nproc)"
+
+gpu-bundle: tools
+	build-rules/gpu-bundle.sh build/gpu-bundle "$(or $(SM),90)"
+
+lint:
+	@build-rules/setup.sh lint
+	$(CONFIGURE) -B build/test -DKILN_SANITIZE=ON
+	build-rules/lint.sh build/test
+
+clean:
+	rm -rf build
+	find dist -mindepth 1 -maxdepth 1 ! -name README.md -exec rm -rf {} +

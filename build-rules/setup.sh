@@ -1,0 +1,118 @@
+#!/usr/bin/env bash
+# setup.sh [build|test|lint]: installs what that job needs and this machine lacks.
+#
+# As root, or with a sudo that asks for no password, it uses apt. Otherwise it uses micromamba, mamba or conda, and
+# writes only to .deps/ in the checkout. nvcc always goes there, from conda-forge or NVIDIA's wheels, because the
+# distributions' own is too old. With SETUP=0 it installs nothing, and prints the commands instead.
+set -euo pipefail
+
+job=${1:-build}
+deps=$(cd "$(dirname "$0")/.." && pwd)/.deps
+PATH=$deps/cuda/bin:$deps/nvidia/cu13/bin:$PATH:$deps/env/bin
+
+cuda_from_conda=(cuda-nvcc-impl cuda-cudart-dev cuda-driver-dev cuda-cccl cuda-version=13.0)
+cuda_from_pip='cuda-toolkit[nvcc,crt,nvvm,cudart,cccl]==13.0.*'
+python_linters=(ruff==0.17.8 mypy==2.5.0 clang-format==14.0.6 numpy)
+
+has_program() { command -v "$1" >/dev/null; }
+
+has_header() {
+    local folder
+    for folder in "$deps/env/include" /usr/include /usr/local/include /usr/lib/llvm-*/include; do
+        [[ ! -e $folder/$1 ]] || return 0
+    done
+    return 1
+}
+
+has_venv() { python3 -c 'import ensurepip, venv' 2>/dev/null; }
+
+has_nvcc() {
+    local nvcc
+    nvcc=$(command -v nvcc || echo /usr/local/cuda/bin/nvcc)
+    [[ $("$nvcc" --version 2>/dev/null) =~ release\ ([0-9]+)\.([0-9]+) ]] &&
+        ((BASH_REMATCH[1] * 100 + BASH_REMATCH[2] >= 1204))
+}
+
+# need APT_PACKAGE CONDA_PACKAGE CHECK...
+from_apt=() from_conda=()
+need() {
+    if ! "${@:3}"; then
+        from_apt+=("$1")
+        from_conda+=("$2")
+    fi
+}
+
+run() {
+    echo "setup: $*"
+    "$@"
+}
+
+conda_install() {
+    local prefix=$1 verb=create
+    shift
+    [[ ! -d $prefix/conda-meta ]] || verb=install
+    CONDA_PKGS_DIRS=$deps/packages run "$conda" "$verb" -q -y -p "$prefix" --override-channels -c conda-forge "$@"
+}
+
+# Prints the commands that would do what this script could not, or was told not to.
+give_up() {
+    echo "setup: $1. To install what is missing, run:" >&2
+    ((${#from_apt[@]} == 0)) || echo "    sudo apt-get update && sudo apt-get install ${from_apt[*]}" >&2
+    has_nvcc || echo "    python3 -m pip install --target '$deps' '$cuda_from_pip'" >&2
+    [[ $job != lint ]] || has_linters ||
+        echo "    python3 -m venv '$deps/lint' && '$deps/lint/bin/pip' install ${python_linters[*]}" >&2
+    exit 1
+}
+
+has_linters() { [[ -x $deps/lint/bin/ruff ]]; }
+
+conda=$(command -v micromamba || command -v mamba || command -v conda || true)
+
+need gcc gcc has_program gcc
+need g++ gxx has_program g++
+need cmake cmake has_program cmake
+need ninja-build ninja has_program ninja
+need libclang-dev clangdev has_header clang-c/Index.h
+need libyaml-dev yaml has_header yaml.h
+need libjansson-dev jansson has_header jansson.h
+need libxxhash-dev xxhash has_header xxhash.h
+has_nvcc || [[ -n $conda ]] || need python3-pip pip has_program pip3
+[[ $job == build ]] || need libcmocka-dev cmocka has_header cmocka.h
+if [[ $job == lint ]]; then
+    need git git has_program git
+    need clang-tidy clang-tools has_program clang-tidy
+    need shellcheck shellcheck has_program shellcheck
+    need python3-venv python has_venv
+fi
+
+if ((${#from_apt[@]} == 0)) && has_nvcc && { [[ $job != lint ]] || has_linters; }; then
+    exit 0
+fi
+[[ ${SETUP:-1} != 0 ]] || give_up "SETUP=0, so nothing is installed"
+
+if ((${#from_apt[@]} > 0)); then
+    as_root=(env DEBIAN_FRONTEND=noninteractive)
+    ((EUID == 0)) || as_root=(sudo -n "${as_root[@]}")
+    if has_program apt-get && "${as_root[@]}" true 2>/dev/null; then
+        run "${as_root[@]}" apt-get update -qq || give_up "apt failed"
+        run "${as_root[@]}" apt-get install -qq -y --no-install-recommends "${from_apt[@]}" || give_up "apt failed"
+    elif [[ -n $conda ]]; then
+        conda_install "$deps/env" "${from_conda[@]}" || give_up "$conda failed"
+    else
+        give_up "there is neither apt with root's rights, nor micromamba or conda"
+    fi
+    from_apt=()
+fi
+
+if ! has_nvcc; then
+    if [[ -n $conda ]]; then
+        conda_install "$deps/cuda" "${cuda_from_conda[@]}" || give_up "$conda failed"
+    else
+        run pip3 install -q --target "$deps" "$cuda_from_pip" || give_up "pip failed"
+    fi
+fi
+
+if [[ $job == lint ]] && ! has_linters; then
+    run python3 -m venv "$deps/lint" || give_up "venv failed"
+    run "$deps/lint/bin/pip" install -q "${python_linters[@]}" || give_up "pip failed"
+fi
