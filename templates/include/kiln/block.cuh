@@ -1,0 +1,38 @@
+// Exchanges within a block.
+#pragma once
+
+#include <kiln/vector.cuh>
+
+namespace kiln {
+
+constexpr int warp_size = 32;
+constexpr unsigned whole_warp = 0xffffffff;
+
+// The value that lane `source` of this warp holds. All 32 lanes must call it. T is any whole number of words.
+template <class T>
+__device__ T shuffle(const T &value, int source) {
+    auto words = bit_cast<Array<unsigned, sizeof(T) / 4>>(value);
+#pragma unroll
+    for (unsigned &word : words.at)
+        word = __shfl_sync(whole_warp, word, source);
+    return bit_cast<T>(words);
+}
+
+// The same from the lane whose number differs from this one's by `mask`.
+template <class T>
+__device__ T shuffle_xor(const T &value, int mask) {
+    auto words = bit_cast<Array<unsigned, sizeof(T) / 4>>(value);
+#pragma unroll
+    for (unsigned &word : words.at)
+        word = __shfl_xor_sync(whole_warp, word, mask);
+    return bit_cast<T>(words);
+}
+
+// The memory that the launch's `shared(bytes)` asked for.
+template <class T>
+__device__ T *dynamic_shared() {
+    extern __shared__ uint4 dynamic_shared_memory[];
+    return reinterpret_cast<T *>(dynamic_shared_memory);
+}
+
+}

@@ -1,0 +1,47 @@
+#include "instance_norm_bwd.h"
+
+namespace instance_norm_bwd::reference {
+#include "reference.cuh"
+
+__global__ void __launch_bounds__(threads, 1)
+    formula(Planes planes, const Element<dtype> *dy, const Element<dtype> *x, const Element<param_dtype> *scale,
+            const Element<wide> *save_mean, const Element<wide> *save_inv_std, Exact *dx, Exact *dscale, Exact *dbias,
+            Element<wide> eps, Element<wide> alpha, Element<wide> beta, Element<wide> param_alpha,
+            Element<wide> param_beta) {
+    for (int64_t channel = blockIdx.x; channel < planes.c; channel += gridDim.x) {
+        double gain = scale ? double(scale[channel]) : 1, count = double(planes.spatial);
+        // Sums over the batch. Rounding errors add like a random walk, so their terms are summed as squares.
+        double dy_sum = 0, dy_squares = 0, product_sum = 0, product_squares = 0;
+        for (int64_t sample = 0; sample < planes.n; sample++) {
+            Statistics plane(planes, sample, channel, x);
+            double mean = save_mean ? save_mean[sample * planes.c + channel] : plane.mean;
+            double inv_std = save_mean ? save_inv_std[sample * planes.c + channel] : 1 / sqrt(plane.variance + eps);
+            auto gradient = [&](int64_t at) { return double(dy[at]); };
+            auto xhat = [&](int64_t at) { return (double(x[at]) - mean) * inv_std; };
+            auto product = [&](int64_t at) { return gradient(at) * xhat(at); };
+
+            double level = planes.average(sample, channel, gradient), tilt = planes.average(sample, channel, product);
+            dy_sum += count * level;
+            product_sum += count * tilt;
+            dy_squares +=
+                count * planes.average(sample, channel, [&](int64_t at) { return gradient(at) * gradient(at); });
+            product_squares +=
+                count * planes.average(sample, channel, [&](int64_t at) { return product(at) * product(at); });
+
+            for (int64_t i = threadIdx.x; dx && i < planes.spatial; i += blockDim.x) {
+                int64_t at = planes.index(sample, channel, i);
+                double rest = gradient(at) - level - xhat(at) * tilt;
+                double terms = fmax(fabs(gradient(at)), fabs(level) + fabs(xhat(at) * tilt));
+                blend(dx[at], alpha * gain * inv_std, {rest, terms}, beta);
+            }
+        }
+        if (threadIdx.x == 0 && dscale)
+            blend(dscale[channel], param_alpha, {product_sum, sqrt(product_squares)}, param_beta);
+        if (threadIdx.x == 0 && dbias)
+            blend(dbias[channel], param_alpha, {dy_sum, sqrt(dy_squares)}, param_beta);
+    }
+}
+
+auto recipe() { launch(formula, blocks(), block_size()); }
+
+}

@@ -1,0 +1,63 @@
+// Sums two numbers from each plane over the batch, for the pass's PerChannel. A single sample needs no sum; otherwise
+// the planes leave their numbers in the workspace, and a second, small kernel adds them in a fixed order.
+
+using Samples = Size<n>;
+using Channels = Size<c>;
+using Elements = Size<spatial>;
+
+struct alignas(2 * sizeof(Wide)) PlaneTerms {
+    Wide first, second;
+};
+
+struct OverBatch {
+    PerChannel per_channel;
+    PlaneTerms *per_plane;
+    Samples n;
+
+    __device__ void add(int64_t plane, int64_t channel, Wide first, Wide second) const {
+        if (!per_channel.wanted())
+            return;
+        if (n == 1)
+            per_channel.store(channel, first, second, 1);
+        else
+            per_plane[plane] = {first, second};
+    }
+};
+
+constexpr int sum_columns = least(bit_ceil(c.typical), n.typical > 256 ? 8 : 32);
+constexpr int sum_rows = clamp(bit_ceil(n.fixed ? n.typical / 4 : 32), 1, 1024 / sum_columns);
+
+__global__ void __launch_bounds__(sum_columns *sum_rows) sum_over_batch(OverBatch batch, Channels c) {
+    __shared__ double2 sums[sum_rows][sum_columns]; // in double, since a thread may add millions of terms
+    int64_t channel = int64_t(blockIdx.x) * sum_columns + threadIdx.x;
+    let_later_kernels_start();
+    wait_for_earlier_kernels();
+
+    double2 sum{};
+    if (channel < c) {
+#pragma unroll 4
+        for (int64_t sample = threadIdx.y; sample < batch.n; sample += sum_rows) {
+            PlaneTerms terms = batch.per_plane[sample * c + channel];
+            sum = {sum.x + terms.first, sum.y + terms.second};
+        }
+    }
+    for (int half = sum_rows / 2; half > 0; half /= 2) {
+        if (threadIdx.y >= half && threadIdx.y < 2 * half)
+            sums[threadIdx.y][threadIdx.x] = sum;
+        __syncthreads();
+        if (threadIdx.y < half) {
+            double2 other = sums[threadIdx.y + half][threadIdx.x];
+            sum = {sum.x + other.x, sum.y + other.y};
+        }
+    }
+    if (threadIdx.y == 0 && channel < c)
+        batch.per_channel.store(channel, Wide(sum.x), Wide(sum.y), batch.n);
+}
+
+// For a recipe: the size of its workspace `per_plane`, and its last step.
+inline auto per_plane_terms() { return n == 1 ? 0 : n * c * 2; }
+
+inline auto finish_over_batch() {
+    if (n != 1 && per_channel_wanted())
+        launch(sum_over_batch, ceil_div(c, sum_columns), {sum_columns, sum_rows}, dependent);
+}

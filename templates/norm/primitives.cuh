@@ -1,0 +1,7 @@
+// What the norms' templates need of <kiln/...>. Included outside any namespace.
+
+#include <kiln/arithmetic.cuh>
+#include <kiln/block.cuh>
+#include <kiln/cluster.cuh>
+#include <kiln/dependent.cuh>
+#include <kiln/vector.cuh>

@@ -1,0 +1,72 @@
+// What a norm adds up over a plane, and how two parts of a plane combine.
+
+using Value = Element<dtype>;
+using Wide = Element<wide>;
+using Parameter = Element<param_dtype>;
+
+// A first-order and a second-order quantity for each of `size` planes, over `count` elements of each.
+template <int size>
+struct Tally {
+    Wide count, first[size], second[size];
+};
+
+// first: the mean. second: the sum of squared deviations from it.
+//
+// Both are updated from differences (Welford; Chan, Golub and LeVeque), so a large mean costs no precision, the
+// variance is never negative, and a constant plane has exactly its value and 0.
+struct Moments {
+    // One element for each plane, or, if there is only one plane, several of it.
+    template <int size, int width>
+    __device__ static void add(Tally<size> &tally, const Array<Wide, width> &values) {
+        if constexpr (size == width) {
+            Wide weight = reciprocal(++tally.count), rest = 1 - weight;
+#pragma unroll
+            for (int i = 0; i < size; i++) {
+                Wide deviation = values[i] - tally.first[i];
+                tally.first[i] = fma(deviation, weight, tally.first[i]);
+                tally.second[i] = fma(deviation, deviation * rest, tally.second[i]);
+            }
+        } else {
+            Wide mean = tally.count == 0 ? values[0] : tally.first[0], sum = 0, squares = 0;
+#pragma unroll
+            for (int i = 0; i < width; i++) {
+                Wide deviation = values[i] - mean;
+                sum += deviation;
+                squares = fma(deviation, deviation, squares);
+            }
+            Wide step = sum * reciprocal(tally.count += width);
+            tally.first[0] = mean + step;
+            tally.second[0] += fma(-sum, step, squares);
+        }
+    }
+
+    template <int size>
+    __device__ static void merge(Tally<size> &tally, const Tally<size> &other) {
+        Wide count = tally.count + other.count;
+        Wide weight = tally.count == 0 ? 1 : other.count * reciprocal(count), pairs = tally.count * weight;
+        tally.count = count;
+#pragma unroll
+        for (int i = 0; i < size; i++) {
+            Wide distance = other.first[i] - tally.first[i];
+            tally.first[i] = fma(distance, weight, tally.first[i]);
+            tally.second[i] = fma(distance, distance * pairs, tally.second[i] + other.second[i]);
+        }
+    }
+
+    // The biased variance. Only underflow can take the squares below 0.
+    __device__ static Wide variance(const Tally<1> &total, int64_t elements) {
+        return total.second[0] < 0 ? 0 : total.second[0] * reciprocal(Wide(elements));
+    }
+};
+
+// Two plain sums.
+struct Sums {
+    template <int size>
+    __device__ static void merge(Tally<size> &tally, const Tally<size> &other) {
+#pragma unroll
+        for (int i = 0; i < size; i++) {
+            tally.first[i] += other.first[i];
+            tally.second[i] += other.second[i];
+        }
+    }
+};
