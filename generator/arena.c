@@ -37,6 +37,13 @@ void *make_room(void *items, size_t count, size_t item_bytes) {
     return memcpy(allocate(2 * count * item_bytes), items, count * item_bytes);
 }
 
+size_t find_word(Strings words, const char *word) {
+    size_t index = 0;
+    while (index < words.count && strcmp(words.items[index], word) != 0)
+        index++;
+    return index;
+}
+
 char *copy_text(const char *start, size_t length) {
     char *copy = allocate(length + 1);
     return length ? memcpy(copy, start, length) : copy;

@@ -20,6 +20,8 @@ void *allocate(size_t bytes); /* zeroed */
 void *make_room(void *items, size_t count, size_t item_bytes);
 
 typedef LIST(const char *) Strings;
+#define WORDS(...) ((Strings){(const char *[]){__VA_ARGS__}, sizeof(const char *[]){__VA_ARGS__} / sizeof(char *)})
+size_t find_word(Strings words, const char *word); /* its index, or the count if it is not there */
 
 char *copy_text(const char *start, size_t length);
 char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));

@@ -4,12 +4,18 @@
 
 #include "templates.h"
 
+/* One item of a list of kernels. Only its op can tell what its keys mean, so expansion reads them. */
+typedef struct {
+    const struct Yaml *mapping;
+    bool general;
+} ManifestEntry;
+
 /* A manifest with all that it includes. Paths are usable from the working directory. */
 typedef struct {
     Strings template_folders, include_dirs, defines, nvcc_flags;
     const char *tuning; /* or null */
     Place tuning_place;
-    LIST(struct Entry *) entries;
+    LIST(ManifestEntry) entries;
 } Manifest;
 
 Manifest read_manifest(const char *path);
@@ -23,5 +29,8 @@ Request general_request(const Request *request);
 
 /* As a user would write it: "column_sum dtype=f16 m=128 n=1..64". Defaults and open dimensions are left out. */
 const char *describe_bounds(const Op *op, const pack_bound *bounds);
+
+/* A requirement's message, with each {field} replaced by its value or its range. */
+const char *fill_message(const char *message, const Op *op, const pack_bound *bounds);
 
 #endif

@@ -1,0 +1,28 @@
+/* The values that a request gives to its op's fields: read from the manifest, and written for people. */
+#ifndef KILNC_BOUNDS_H
+#define KILNC_BOUNDS_H
+
+#include "model.h"
+#include "yaml_tree.h"
+
+/* One item of a field's list: a bound, and how many there are. 1..8 is the fixed bound 1, and seven more above it. */
+typedef struct {
+    pack_bound first;
+    uint64_t count;
+} BoundRun;
+typedef LIST(BoundRun) BoundRuns;
+
+/* Everything that a value of the manifest asks for: at least one run. */
+BoundRuns read_bounds(const Op *op, const Field *field, const Yaml *value);
+
+static inline pack_bound fixed_bound(int64_t value) { return (pack_bound){value, value, 1, value}; }
+static inline pack_bound open_bound(const Field *field) { return (pack_bound){0, INT64_MAX, 1, field->sample}; }
+
+/* Folds an expression with the fields among the first `count` that are fixed. */
+const Expression *fold_with_bounds(const Expression *expression, const pack_bound *bounds, size_t count);
+
+Strings field_names(const Op *op);
+Strings choice_names(const Field *field);
+const char *choice_name(const Field *field, int64_t value); /* or null */
+
+#endif

@@ -1,0 +1,278 @@
+/* Turns the manifest's entries into requests: one for each combination of the values that an entry lists. */
+#include <string.h>
+
+#include "bounds.h"
+#include "hash_table.h"
+#include "manifest.h"
+#include "range_advice.h"
+#include "shapes.h"
+
+/* Repeats do not count as variants, but they take time. So they have a limit too. */
+enum { TRIES_PER_VARIANT = 50, FEWEST_TRIES = 500000 };
+
+typedef struct {
+    Requests requests;
+    HashTable indexes; /* of the requests, by what they ask for */
+    HashTable tables;  /* the rows of each shapes file, by op and path */
+    Text identity;     /* scratch */
+    size_t most;
+    double tries_left;
+} Expansion;
+
+/* What an entry asks of one op. Its axes are the op's fields, then the template's knobs; an empty one is left out. */
+typedef struct {
+    const Op *op;
+    Template *template;
+    bool general;
+    Place place;
+    LIST(BoundRuns) axes;
+    pack_bound *chosen; /* one for each axis: the combination at hand */
+} Product;
+
+/* ---- One combination ---- */
+
+static pack_bound default_bound(const Product *product, size_t index) {
+    const Op *op = product->op;
+    const Field *field = &op->fields.items[index];
+    const Expression *value =
+        field->default_value ? fold_with_bounds(field->default_value, product->chosen, index) : NULL;
+    bool is_choice = field->choices.count > 0;
+    if (!value || !is_constant(value)) {
+        if (is_choice)
+            fail(product->place, "%s needs a value for %s, which has no default%s; it has %s", op->name, field->name,
+                 value ? " while a dimension is left open" : "", join_words(choice_names(field)));
+        return open_bound(field);
+    }
+    if (is_choice ? !choice_name(field, value->value) : value->value < 0)
+        fail(product->place, "%s: the default of %s is not valid for this key; give it a value", op->name, field->name);
+    return fixed_bound(value->value);
+}
+
+static void check_rules(const Request *request) {
+    const Op *op = request->op;
+    for (size_t i = 0; i < op->requirements.count; i++) {
+        const Requirement *rule = &op->requirements.items[i];
+        const Expression *holds = fold_with_bounds(rule->condition, request->bounds, op->fields.count);
+        if (is_constant(holds) && (holds->value == 0 || holds->value == PACK_INVALID))
+            fail(request->place, "%s: %s%s", describe_bounds(op, request->bounds),
+                 holds->value ? "this rule overflows or divides by zero: " : "",
+                 fill_message(rule->message, op, request->bounds));
+    }
+}
+
+static Request make_request(const Product *product) {
+    size_t fields = product->op->fields.count;
+    Request request = {product->op, allocate(fields * sizeof(pack_bound)), product->general, product->template,
+                       .place = product->place};
+    memcpy(request.bounds, product->chosen, fields * sizeof(pack_bound));
+    for (size_t i = fields; i < product->axes.count; i++)
+        if (product->axes.items[i].count)
+            PUSH(request.knobs,
+                 (NamedValue){product->template->knobs.items[i - fields], (int32_t)product->chosen[i].min});
+    return request;
+}
+
+/* Requests that differ only in `typical` serve the same keys, so they are the same. */
+static void **find_request(Expansion *expansion, const Product *product) {
+    Text *identity = &expansion->identity;
+    const void *owners[] = {product->op, product->template};
+    identity->length = 0;
+    append_bytes(identity, owners, sizeof owners);
+    for (size_t i = 0; i < product->axes.count; i++)
+        append_bytes(identity, &product->chosen[i], offsetof(pack_bound, typical));
+    return hash_slot(&expansion->indexes, identity->data, identity->length);
+}
+
+static void add_request(Expansion *expansion, const Product *product) {
+    void **known = find_request(expansion, product);
+    if (*known) {
+        expansion->requests.items[*(size_t *)*known].general |= product->general;
+        return;
+    }
+    if (expansion->requests.count == expansion->most)
+        fail(product->place, "the manifest asks for more than %zu variants; --max-variants raises the limit",
+             expansion->most);
+    Request request = make_request(product);
+    check_rules(&request);
+    size_t *index = *known = NEW(size_t);
+    *index = expansion->requests.count;
+    PUSH(expansion->requests, request);
+}
+
+/* ---- All combinations ---- */
+
+static void choose_from(Expansion *expansion, const Product *product, size_t axis) {
+    if (axis == product->axes.count) {
+        add_request(expansion, product);
+        return;
+    }
+    BoundRuns runs = product->axes.items[axis];
+    if (runs.count == 0) {
+        product->chosen[axis] = axis < product->op->fields.count ? default_bound(product, axis) : (pack_bound){0};
+        choose_from(expansion, product, axis + 1);
+    }
+    for (size_t i = 0; i < runs.count; i++)
+        for (uint64_t step = 0; step < runs.items[i].count; step++) {
+            pack_bound first = runs.items[i].first;
+            product->chosen[axis] = step == 0 ? first : fixed_bound(first.min + (int64_t)step);
+            choose_from(expansion, product, axis + 1);
+        }
+}
+
+/* In floating point, which cannot overflow and is exact wherever the answer matters. */
+static double count_combinations(const Product *product) {
+    double combinations = 1;
+    for (size_t i = 0; i < product->axes.count; i++) {
+        BoundRuns runs = product->axes.items[i];
+        double values = runs.count == 0;
+        for (size_t j = 0; j < runs.count; j++)
+            values += (double)runs.items[j].count;
+        combinations *= values;
+    }
+    return combinations;
+}
+
+static void multiply_out(Expansion *expansion, const Product *product) {
+    double combinations = count_combinations(product);
+    if (combinations > (double)expansion->most)
+        fail(
+            product->place,
+            "this multiplies out to %.15g variants, and the limit is %zu; write a range as {min: A, max: B} to get one "
+            "variant for it, or raise the limit with --max-variants",
+            combinations, expansion->most);
+    expansion->tries_left -= combinations;
+    if (expansion->tries_left < 0)
+        fail(product->place, "the manifest repeats its keys too often; drop some repeats, or raise --max-variants");
+    choose_from(expansion, product, 0);
+}
+
+/* ---- Shapes files ---- */
+
+static YamlList load_shapes(Expansion *expansion, const Op *op, const Yaml *name) {
+    const char *path = yaml_path(name);
+    void **known = named_slot(&expansion->tables, format("%s %s", op->name, path));
+    if (!*known) {
+        YamlList *rows = *known = NEW(YamlList);
+        *rows = read_shapes(path, op, name->place);
+    }
+    return *(YamlList *)*known;
+}
+
+/* Sets the axes of the fields that the mapping names. */
+static void read_fields(const Product *product, const Yaml *mapping) {
+    for (size_t i = 0; i < product->op->fields.count; i++) {
+        const Field *field = &product->op->fields.items[i];
+        const Yaml *value = yaml_member(mapping, field->name);
+        if (value)
+            product->axes.items[i] = read_bounds(product->op, field, value);
+    }
+}
+
+static void expand_row(Expansion *expansion, Product product, const Yaml *entry, const Yaml *row) {
+    for (size_t i = 0; i < row->pairs.count; i++) {
+        const Yaml *column = row->pairs.items[i].key, *in_entry = yaml_member(entry, column->text);
+        if (in_entry)
+            fail(in_entry->place, "%s is given both here and as a column of '%s'; keep one of them", column->text,
+                 column->place.file);
+    }
+    BoundRuns of_entry[PACK_MAX_FIELDS];
+    size_t bytes = product.op->fields.count * sizeof *of_entry;
+    memcpy(of_entry, product.axes.items, bytes);
+    product.place = row->place;
+    read_fields(&product, row);
+    multiply_out(expansion, &product);
+    memcpy(product.axes.items, of_entry, bytes);
+}
+
+/* ---- Entries ---- */
+
+static Template *read_template_name(const Op *op, const Yaml *value) {
+    const char *name = yaml_text(value, "a template's name");
+    Strings names = {0};
+    for (size_t i = 0; i < op->templates.count; i++) {
+        if (strcmp(op->templates.items[i]->name, name) == 0)
+            return op->templates.items[i];
+        PUSH(names, op->templates.items[i]->name);
+    }
+    fail(value->place, "%s has no template '%s'%s", op->name, name, suggest(name, names));
+}
+
+static BoundRuns read_knob(const Op *op, const char *name, const Yaml *value) {
+    BoundRuns runs = read_bounds(op, &(Field){.name = name}, value);
+    for (size_t i = 0; i < runs.count; i++) {
+        BoundRun run = runs.items[i];
+        if (run.first.min != run.first.max || (uint64_t)run.first.min + run.count - 1 > INT32_MAX)
+            fail(value->place, "the knob %s takes whole numbers up to %d", name, INT32_MAX);
+    }
+    return runs;
+}
+
+static void read_knobs(Product *product, const Yaml *knobs) {
+    const Template *template = product->template;
+    if (knobs && !template)
+        fail(knobs->place, "knobs belong to one template; name it with 'template:'");
+    if (!template)
+        return;
+    if (knobs) {
+        expect_yaml(knobs, YAML_MAPPING, "knobs, as {NAME: VALUE}");
+        check_yaml_keys(knobs, template->knobs, format("the template '%s' has no knob", template->name));
+    }
+    for (size_t i = 0; i < template->knobs.count; i++) {
+        const char *name = template->knobs.items[i];
+        const Yaml *value = knobs ? yaml_member(knobs, name) : NULL;
+        PUSH(product->axes, value ? read_knob(product->op, name, value) : (BoundRuns){0});
+    }
+}
+
+static Product read_product(const Op *op, ManifestEntry entry) {
+    Strings keys = field_names(op), reserved = WORDS("op", "shapes", "general", "template", "knobs");
+    for (size_t i = 0; i < reserved.count; i++)
+        PUSH(keys, reserved.items[i]);
+    check_yaml_keys(entry.mapping, keys, format("%s has no field", op->name));
+
+    const Yaml *template = yaml_member(entry.mapping, "template");
+    Product product = {op, template ? read_template_name(op, template) : NULL, entry.general,
+                       .place = entry.mapping->place};
+    for (size_t i = 0; i < op->fields.count; i++)
+        PUSH(product.axes, (BoundRuns){0});
+    read_fields(&product, entry.mapping);
+    read_knobs(&product, yaml_member(entry.mapping, "knobs"));
+    product.chosen = allocate(product.axes.count * sizeof(pack_bound));
+    return product;
+}
+
+static void expand_for_op(Expansion *expansion, const Op *op, ManifestEntry entry) {
+    Product product = read_product(op, entry);
+    const Yaml *shapes = yaml_member(entry.mapping, "shapes");
+    YamlList files = yaml_items(shapes);
+    if (!shapes)
+        multiply_out(expansion, &product);
+    else if (files.count == 0)
+        fail(shapes->place, "shapes has no value; give it a file, or leave it out");
+    for (size_t i = 0; i < files.count; i++) {
+        YamlList rows = load_shapes(expansion, op, files.items[i]);
+        for (size_t j = 0; j < rows.count; j++)
+            expand_row(expansion, product, entry.mapping, rows.items[j]);
+    }
+}
+
+static void expand_entry(Expansion *expansion, Catalog *catalog, ManifestEntry entry) {
+    YamlList names = yaml_items(yaml_member(entry.mapping, "op"));
+    if (names.count == 0)
+        fail(entry.mapping->place, "this entry names no op; add 'op: NAME'");
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = yaml_text(names.items[i], "an op's name");
+        const Op *op = find_op(catalog, name);
+        if (!op)
+            fail(names.items[i]->place, "there is no op '%s'%s", name, suggest(name, op_names(catalog)));
+        expand_for_op(expansion, op, entry);
+    }
+}
+
+Requests expand_manifest(const Manifest *manifest, Catalog *catalog, size_t most) {
+    Expansion expansion = {.most = most, .tries_left = FEWEST_TRIES + TRIES_PER_VARIANT * (double)most};
+    for (size_t i = 0; i < manifest->entries.count; i++)
+        expand_entry(&expansion, catalog, manifest->entries.items[i]);
+    advise_range(expansion.requests);
+    return expansion.requests;
+}

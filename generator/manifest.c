@@ -1,0 +1,180 @@
+/* Reads a manifest's settings, and gathers its entries and those of the files that it includes. */
+#include "manifest.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "files.h"
+#include "hash_table.h"
+#include "yaml_tree.h"
+
+enum { DEEPEST_INCLUDE = 16 };
+
+/* A file that has been read, or is being read. */
+typedef struct ManifestFile {
+    const char *path;
+    const struct ManifestFile *includer;
+    unsigned depth;
+    bool general; /* the default for its entries */
+    bool finished;
+} ManifestFile;
+
+typedef struct {
+    Manifest manifest;
+    HashTable files;   /* by real path */
+    HashTable defines; /* by name */
+} Gathering;
+
+static void read_manifest_file(Gathering *gathering, ManifestFile *file, Place wanted_at);
+
+/* ---- Settings ---- */
+
+static bool read_general(const Yaml *mapping, bool fallback) {
+    const Yaml *value = yaml_member(mapping, "general");
+    if (!value)
+        return fallback;
+    const char *text = yaml_text(value, "true or false");
+    if (strcasecmp(text, "true") == 0 || strcasecmp(text, "yes") == 0)
+        return true;
+    if (strcasecmp(text, "false") == 0 || strcasecmp(text, "no") == 0)
+        return false;
+    fail(value->place, "general must be true or false, not '%s'", text);
+}
+
+static void read_folders(const Yaml *value, Strings *folders) {
+    YamlList items = yaml_items(value);
+    for (size_t i = 0; i < items.count; i++) {
+        const char *path = yaml_path(items.items[i]);
+        if (!is_folder(path))
+            fail(items.items[i]->place, "there is no folder '%s'", path);
+        PUSH(*folders, path);
+    }
+}
+
+/* define: NAME ['(' parameters ')'] ['=' value] */
+static void add_define(Gathering *gathering, const char *define, Place place) {
+    size_t length = strspn(define, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+    if (length == 0 || (define[0] >= '0' && define[0] <= '9') || !strchr("(=", define[length]))
+        fail(place, "expected a define, as NAME or NAME=VALUE, but found '%s'", define);
+    if (strpbrk(define, "\r\n"))
+        fail(place, "a define must be on one line");
+    void **known = hash_slot(&gathering->defines, define, length);
+    if (!*known)
+        PUSH(gathering->manifest.defines, define);
+    else if (strcmp(*known, define) != 0)
+        fail(place, "the define '%s' contradicts the earlier '%s'", define, (const char *)*known);
+    *known = (void *)define;
+}
+
+static void read_defines(Gathering *gathering, const Yaml *value) {
+    YamlList items = yaml_items(value);
+    for (size_t i = 0; i < items.count; i++) {
+        const Yaml *item = items.items[i];
+        if (item->kind != YAML_MAPPING)
+            add_define(gathering, yaml_text(item, "a define"), item->place);
+        for (size_t j = 0; j < item->pairs.count; j++) {
+            YamlPair pair = item->pairs.items[j];
+            const char *define = pair.key->text;
+            if (pair.value->kind != YAML_NOTHING)
+                define = format("%s=%s", define, yaml_text(pair.value, "a define's value"));
+            add_define(gathering, define, pair.key->place);
+        }
+    }
+}
+
+static void read_flags(const Yaml *value, Strings *flags) {
+    YamlList items = yaml_items(value);
+    for (size_t i = 0; i < items.count; i++) {
+        const char *flag = yaml_text(items.items[i], "a flag for nvcc");
+        if (!flag[0] || strpbrk(flag, "\r\n"))
+            fail(items.items[i]->place, "a flag for nvcc must be one line, and not empty");
+        PUSH(*flags, flag);
+    }
+}
+
+static void read_settings(Gathering *gathering, const Yaml *root) {
+    Manifest *manifest = &gathering->manifest;
+    read_folders(yaml_member(root, "templates"), &manifest->template_folders);
+    read_folders(yaml_member(root, "include_dirs"), &manifest->include_dirs);
+    read_defines(gathering, yaml_member(root, "defines"));
+    read_flags(yaml_member(root, "nvcc_flags"), &manifest->nvcc_flags);
+
+    const Yaml *tuning = yaml_member(root, "tuning");
+    const char *tuning_path = tuning && tuning->kind != YAML_NOTHING ? yaml_path(tuning) : NULL;
+    if (tuning_path && !manifest->tuning) {
+        manifest->tuning = tuning_path;
+        manifest->tuning_place = tuning->place;
+    }
+}
+
+/* ---- Entries and includes ---- */
+
+static void read_entries(Manifest *manifest, const Yaml *list, bool general) {
+    if (list && list->kind != YAML_NOTHING)
+        expect_yaml(list, YAML_LIST, "a list of entries, each after a '- '");
+    YamlList items = yaml_items(list);
+    for (size_t i = 0; i < items.count; i++) {
+        expect_yaml(items.items[i], YAML_MAPPING, "an entry, as {op: NAME, FIELD: VALUE}");
+        PUSH(manifest->entries, (ManifestEntry){items.items[i], read_general(items.items[i], general)});
+    }
+}
+
+static void read_includes(Gathering *gathering, const ManifestFile *includer, const Yaml *value) {
+    YamlList items = yaml_items(value);
+    for (size_t i = 0; i < items.count; i++) {
+        ManifestFile *file = NEW(ManifestFile);
+        *file = (ManifestFile){yaml_path(items.items[i]), includer, includer->depth + 1, includer->general, false};
+        read_manifest_file(gathering, file, items.items[i]->place);
+    }
+}
+
+static const char *describe_cycle(const ManifestFile *first, const ManifestFile *last) {
+    return last == first ? last->path : format("%s -> %s", describe_cycle(first, last->includer), last->path);
+}
+
+/* A file that is included twice counts once, so that includes cannot multiply. */
+static bool is_first_visit(Gathering *gathering, ManifestFile *file, Place wanted_at) {
+    char *real_path = realpath(file->path, NULL);
+    void **known = named_slot(&gathering->files, real_path ? real_path : file->path);
+    free(real_path);
+    const ManifestFile *earlier = *known;
+    if (earlier && !earlier->finished)
+        fail(wanted_at, "the includes form a cycle: %s", describe_cycle(earlier, file));
+    if (earlier)
+        input_exists(file->path); /* the build depends on where this name leads, too */
+    else
+        *known = file;
+    return !earlier;
+}
+
+static void read_manifest_file(Gathering *gathering, ManifestFile *file, Place wanted_at) {
+    if (!is_first_visit(gathering, file, wanted_at))
+        return;
+    if (file->depth > DEEPEST_INCLUDE)
+        fail(wanted_at, "includes are nested more than %d deep", DEEPEST_INCLUDE);
+    const Yaml *root = read_yaml(file->path, wanted_at);
+    if (root->kind == YAML_LIST || root->kind == YAML_NOTHING) {
+        read_entries(&gathering->manifest, root, file->general);
+    } else {
+        expect_yaml(root, YAML_MAPPING, "a manifest, with a list under 'kernels:'");
+        check_yaml_keys(
+            root,
+            WORDS("kernels", "include", "templates", "include_dirs", "defines", "nvcc_flags", "tuning", "general"),
+            "a manifest has no key");
+        file->general = read_general(root, true);
+        read_settings(gathering, root);
+        read_entries(&gathering->manifest, yaml_member(root, "kernels"), file->general);
+        read_includes(gathering, file, yaml_member(root, "include"));
+    }
+    file->finished = true;
+}
+
+Manifest read_manifest(const char *path) {
+    Gathering gathering = {0};
+    ManifestFile file = {.path = path, .general = true};
+    read_manifest_file(&gathering, &file, NOWHERE);
+    if (gathering.manifest.entries.count == 0)
+        fail((Place){.file = path}, "the manifest lists no kernels; add an entry under 'kernels:'");
+    return gathering.manifest;
+}

@@ -1,0 +1,70 @@
+#include "range_advice.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "hash_table.h"
+
+enum { MOST_WITHOUT_ADVICE = 32 };
+
+/* Requests that fix one dimension, and agree on all else. */
+typedef struct {
+    const Request *first;
+    size_t field, count;
+    int64_t min, max, divisor;
+} Series;
+
+static int64_t common_divisor(int64_t a, int64_t b) { return b == 0 ? a : common_divisor(b, a % b); }
+
+static Series *find_series(HashTable *table, const Request *request, size_t field) {
+    struct {
+        const Op *op;
+        const Template *template;
+        size_t field;
+        pack_bound others[PACK_MAX_FIELDS];
+    } key = {.op = request->op, .template = request->template, .field = field};
+    memcpy(key.others, request->bounds, request->op->fields.count * sizeof(pack_bound));
+    key.others[field] = (pack_bound){0};
+
+    void **known = hash_slot(table, &key, sizeof key);
+    if (!*known) {
+        Series *series = *known = NEW(Series);
+        *series = (Series){.first = request, .field = field, .min = INT64_MAX};
+    }
+    return *known;
+}
+
+static void extend_series(Series *series, int64_t size) {
+    series->count++;
+    series->min = size < series->min ? size : series->min;
+    series->max = size > series->max ? size : series->max;
+    series->divisor = common_divisor(series->divisor, size);
+}
+
+void advise_range(Requests requests) {
+    HashTable table = {0};
+    const Series *longest = NULL;
+    for (size_t i = 0; i < requests.count; i++) {
+        const Request *request = &requests.items[i];
+        if (request->knobs.count)
+            continue; /* a sweep over knobs is meant to be many variants */
+        for (size_t field = 0; field < request->op->fields.count; field++) {
+            pack_bound bound = request->bounds[field];
+            if (request->op->fields.items[field].choices.count || bound.min != bound.max)
+                continue;
+            Series *series = find_series(&table, request, field);
+            extend_series(series, bound.min);
+            if (!longest || series->count > longest->count)
+                longest = series;
+        }
+    }
+    if (!longest || longest->count <= MOST_WITHOUT_ADVICE)
+        return;
+    const Op *op = longest->first->op;
+    const char *name = op->fields.items[longest->field].name;
+    note(longest->first->place,
+         "%zu keys of %s differ only in %s; one variant would serve them all with %s: {min: %" PRId64 ", max: %" PRId64
+         "%s}",
+         longest->count, op->name, name, name, longest->min, longest->max,
+         longest->divisor > 1 ? format(", multiple_of: %" PRId64, longest->divisor) : "");
+}

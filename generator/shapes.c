@@ -1,0 +1,297 @@
+#include "shapes.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "bounds.h"
+#include "files.h"
+
+enum {
+    MOST_COLUMNS = 16384,   /* as many as a spreadsheet has */
+    HEADER_SEARCH_ROWS = 20 /* titles and comments may fill the rows before it */
+};
+
+/* ---- Cells ---- */
+
+typedef struct {
+    const char *next, *line_start;
+    const char *path;
+    unsigned line;
+    char separator;
+    size_t cells; /* so far, of those that are not empty */
+} Scanner;
+
+typedef struct {
+    const char *text;
+    Place place;
+} Cell;
+
+typedef struct {
+    LIST(Cell) cells; /* up to the last that is not empty */
+    size_t width;     /* with the empty ones after it */
+    Place place;
+    Place bad_quote; /* a quote that is not closed at the end of a cell, or nowhere */
+} Row;
+
+static Place here(const Scanner *scanner) {
+    return (Place){scanner->path, scanner->line, (unsigned)(scanner->next - scanner->line_start) + 1};
+}
+
+static void advance(Scanner *scanner) {
+    if (*scanner->next++ == '\n') {
+        scanner->line++;
+        scanner->line_start = scanner->next;
+    }
+}
+
+static bool at_cell_end(const Scanner *scanner) {
+    return !*scanner->next || *scanner->next == '\n' || *scanner->next == scanner->separator;
+}
+
+/* The length of the blank at `text`: a space, a tab, a no-break space, or a stray byte order mark. */
+static size_t blank_bytes(const char *text) {
+    if (*text == ' ' || *text == '\t')
+        return 1;
+    return strncmp(text, "\xc2\xa0", 2) == 0 ? 2 : strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
+static void skip_blanks(Scanner *scanner) {
+    while (!at_cell_end(scanner) && blank_bytes(scanner->next))
+        scanner->next += blank_bytes(scanner->next);
+}
+
+static const char *trimmed(const char *start, const char *end) {
+    const char *first = NULL, *last = NULL;
+    while (start < end)
+        if (blank_bytes(start)) {
+            start += blank_bytes(start);
+        } else {
+            first = first ? first : start;
+            last = ++start;
+        }
+    return first ? copy_text(first, (size_t)(last - first)) : "";
+}
+
+/* quoted: '"' (not '"' | '""')* '"'. Only notes can have quotes inside, so those stay doubled. */
+static const char *scan_quoted(Scanner *scanner, Row *row) {
+    Place opening = here(scanner);
+    const char *start = ++scanner->next;
+    for (; *scanner->next && (scanner->next[0] != '"' || scanner->next[1] == '"'); advance(scanner))
+        scanner->next += *scanner->next == '"';
+    const char *end = scanner->next;
+    if (*end)
+        scanner->next++;
+    skip_blanks(scanner);
+    if ((!*end || !at_cell_end(scanner)) && !row->bad_quote.line)
+        row->bad_quote = opening;
+    return trimmed(start, end);
+}
+
+static Cell scan_cell(Scanner *scanner, Row *row) {
+    skip_blanks(scanner);
+    Place place = here(scanner);
+    const char *start = scanner->next, *quoted = *start == '"' ? scan_quoted(scanner, row) : NULL;
+    while (!at_cell_end(scanner))
+        scanner->next++;
+    return (Cell){quoted ? quoted : trimmed(start, scanner->next), place};
+}
+
+static void add_cell(Scanner *scanner, Row *row, Cell cell) {
+    if (row->width > MOST_COLUMNS)
+        fail(cell.place, "this row has more than %d cells", MOST_COLUMNS);
+    scanner->cells += row->width - row->cells.count;
+    if (scanner->cells > MOST_MANIFEST_VALUES)
+        fail(cell.place, "the file has more than %d cells", MOST_MANIFEST_VALUES);
+    while (row->cells.count + 1 < row->width)
+        PUSH(row->cells, (Cell){"", cell.place});
+    PUSH(row->cells, cell);
+}
+
+/* row: cell (separator cell)* newline | '#' comment newline */
+static Row scan_line(Scanner *scanner) {
+    Row row = {.place = here(scanner)};
+    if (*scanner->next == '#')
+        scanner->next += strcspn(scanner->next, "\n");
+    for (bool more = true; more;) {
+        Cell cell = scan_cell(scanner, &row);
+        row.width++;
+        if (cell.text[0])
+            add_cell(scanner, &row, cell);
+        more = *scanner->next == scanner->separator;
+        if (*scanner->next)
+            advance(scanner);
+    }
+    return row;
+}
+
+/* Scans the next row that has anything in it. */
+static bool scan_row(Scanner *scanner, Row *row) {
+    while (*scanner->next) {
+        *row = scan_line(scanner);
+        if (row->cells.count || row->bad_quote.line)
+            return true;
+    }
+    return false;
+}
+
+/* ---- The header ---- */
+
+/* "Stride H" and "stride-h" are stride_h. Returns the count of names if it is none of them. */
+static size_t find_heading(Strings names, const char *heading) {
+    char *name = copy_text(heading, strnlen(heading, MOST_VALUE_BYTES));
+    for (char *letter = name; *letter; letter++)
+        if (*letter == ' ' || *letter == '-')
+            *letter = '_';
+    size_t index = 0;
+    while (index < names.count && strcasecmp(names.items[index], name) != 0)
+        index++;
+    return index;
+}
+
+typedef struct {
+    Row row;
+    Scanner rest; /* of the file */
+    size_t known; /* how many of its cells are names that a column may have */
+    Place shape_above;
+} Header;
+
+static bool looks_like_shape(const Row *row) {
+    size_t numbers = 0;
+    for (size_t i = 0; i < row->cells.count; i++)
+        numbers += isdigit((unsigned char)row->cells.items[i].text[0]) != 0;
+    return 2 * numbers > row->cells.count && row->cells.count > 2;
+}
+
+static void search_header(Scanner scanner, Strings names, Header *best) {
+    Header header = {0};
+    for (int i = 0; i < HEADER_SEARCH_ROWS && scan_row(&scanner, &header.row); i++) {
+        header.rest = scanner;
+        header.known = 0;
+        for (size_t j = 0; j < header.row.cells.count; j++)
+            header.known += find_heading(names, header.row.cells.items[j].text) < names.count;
+        if (header.known > best->known || !best->row.place.line)
+            *best = header;
+        if (looks_like_shape(&header.row))
+            header.shape_above = header.row.place;
+    }
+}
+
+/* The header is the row, and the separator the one, that give the most known names. Excel's "sep=;" line is obeyed. */
+static Header find_header(const char *path, const char *text, Strings names) {
+    const char *separators = ",;\t|";
+    if (strncasecmp(text, "sep=", 4) == 0 && text[4] && text[4] != '\n' && text[5] == '\n')
+        separators = copy_text(text + 4, 1);
+    Header header = {0};
+    for (; *separators; separators++)
+        search_header((Scanner){text, text, path, 1, *separators, 0}, names, &header);
+    return header;
+}
+
+/* ---- The table ---- */
+
+static Yaml *new_value(YamlKind kind, const char *text, Place place) {
+    Yaml *value = NEW(Yaml);
+    *value = (Yaml){.kind = kind, .place = place, .text = text};
+    return value;
+}
+
+/* For each column, its field's name; a nothing for a column of notes; null for one with no heading. */
+static YamlList read_columns(const Op *op, const Row *header, Strings names) {
+    YamlList columns = {0};
+    bool *seen = allocate(names.count);
+    for (size_t i = 0; i < header->cells.count; i++) {
+        Cell cell = header->cells.items[i];
+        size_t index = find_heading(names, cell.text);
+        if (!cell.text[0]) {
+            PUSH(columns, NULL);
+            continue;
+        }
+        if (index == names.count)
+            fail(cell.place, "the column '%.64s' is not a field of %s%s", cell.text, op->name,
+                 suggest(cell.text, names));
+        if (seen[index])
+            fail(cell.place, "the column '%s' is given twice", names.items[index]);
+        seen[index] = true;
+        PUSH(columns, new_value(index < op->fields.count ? YAML_TEXT : YAML_NOTHING, names.items[index], cell.place));
+    }
+    return columns;
+}
+
+/* A row that is too short or too long may have had its cells shifted, so neither is guessed at. */
+static void check_row(const Row *row, YamlList columns, char separator) {
+    if (row->bad_quote.line)
+        fail(row->bad_quote, "this quote is not closed at the end of its cell");
+    for (size_t i = 0; i < row->cells.count; i++) {
+        Cell cell = row->cells.items[i];
+        if (cell.text[0] && (i >= columns.count || !columns.items[i]))
+            fail(cell.place, "'%.64s' is in a column that has no heading%s", cell.text,
+                 i >= columns.count && separator == ',' ? "; is there a comma inside a number or a name?" : "");
+    }
+    for (size_t i = row->width; i < columns.count; i++)
+        if (columns.items[i] && columns.items[i]->kind == YAML_TEXT)
+            fail(row->place, "this row ends before the column '%s'; to leave a field out, keep its cell empty",
+                 columns.items[i]->text);
+}
+
+static const Yaml *read_shape(const Row *row, YamlList columns) {
+    Yaml *shape = new_value(YAML_MAPPING, NULL, row->place);
+    for (size_t i = 0; i < row->cells.count; i++) {
+        Cell cell = row->cells.items[i];
+        if (!cell.text[0] || columns.items[i]->kind != YAML_TEXT)
+            continue;
+        if (strlen(cell.text) > MOST_VALUE_BYTES)
+            fail(cell.place, "this cell is longer than %d bytes", MOST_VALUE_BYTES);
+        PUSH(shape->pairs, (YamlPair){columns.items[i], new_value(YAML_TEXT, cell.text, cell.place)});
+    }
+    return shape;
+}
+
+/* Files that were joined end to end have their header several times. */
+static bool repeats_header(const Row *row, const Row *header) {
+    for (size_t i = 0; i < row->cells.count && i < header->cells.count; i++)
+        if (strcasecmp(row->cells.items[i].text, header->cells.items[i].text) != 0)
+            return false;
+    return row->cells.count == header->cells.count;
+}
+
+static YamlList read_rows(Header header, YamlList columns) {
+    YamlList shapes = {0};
+    bool warned = false;
+    for (Row row; scan_row(&header.rest, &row);) {
+        if (repeats_header(&row, &header.row))
+            continue;
+        check_row(&row, columns, header.rest.separator);
+        const Yaml *shape = read_shape(&row, columns);
+        if (shape->pairs.count)
+            PUSH(shapes, shape);
+        else if (!warned)
+            warn(row.place, "rows that have only notes, like this one, are skipped");
+        warned |= !shape->pairs.count;
+    }
+    return shapes;
+}
+
+YamlList read_shapes(const char *path, const Op *op, Place wanted_at) {
+    Text text = plain_text(read_input(path, MOST_MANIFEST_BYTES, wanted_at));
+    if (strlen(text.data) != text.length)
+        fail(wanted_at, "'%s' is not a text file; if it is a spreadsheet, save it as CSV", path);
+    Strings names = field_names(op);
+    PUSH(names, "model");
+    PUSH(names, "count");
+
+    Header header = find_header(path, text.data, names);
+    if (!header.row.place.line)
+        fail(wanted_at, "'%s' is empty", path);
+    if (!header.known)
+        fail(header.row.place,
+             "found no header: a row of names, with commas, semicolons or tabs between them; %s has %s", op->name,
+             join_words(field_names(op)));
+    if (header.shape_above.line)
+        fail(header.shape_above, "this looks like a shape, but it is above the header on line %u",
+             header.row.place.line);
+    YamlList shapes = read_rows(header, read_columns(op, &header.row, names));
+    if (shapes.count == 0)
+        fail(header.row.place, "there are no shapes under this header");
+    return shapes;
+}
