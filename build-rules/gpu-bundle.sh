@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# gpu-bundle.sh FOLDER SM: gathers the GPU tests into a folder that runs anywhere with an NVIDIA driver: FOLDER/run.sh.
+set -euo pipefail
+
+cd "$(dirname "$0")/.."
+bundle=$1 sm=$2
+
+rm -rf "$bundle"
+mkdir -p "$bundle"/{bin,lib,packs}
+cp build/bin/{kiln,example-normalise} "$bundle/bin"
+cp tests/gpu/{run.sh,norm_keys.sh,test_norm_values.py} bench/summarise.py bench/workloads/instance_norm.csv "$bundle"
+cp tests/tools/faulty/check.sh "$bundle/check_faults.sh"
+
+# conda has no static build of some of kiln's libraries.
+ldd build/bin/kiln | sed -n 's|.* => \(.*/\.deps/.*\) (0x.*|\1|p' | xargs -r -d '\n' cp -t "$bundle/lib"
+
+# pack NAME MANIFEST KILNC_FLAGS...
+pack() {
+    local out=build/packs/$1
+    build/bin/kilnc "$2" -o "$out" "${@:3}"
+    cp "$out/$(basename "$2" .yaml).kiln" "$bundle/packs/$1.kiln"
+}
+
+pack default kernels.yaml --sm "$sm"
+pack column_sum examples/column_sum/column_sum.yaml --sm "$sm" --with-reference
+pack faulty tests/tools/faulty/faulty.yaml --sm "$sm" --with-reference
+pack norms tests/gpu/norms.yaml --sm "$sm" --with-reference
+pack workload bench/instance_norm.yaml --sm "$sm" --with-reference
+pack sm80_ptx tests/gpu/older_gpus.yaml --sm 80 --ptx --with-reference
+pack sm75_ptx tests/gpu/oldest_gpus.yaml --sm 75 --ptx --with-reference
+
+echo "$bundle: $(du -sh "$bundle" | cut -f1). Copy it to the GPU machine and start its run.sh."

@@ -1,0 +1,19 @@
+# The variants that norm_keys.sh and test_norm_values.py exercise.
+kernels:
+  # Small planes, with n and c open.
+  - op: instance_norm_fwd
+    dtype: &types [f16, bf16, f32, f64]
+    layout: &layouts [nchw, nhwc]
+    spatial: &planes [1, 7, 49, 196, 784, 3136]
+  - {op: instance_norm_bwd, dtype: *types, layout: *layouts, spatial: *planes}
+
+  # Fixed shapes that divide evenly into nothing: odd planes, narrow vectors, ragged slabs.
+  - {op: instance_norm_fwd, dtype: [bf16, f32], layout: *layouts, n: 3, c: &odd [1, 6, 40], spatial: [1001, 90001]}
+  - {op: instance_norm_bwd, dtype: [bf16, f32], layout: *layouts, n: 3, c: *odd, spatial: [1001, 90001]}
+
+  # Options, through their general variants.
+  - {op: instance_norm_fwd, act: [relu, relu6, leaky_relu, silu, gelu]}
+  - {op: instance_norm_fwd, dtype: f64, layout: nhwc, act: [silu, gelu]}
+  - {op: instance_norm_fwd, dtype: f16, layout: nhwc, act: relu, param_dtype: f16, stat_dtype: f16}
+  - {op: instance_norm_fwd, dtype: bf16, param_dtype: bf16, stat_dtype: bf16}
+  - {op: instance_norm_bwd, dtype: bf16, param_dtype: bf16}

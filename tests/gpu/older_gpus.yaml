@@ -1,0 +1,5 @@
+# Built for sm_80 as PTX, which any later GPU runs: the workload, and small planes.
+include: [../../bench/instance_norm.yaml]
+kernels:
+  - {op: instance_norm_fwd, dtype: [f32, bf16], layout: [nchw, nhwc], spatial: &planes [1, 7, 49, 196, 784, 3136]}
+  - {op: instance_norm_bwd, dtype: [f32, bf16], layout: [nchw, nhwc], spatial: *planes}

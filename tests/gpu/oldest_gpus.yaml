@@ -1,0 +1,4 @@
+# Built for sm_75 as PTX: 64 KB of shared memory, and no instructions for bf16.
+kernels:
+  - {op: instance_norm_fwd, dtype: bf16, layout: [nchw, nhwc], spatial: [49, 3136]}
+  - {op: instance_norm_bwd, dtype: bf16, layout: [nchw, nhwc], spatial: [49, 3136]}

@@ -1,0 +1,63 @@
+#!/usr/bin/env bash
+# run.sh [STEP...]: the GPU tests, from the folder that `make gpu-bundle` writes. Without steps, all but `bench`.
+# Exit status 77 means that there is no GPU. Each step's whole output goes to $LOGS/STEP.log (logs/ by default).
+set -uo pipefail
+
+if [[ ! -e /dev/nvidiactl && ! -e /dev/dxg ]]; then
+    echo "SKIPPED: this machine has no NVIDIA GPU"
+    exit 77
+fi
+[[ ${1:-} != --probe ]] || exit 0
+
+logs=$(realpath -m "${LOGS:-$(dirname "$0")/logs}")
+mkdir -p "$logs"
+cd "$(dirname "$0")" || exit
+export PATH=$PWD/bin:$PATH:/usr/local/cuda/bin LD_LIBRARY_PATH=$PWD/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+
+step_example() { example-normalise packs/default.kiln; }
+step_own_op() { kiln verify packs/column_sum.kiln; }
+step_faults() { bash check_faults.sh "$PWD/bin/kiln" packs/faulty.kiln; }
+step_workload() { kiln verify packs/workload.kiln; }
+step_shapes() { kiln verify packs/norms.kiln --keys <(bash norm_keys.sh all); }
+
+step_values() {
+    python3 -c 'import numpy' || return 77
+    python3 test_norm_values.py packs/norms.kiln
+}
+
+# The code for older GPUs, which the driver compiles from PTX.
+step_older_gpus() {
+    kiln verify packs/sm80_ptx.kiln &&
+        kiln verify packs/sm80_ptx.kiln --keys <(bash norm_keys.sh few) &&
+        kiln verify packs/sm75_ptx.kiln --keys <(bash norm_keys.sh few | grep dtype=bf16)
+}
+
+sanitize() {
+    command -v compute-sanitizer || return 77
+    bash norm_keys.sh few >"$logs/few.keys"
+    compute-sanitizer --tool "$1" --error-exitcode 1 kiln verify packs/norms.kiln --quick --keys "$logs/few.keys"
+}
+step_memcheck() { sanitize memcheck; }
+step_racecheck() { sanitize racecheck; }
+
+step_bench() {
+    kiln bench packs/workload.kiln --json >"$logs/bench.json" &&
+        python3 summarise.py instance_norm.csv "$logs/bench.json"
+}
+
+(($#)) || set -- example own_op faults values shapes workload older_gpus memcheck racecheck
+failures=0
+for step; do
+    SECONDS=0
+    "step_$step" >"$logs/$step.log" 2>&1
+    case $? in
+    0) echo "passed  $step (${SECONDS} s): $(tail -n 1 "$logs/$step.log")" ;;
+    77) echo "SKIPPED $step: a tool that it needs is missing" ;;
+    *)
+        echo "FAILED  $step (${SECONDS} s)"
+        tail -n 20 "$logs/$step.log"
+        failures=$((failures + 1))
+        ;;
+    esac
+done
+((failures == 0))
