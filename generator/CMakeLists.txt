@@ -1,19 +1,17 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
-if(NOT sources)
-    return()
-endif()
 
 add_library(kilnc_core STATIC ${sources})
-target_include_directories(kilnc_core PUBLIC . ${PROJECT_SOURCE_DIR}/runtime)
-target_link_libraries(kilnc_core PUBLIC Clang::libclang Yaml::yaml XxHash::xxhash m)
-foreach(library kiln_pack_writer kiln_targets kiln_static)
-    if(TARGET ${library})
-        target_link_libraries(kilnc_core PUBLIC ${library})
-    endif()
-endforeach()
+target_include_directories(kilnc_core PUBLIC .)
+target_link_libraries(kilnc_core PUBLIC kiln_pack_writer kiln_targets Clang::libclang Yaml::yaml XxHash::xxhash m)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
-    add_executable(kilnc main.c)
-    target_link_libraries(kilnc PRIVATE kilnc_core)
-endif()
+# Where kilnc looks when neither its options nor the environment say.
+find_program(KILN_NINJA NAMES ninja ninja-build)
+set_property(SOURCE toolchain.c PROPERTY COMPILE_DEFINITIONS
+    "KILNC_CONFIGURED_NVCC=\"${KILN_NVCC}\""
+    "KILNC_CONFIGURED_NINJA=\"${KILN_NINJA}\""
+    "KILNC_CONFIGURED_TEMPLATES=\"${PROJECT_SOURCE_DIR}/templates\"")
+set_property(SOURCE options.c PROPERTY COMPILE_DEFINITIONS "KILNC_VERSION=\"${PROJECT_VERSION}\"")
+
+add_executable(kilnc main.c)
+target_link_libraries(kilnc PRIVATE kilnc_core)

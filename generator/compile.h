@@ -1,0 +1,15 @@
+/* From units of variants to fatbins. */
+#ifndef KILNC_COMPILE_H
+#define KILNC_COMPILE_H
+
+#include "flags.h"
+#include "group.h"
+#include "options.h"
+#include "toolchain.h"
+
+/* Compiles the units that have changed, and fills in every unit's fatbin and drivers and every launch's registers,
+ * static shared memory and spills. The work folder stays locked from then on. */
+void compile_units(Catalog *catalog, Units units, const Flags *flags, const Toolchain *toolchain,
+                   const Options *options);
+
+#endif

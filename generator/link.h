@@ -1,0 +1,12 @@
+/* Turns ops, variants and fatbins into the bytes of a pack. */
+#ifndef KILNC_LINK_H
+#define KILNC_LINK_H
+
+#include "group.h"
+
+/* The variants are in the order of compare_variants, and each is in one of the units. */
+Text link_pack(const char *stem, Variants variants, Units units);
+
+const char *fatbin_name(const char *stem, const Unit *unit); /* "STEM-UNIT.fatbin": its last dash follows the stem */
+
+#endif

@@ -1,0 +1,47 @@
+/* kilnc: from a manifest and templates to a pack. `build` below is the whole flow. */
+#include <stdio.h>
+
+#include "compile.h"
+#include "publish.h"
+#include "select.h"
+#include "stamp.h"
+
+/* Returns the summary. */
+static const char *build(const Options *options, const Toolchain *toolchain, const char *builtin, Stamp stamp) {
+    Selection selection = {
+        .targets = resolve_targets(options->targets, supported_architectures(toolchain)),
+        .with_reference = options->with_reference,
+        .max_variants = options->max_variants,
+    };
+    Manifest manifest = read_manifest(options->manifest);
+    if (manifest.tuning)
+        fail(manifest.tuning_place, "tuning files are not in this version of kilnc");
+    Flags flags = sort_flags(&manifest, options->manifest, builtin);
+    Catalog *catalog = open_catalog(&flags.search);
+
+    Requests requests = expand_manifest(&manifest, catalog, options->max_variants);
+    Variants variants = select_variants(catalog, requests, &selection);
+    Units units = group_variants(variants);
+    compile_units(catalog, units, &flags, toolchain, options);
+
+    Strings outputs = {0};
+    const char *summary = publish(options, variants, units, &outputs);
+    write_stamp(stamp, outputs, summary);
+    return summary;
+}
+
+int main(int count, char **words) {
+    Options options = parse_options(count, words);
+    Toolchain toolchain = find_toolchain(options.nvcc);
+    const char *builtin = find_builtin_templates();
+
+    Stamp stamp = stamp_of(&options, &toolchain, builtin);
+    const char *summary = read_stamp(stamp);
+    if (summary && !options.quiet)
+        fputs("Nothing has changed\n", stderr);
+    if (!summary)
+        summary = build(&options, &toolchain, builtin, stamp);
+    if (!options.quiet)
+        fputs(summary, stdout);
+    return 0;
+}

@@ -1,0 +1,22 @@
+/* The Ninja file that takes each unit from .cu through .ptx and .cubin to .fatbin, and running it. */
+#ifndef KILNC_NINJA_H
+#define KILNC_NINJA_H
+
+#include "group.h"
+#include "toolchain.h"
+
+typedef struct {
+    const Toolchain *toolchain;
+    const char *folder;                            /* where Ninja runs */
+    Strings nvcc_flags, ptxas_flags, fatbin_flags; /* all but the architecture and the files */
+    bool with_ptx;
+} Commands;
+
+/* For unit U it reads U.cu and U.entries, and makes U.ptx, U.cubin, U.log (what ptxas said) and U.fatbin. Ninja takes
+ * a U.ptx that exists to be current: whoever changes the source removes it. */
+Text write_ninja_file(const Commands *commands, Units units);
+
+/* Passes the compilers' messages on, and fails if any of them does. */
+void run_ninja(const Commands *commands, size_t jobs, bool show_progress);
+
+#endif

@@ -1,0 +1,190 @@
+#include "options.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "files.h"
+
+enum { DEFAULT_MAX_VARIANTS = 10000, LARGEST_COUNT = 100000000 };
+
+static const char help[] =
+    "usage: kilnc MANIFEST --sm TARGETS [OPTION]...\n"
+    "\n"
+    "Compiles the kernels that a manifest lists into DIR/STEM.kiln, DIR/STEM.h and DIR/fatbin/,\n"
+    "where STEM is the manifest's name without its extension.\n"
+    "\n"
+    "  --sm TARGETS       the GPUs to compile for: 80,90 or \"8.6 sm_90a 100f\"; may be repeated\n"
+    "  -o DIR             the output folder (default: dist)\n"
+    "  --with-reference   add each op's reference, which `kiln verify` needs\n"
+    "  --ptx              add PTX, which the driver can compile for later GPUs\n"
+    "  -j N               compilers at once (default: what the cores and the memory allow)\n"
+    "  --max-variants N   the most variants in the pack (default: 10000)\n"
+    "  --nvcc PATH        the compiler (default: $KILN_NVCC, else nvcc on the PATH)\n"
+    "  --work DIR         the folder for intermediate files (default: DIR/STEM.build)\n"
+    "  --quiet            print only warnings and errors\n"
+    "  --help, --version\n";
+
+typedef enum {
+    OPTION_SM,
+    OPTION_OUTPUT,
+    OPTION_JOBS,
+    OPTION_MAX_VARIANTS,
+    OPTION_NVCC,
+    OPTION_WORK,
+    OPTION_WITH_REFERENCE,
+    OPTION_PTX,
+    OPTION_QUIET,
+    OPTION_HELP,
+    OPTION_VERSION,
+    OPTION_UNAVAILABLE,
+} OptionKind;
+
+typedef struct {
+    const char *name;
+    OptionKind kind;
+    bool takes_value;
+} Option;
+
+static const Option known_options[] = {
+    {"--sm", OPTION_SM, true},
+    {"-o", OPTION_OUTPUT, true},
+    {"-j", OPTION_JOBS, true},
+    {"--max-variants", OPTION_MAX_VARIANTS, true},
+    {"--nvcc", OPTION_NVCC, true},
+    {"--work", OPTION_WORK, true},
+    {"--with-reference", OPTION_WITH_REFERENCE, false},
+    {"--ptx", OPTION_PTX, false},
+    {"--quiet", OPTION_QUIET, false},
+    {"--help", OPTION_HELP, false},
+    {"-h", OPTION_HELP, false},
+    {"--version", OPTION_VERSION, false},
+    {"--candidates", OPTION_UNAVAILABLE, false},
+    {"--tuning", OPTION_UNAVAILABLE, false},
+};
+
+void fail_usage(const char *pattern, ...) {
+    va_list arguments;
+    va_start(arguments, pattern);
+    fputs("kilnc: error: ", stderr);
+    vfprintf(stderr, pattern, arguments);
+    fputs("\nusage: kilnc MANIFEST --sm 80,90 [-o DIR]; `kilnc --help` lists the options\n", stderr);
+    va_end(arguments);
+    exit(2);
+}
+
+static const Option *find_option(const char *name) {
+    Strings names = {0};
+    for (size_t i = 0; i < sizeof known_options / sizeof *known_options; i++) {
+        if (strcmp(known_options[i].name, name) == 0)
+            return &known_options[i];
+        if (known_options[i].kind != OPTION_UNAVAILABLE)
+            PUSH(names, known_options[i].name);
+    }
+    fail_usage("there is no option '%s'%s", name, suggest(name, names));
+}
+
+static size_t parse_count(const Option *option, const char *value) {
+    char *end;
+    unsigned long long count = strtoull(value, &end, 10);
+    if (!isdigit((unsigned char)value[0]) || *end || count < 1 || count > LARGEST_COUNT)
+        fail_usage("%s takes a whole number from 1 to %d, not '%s'", option->name, LARGEST_COUNT, value);
+    return (size_t)count;
+}
+
+static void add_targets(Options *options, const char *list) {
+    static const char separators[] = ", \t\n";
+    for (list += strspn(list, separators); *list; list += strspn(list, separators)) {
+        const char *name = copy_text(list, strcspn(list, separators));
+        if (strcmp(name, "host") == 0)
+            fail_usage("--sm host is not in this version of kilnc");
+        PUSH(options->targets, name);
+        list += strlen(name);
+    }
+}
+
+static void apply_option(Options *options, const Option *option, const char *value) {
+    switch (option->kind) {
+    case OPTION_SM:
+        add_targets(options, value);
+        break;
+    case OPTION_OUTPUT:
+        options->output_folder = value;
+        break;
+    case OPTION_JOBS:
+        options->jobs = parse_count(option, value);
+        break;
+    case OPTION_MAX_VARIANTS:
+        options->max_variants = parse_count(option, value);
+        break;
+    case OPTION_NVCC:
+        options->nvcc = value;
+        break;
+    case OPTION_WORK:
+        options->work_folder = value;
+        break;
+    case OPTION_WITH_REFERENCE:
+        options->with_reference = true;
+        break;
+    case OPTION_PTX:
+        options->with_ptx = true;
+        break;
+    case OPTION_QUIET:
+        options->quiet = true;
+        break;
+    case OPTION_HELP:
+        fputs(help, stdout);
+        exit(0);
+    case OPTION_VERSION:
+        puts("kilnc " KILNC_VERSION);
+        exit(0);
+    case OPTION_UNAVAILABLE:
+        fail_usage("%s is not in this version of kilnc", option->name);
+    }
+}
+
+/* option = "--name" | "--name" value | "--name=" value | "-n" value | "-nvalue". Returns how many words it took. */
+static int parse_option(Options *options, const char *word, const char *next_word) {
+    bool is_long = word[1] == '-';
+    size_t length = is_long ? strcspn(word, "=") : 2;
+    const Option *option = find_option(copy_text(word, length));
+    const char *attached = word[length] ? word + length + is_long : NULL;
+    if (!option->takes_value) {
+        if (attached && option->kind != OPTION_UNAVAILABLE)
+            fail_usage("%s takes no value", option->name);
+        apply_option(options, option, "");
+        return 1;
+    }
+    const char *value = attached ? attached : next_word;
+    if (!value || !value[0] || (!attached && strncmp(value, "--", 2) == 0))
+        fail_usage("%s needs a value", option->name);
+    apply_option(options, option, value);
+    return attached ? 1 : 2;
+}
+
+static const char *stem_of(const char *path) {
+    const char *name = base_name(path), *dot = strrchr(name, '.');
+    return dot && dot != name ? copy_text(name, (size_t)(dot - name)) : name;
+}
+
+Options parse_options(int count, char **words) {
+    Options options = {.output_folder = "dist", .max_variants = DEFAULT_MAX_VARIANTS};
+    for (int i = 1; i < count;) {
+        if (words[i][0] == '-' && words[i][1])
+            i += parse_option(&options, words[i], i + 1 < count ? words[i + 1] : NULL);
+        else if (options.manifest)
+            fail_usage("'%s' and '%s' cannot both be the manifest; several targets are written --sm 80,90",
+                       options.manifest, words[i]);
+        else
+            options.manifest = words[i++];
+    }
+    if (!options.manifest)
+        fail_usage("no manifest is named");
+    if (options.targets.count == 0)
+        fail_usage("no target is named: add one such as --sm 80");
+    options.stem = stem_of(options.manifest);
+    if (!options.work_folder)
+        options.work_folder = join_path(options.output_folder, format("%s.build", options.stem));
+    return options;
+}

@@ -1,0 +1,25 @@
+/* kilnc's command line. docs/kilnc.md describes it. */
+#ifndef KILNC_OPTIONS_H
+#define KILNC_OPTIONS_H
+
+#include <stdbool.h>
+
+#include "arena.h"
+
+typedef struct {
+    const char *manifest;
+    const char *stem; /* the manifest's name without its extension: the outputs are named after it */
+    const char *output_folder, *work_folder;
+    const char *nvcc; /* or null */
+    Strings targets;  /* as they were spelt */
+    bool with_reference, with_ptx, quiet;
+    size_t jobs; /* 0 for as many as the machine can take */
+    size_t max_variants;
+} Options;
+
+/* Exits after --help and --version, and on a mistake. */
+Options parse_options(int count, char **words);
+
+_Noreturn void fail_usage(const char *pattern, ...) __attribute__((format(printf, 1, 2))); /* exit status 2 */
+
+#endif

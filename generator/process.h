@@ -1,0 +1,23 @@
+/* Other programs: finding them, running them, and how many of them this machine can take. */
+#ifndef KILNC_PROCESS_H
+#define KILNC_PROCESS_H
+
+#include <stdbool.h>
+
+#include "arena.h"
+
+bool is_program(const char *path);
+const char *find_on_path(const char *name); /* or null */
+
+const char *absolute_path(const char *path);
+const char *real_path(const char *path); /* with its links followed; merely absolute if it does not exist */
+
+/* Runs a null-terminated argument vector, without a shell, and hands over each line of its output and its errors, with
+ * the line end. Returns whether it succeeded. */
+typedef void LineReader(const char *line, void *context);
+bool run_program(const char *const *arguments, LineReader *read_line, void *context);
+
+/* How many compilers the cores and the memory allow at once. */
+size_t affordable_jobs(void);
+
+#endif

@@ -1,0 +1,12 @@
+/* Puts the results into the output folder, and says what they are. */
+#ifndef KILNC_PUBLISH_H
+#define KILNC_PUBLISH_H
+
+#include "group.h"
+#include "options.h"
+
+/* Links the pack, then writes it, its header and its fatbins, and removes those of its fatbins that are no longer in
+ * it. Returns the summary. The paths of all that it has written are added to `outputs`. */
+const char *publish(const Options *options, Variants variants, Units units, Strings *outputs);
+
+#endif

@@ -1,0 +1,284 @@
+/* For each request and target there is a chain: the op's templates are tried by falling priority, and each that can
+ * serve is kept, until one is kept that leaves no key unserved. All chains advance together, a template at a time, so
+ * that the front end gets large batches. */
+#include "select.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "manifest.h"
+#include "variant.h"
+
+enum { MOST_THREADS_PER_BLOCK = 1024 };
+
+typedef struct {
+    Request request;
+    const Target *target;
+    unsigned flags;      /* of its variants */
+    unsigned open_needs; /* it goes on past a template whose conditions depend on any of these */
+    bool is_implied;     /* the manifest names these types and options, but not this request */
+    size_t tried, kept;
+    bool is_finished;
+    Variant *candidate;
+    Text reasons; /* why each template is out */
+} Chain;
+typedef LIST(Chain) Chains;
+
+/* ---- Starting the chains ---- */
+
+static Request plain_general_request(const Request *request) {
+    Request general = general_request(request);
+    general.template = NULL;
+    general.knobs = (NamedValues){0};
+    return general;
+}
+
+/* Returns whether it was new. */
+static bool add_once(Requests *requests, Request request) {
+    for (size_t i = requests->count; i-- > 0;)
+        if (requests->items[i].op == request.op && same_bounds(request.op, requests->items[i].bounds, request.bounds))
+            return false;
+    PUSH(*requests, request);
+    return true;
+}
+
+static void add_chains(Chains *chains, const Selection *selection, Chain chain) {
+    for (size_t i = 0; i < selection->targets.count; i++) {
+        chain.target = &selection->targets.items[i];
+        PUSH(*chains, chain);
+    }
+}
+
+static Chains start_chains(Requests requests, const Selection *selection) {
+    Chains chains = {0};
+    Requests implied = {0}, referenced = {0};
+    for (size_t i = 0; i < requests.count; i++) {
+        Request request = requests.items[i], open = plain_general_request(&request);
+        Chain general = {.request = open, .flags = PACK_GENERAL};
+        general.open_needs = NEEDS_KEY | NEEDS_DEVICE | NEEDS_ARGUMENTS;
+
+        if (!request.template && request.knobs.count == 0 && same_bounds(request.op, request.bounds, open.bounds)) {
+            add_chains(&chains, selection, general);
+        } else {
+            unsigned open_needs = request.general ? NEEDS_KEY : NEEDS_KEY | NEEDS_DEVICE;
+            add_chains(&chains, selection, (Chain){.request = request, .open_needs = open_needs});
+            general.is_implied = true;
+            if (request.general && add_once(&implied, open))
+                add_chains(&chains, selection, general);
+        }
+
+        open.template = request.op->reference;
+        if (selection->with_reference && open.template && add_once(&referenced, open))
+            add_chains(&chains, selection, (Chain){.request = open, .flags = PACK_GENERAL | PACK_REFERENCE});
+    }
+    return chains;
+}
+
+/* ---- The next template of a chain ---- */
+
+static void rule_out(Chain *chain, const Template *template, const char *reason) {
+    append(&chain->reasons, "\n  %s: %s", template->name, reason);
+}
+
+static const Template *next_template(Chain *chain) {
+    const Request *request = &chain->request;
+    size_t number = chain->tried++;
+    if (request->template)
+        return number == 0 ? request->template : NULL;
+    return number < request->op->templates.count ? request->op->templates.items[number] : NULL;
+}
+
+static bool has_knob(const Template *template, const char *name) {
+    for (size_t i = 0; i < template->knobs.count; i++)
+        if (strcmp(template->knobs.items[i], name) == 0)
+            return true;
+    return false;
+}
+
+/* What rules a template out even before it is specialised, or null. */
+static const char *find_obstacle(const Chain *chain, const Template *template) {
+    if (template->architecture_specific && !chain->target->has_specific_form)
+        return format("it is architecture-specific, and nvcc has no sm_%" PRIu32 "a", chain->target->id.sm);
+    for (size_t i = 0; i < chain->request.knobs.count; i++)
+        if (!has_knob(template, chain->request.knobs.items[i].name))
+            return format("it has no knob '%s'", chain->request.knobs.items[i].name);
+    return NULL;
+}
+
+static int compare_knobs(const void *a, const void *b) {
+    return strcmp(((const NamedValue *)a)->name, ((const NamedValue *)b)->name);
+}
+
+static Variant *make_variant(const Chain *chain, const Template *template) {
+    Variant *variant = NEW(Variant);
+    *variant = (Variant){
+        .template = template,
+        .bounds = chain->request.bounds,
+        .pinned_knobs = chain->request.knobs,
+        .target = chain->target->id,
+        .architecture = chain->target->id,
+        .flags = chain->flags,
+        .requested_at = chain->request.place,
+    };
+    if (template->architecture_specific)
+        variant->architecture.suffix = 'a';
+    if (variant->pinned_knobs.count > 1)
+        qsort(variant->pinned_knobs.items, variant->pinned_knobs.count, sizeof(NamedValue), compare_knobs);
+    variant->name = name_variant(variant);
+    return variant;
+}
+
+static Variant *next_candidate(Chain *chain) {
+    for (const Template *template; !chain->is_finished && (template = next_template(chain));) {
+        const char *obstacle = find_obstacle(chain, template);
+        if (!obstacle)
+            return make_variant(chain, template);
+        rule_out(chain, template, obstacle);
+    }
+    chain->is_finished = true;
+    return NULL;
+}
+
+/* ---- Judging a candidate ---- */
+
+typedef struct {
+    const char *reason; /* why it is out, or null */
+    unsigned needs;     /* what its remaining conditions depend on */
+} Verdict;
+
+/* Returns false if the condition cannot hold on the target's typical GPU. */
+static bool weigh(Verdict *verdict, const Expression *condition, const Target *target) {
+    const Expression *typical = substitute(condition, NULL, target->facts);
+    verdict->needs |= typical->needs | (condition->needs & NEEDS_DEVICE);
+    return !is_constant(typical) || (typical->value != 0 && typical->value != PACK_INVALID);
+}
+
+/* Writes the values of fixed fields in place of their {names}. */
+static const char *explain(const Requirement *requirement, const Variant *variant) {
+    const Op *op = variant->template->op;
+    Text text = {0};
+    for (const char *rest = requirement->message; *rest;) {
+        size_t length = *rest == '{' ? strcspn(rest, "}") : 0, i = 0;
+        const char *name = length && rest[length] ? copy_text(rest + 1, length - 1) : "";
+        while (i < op->fields.count && strcmp(op->fields.items[i].name, name) != 0)
+            i++;
+        if (i < op->fields.count && variant->bounds[i].min == variant->bounds[i].max) {
+            append(&text, "%s", spell_value(&op->fields.items[i], variant->bounds[i].min));
+            rest += length + 1;
+        } else {
+            append_bytes(&text, rest++, 1);
+        }
+    }
+    return text.data ? text.data : "a requirement does not hold";
+}
+
+static const Expression *fits_if_run(const Launch *launch, const Expression *amount, int64_t limit) {
+    const Expression *fits = combine(PACK_LESS_EQUAL, amount, constant(limit), NULL);
+    return combine(PACK_OR, combine(PACK_EQUAL, launch->condition, constant(0), NULL), fits, NULL);
+}
+
+/* Every launch has two unwritten requirements: that its block and its shared memory fit the GPU. */
+static void weigh_launch(Verdict *verdict, const Launch *launch, const Target *target) {
+    const Expression *threads = launch->block[0];
+    for (size_t axis = 1; axis < 3; axis++)
+        threads = combine(PACK_MULTIPLY, threads, launch->block[axis], NULL);
+    if (!weigh(verdict, fits_if_run(launch, threads, MOST_THREADS_PER_BLOCK), target))
+        verdict->reason = format("%s has more than %d threads in a block", launch->name, MOST_THREADS_PER_BLOCK);
+
+    int64_t typical_limit = target->facts[PACK_FACT_SHARED_PER_BLOCK];
+    if (!weigh(verdict, fits_if_run(launch, launch->dynamic_shared, typical_limit), target))
+        verdict->reason = format("%s needs more than the %" PRId64 " bytes of shared memory that a block can have",
+                                 launch->name, typical_limit);
+    if (fits_if_run(launch, launch->dynamic_shared, target->least_shared_per_block) != constant(1))
+        verdict->needs |= NEEDS_DEVICE;
+}
+
+static Verdict judge(const Variant *variant, const Target *target) {
+    Verdict verdict = {.reason = variant->refusal};
+    const Recipe *recipe = &variant->recipe;
+    for (size_t i = 0; !verdict.reason && i < recipe->requirements.count; i++)
+        if (!weigh(&verdict, recipe->requirements.items[i].condition, target))
+            verdict.reason = explain(&recipe->requirements.items[i], variant);
+    for (size_t i = 0; !verdict.reason && i < recipe->launches.count; i++)
+        weigh_launch(&verdict, &recipe->launches.items[i], target);
+    if (variant->template->architecture_specific)
+        verdict.needs |= NEEDS_DEVICE;
+    return verdict;
+}
+
+/* ---- All chains together ---- */
+
+static void check_count(size_t count, const Selection *selection) {
+    if (count > selection->max_variants)
+        fail(NOWHERE,
+             "the pack would have more than %zu variants, over all its targets; --max-variants raises the limit",
+             selection->max_variants);
+}
+
+static int compare_pointed(const void *a, const void *b) {
+    return compare_variants(*(Variant *const *)a, *(Variant *const *)b);
+}
+
+static void sort_and_drop_repeats(Variants *variants) {
+    if (variants->count == 0)
+        return;
+    qsort(variants->items, variants->count, sizeof *variants->items, compare_pointed);
+    size_t count = 1;
+    for (size_t i = 1; i < variants->count; i++)
+        if (compare_variants(variants->items[count - 1], variants->items[i]) != 0)
+            variants->items[count++] = variants->items[i];
+    variants->count = count;
+}
+
+/* Returns false once every chain is finished. */
+static bool advance(Catalog *catalog, Chains chains, Variants *kept) {
+    Variants batch = {0};
+    for (Chain *chain = chains.items; chain != chains.items + chains.count; chain++)
+        if ((chain->candidate = next_candidate(chain)))
+            PUSH(batch, chain->candidate);
+    if (batch.count == 0)
+        return false;
+    specialise(catalog, batch);
+
+    for (Chain *chain = chains.items; chain != chains.items + chains.count; chain++) {
+        if (!chain->candidate)
+            continue;
+        Verdict verdict = judge(chain->candidate, chain->target);
+        if (verdict.reason) {
+            rule_out(chain, chain->candidate->template, verdict.reason);
+            continue;
+        }
+        PUSH(*kept, chain->candidate);
+        chain->kept++;
+        chain->is_finished = !(verdict.needs & chain->open_needs);
+    }
+    return true;
+}
+
+static void report_unserved(const Chain *chain) {
+    const char *key = describe_bounds(chain->request.op, chain->request.bounds);
+    const char *target = name_of_target(chain->target->id);
+    const char *reasons = chain->reasons.data ? chain->reasons.data : " the op has no templates";
+    if (chain->flags & PACK_REFERENCE)
+        warn(chain->request.place, "'%s' has no reference on %s:%s", key, target, reasons);
+    else if (chain->is_implied)
+        warn(chain->request.place, "'%s' has no general variant on %s (`general: false` says that none is wanted):%s",
+             key, target, reasons);
+    else
+        fail(chain->request.place, "no template serves '%s' on %s:%s", key, target, reasons);
+}
+
+Variants select_variants(Catalog *catalog, Requests requests, const Selection *selection) {
+    check_count(requests.count * selection->targets.count, selection);
+    Chains chains = start_chains(requests, selection);
+    Variants variants = {0};
+    while (chains.count && advance(catalog, chains, &variants)) {
+        sort_and_drop_repeats(&variants);
+        check_count(variants.count, selection);
+    }
+    for (size_t i = 0; i < chains.count; i++)
+        if (chains.items[i].kept == 0)
+            report_unserved(&chains.items[i]);
+    return variants;
+}

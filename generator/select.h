@@ -1,0 +1,17 @@
+/* Decides which templates serve each request on each target. */
+#ifndef KILNC_SELECT_H
+#define KILNC_SELECT_H
+
+#include "target_list.h"
+#include "templates.h"
+
+typedef struct {
+    Targets targets;
+    bool with_reference;
+    size_t max_variants;
+} Selection;
+
+/* The specialised variants, without repeats, in the order of compare_variants. */
+Variants select_variants(Catalog *catalog, Requests requests, const Selection *selection);
+
+#endif

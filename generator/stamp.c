@@ -1,0 +1,59 @@
+/* stamp = settings summary {path hash}, each ended by a NUL. */
+#include "stamp.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "files.h"
+#include "process.h"
+
+static const char *spell_hash(uint64_t hash) { return format("%016" PRIx64, hash); }
+
+static void add_word(Text *text, const char *word) { append_bytes(text, word, strlen(word) + 1); }
+
+Stamp stamp_of(const Options *options, const Toolchain *toolchain, const char *builtin_templates) {
+    Text settings = {0};
+    add_word(&settings, spell_hash(hash_path("/proc/self/exe")));
+    add_word(&settings, toolchain->nvcc);
+    add_word(&settings, toolchain->identity);
+    add_word(&settings, builtin_templates);
+    add_word(&settings, real_path(".")); /* the recorded paths may be relative */
+    add_word(&settings, options->manifest);
+    add_word(&settings, options->output_folder);
+    add_word(&settings, format("%d %d %zu", options->with_reference, options->with_ptx, options->max_variants));
+    for (size_t i = 0; i < options->targets.count; i++)
+        add_word(&settings, options->targets.items[i]);
+    return (Stamp){join_path(options->work_folder, STAMP_NAME),
+                   spell_hash(XXH3_64bits(settings.data, settings.length))};
+}
+
+const char *read_stamp(Stamp stamp) {
+    Text content = {0};
+    if (!read_file(stamp.path, &content))
+        return NULL;
+    Strings words = {0};
+    for (size_t start = 0; start < content.length; start += strlen(content.data + start) + 1)
+        PUSH(words, content.data + start);
+    if (words.count < 4 || words.count % 2 != 0 || strcmp(words.items[0], stamp.settings) != 0)
+        return NULL;
+    for (size_t i = 2; i < words.count; i += 2)
+        if (strcmp(spell_hash(hash_path(words.items[i])), words.items[i + 1]) != 0)
+            return NULL;
+    return words.items[1];
+}
+
+void write_stamp(Stamp stamp, Strings outputs, const char *summary) {
+    Inputs files = recorded_inputs();
+    for (size_t i = 0; i < outputs.count; i++)
+        PUSH(files, (Input){outputs.items[i], hash_path(outputs.items[i])});
+
+    Text content = {0};
+    add_word(&content, stamp.settings);
+    add_word(&content, summary);
+    for (size_t i = 0; i < files.count; i++) {
+        add_word(&content, files.items[i].path);
+        add_word(&content, spell_hash(files.items[i].hash));
+    }
+    write_file(stamp.path, content.data, content.length);
+}

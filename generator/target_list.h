@@ -1,0 +1,24 @@
+/* The targets of a build: what --sm names, checked against the compiler. */
+#ifndef KILNC_TARGET_LIST_H
+#define KILNC_TARGET_LIST_H
+
+#include <stdbool.h>
+
+#include "arena.h"
+#include "format.h"
+
+typedef struct {
+    pack_target id;
+    bool has_specific_form;         /* whether nvcc has the `a` form of this SM */
+    int64_t facts[PACK_FACT_COUNT]; /* of a typical GPU */
+    int64_t least_shared_per_block; /* among the GPUs that run its cubins */
+} Target;
+typedef LIST(Target) Targets;
+
+/* In order and without repeats. The supported ones are those that nvcc can compile for. */
+Targets resolve_targets(Strings names, Strings supported_names);
+
+const char *name_of_target(pack_target target); /* "sm_90a" */
+int compare_targets(pack_target a, pack_target b);
+
+#endif

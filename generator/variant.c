@@ -1,0 +1,118 @@
+#include "variant.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "target_list.h"
+
+static bool is_fixed(pack_bound bound) { return bound.min == bound.max; }
+
+bool same_bounds(const Op *op, const pack_bound *a, const pack_bound *b) {
+    return op->fields.count == 0 || memcmp(a, b, op->fields.count * sizeof *a) == 0;
+}
+
+/* ---- Names ---- */
+
+const char *spell_value(const Field *field, int64_t value) {
+    for (size_t i = 0; i < field->choices.count; i++)
+        if (field->choices.items[i].value == value)
+            return field->choices.items[i].name;
+    return format("%" PRId64, value);
+}
+
+/* Null if the dimension is open. `usual` is the typical value that it has if the manifest gives none. */
+static const char *spell_range(pack_bound bound, int64_t usual) {
+    Text text = {0};
+    if (bound.min > 0)
+        append(&text, "from%" PRId64, bound.min);
+    if (bound.max <= INT64_MAX - bound.multiple_of)
+        append(&text, "to%" PRId64, bound.max);
+    if (bound.multiple_of > 1)
+        append(&text, "by%" PRId64, bound.multiple_of);
+    if (bound.typical != usual)
+        append(&text, "near%" PRId64, bound.typical);
+    return text.data;
+}
+
+static bool is_default(const Field *field, int64_t value, const int64_t *earlier_fields) {
+    const Expression *usual = field->default_value ? substitute(field->default_value, earlier_fields, NULL) : NULL;
+    return usual && is_constant(usual) && usual->value == value;
+}
+
+const char *name_variant(const Variant *variant) {
+    const Op *op = variant->template->op;
+    Text name = {0};
+    append(&name, "%s__%s", op->name, variant->template->name);
+
+    int64_t values[PACK_MAX_FIELDS];
+    for (size_t i = 0; i < op->fields.count; i++) {
+        const Field *field = &op->fields.items[i];
+        pack_bound bound = variant->bounds[i];
+        values[i] = is_fixed(bound) ? bound.min : PACK_INVALID;
+        const char *value = NULL;
+        if (is_fixed(bound))
+            value = is_default(field, bound.min, values) ? NULL : spell_value(field, bound.min);
+        else if (!variant->flags && !(value = spell_range(bound, field->sample)) && field->default_value)
+            value = "any";
+        if (value)
+            append(&name, "__%s_%s", field->name, value);
+    }
+
+    for (size_t i = 0; i < variant->pinned_knobs.count; i++) {
+        NamedValue knob = variant->pinned_knobs.items[i];
+        append(&name, "__%s_%s%" PRId64, knob.name, knob.value < 0 ? "minus" : "", imaxabs(knob.value));
+    }
+    if (variant->flags && !variant->template->is_reference)
+        append(&name, "__general");
+    return name.data;
+}
+
+/* ---- Order ---- */
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static unsigned rank_of(const Variant *variant) { return variant->flags & PACK_REFERENCE ? 2 : variant->flags != 0; }
+
+static uint64_t count_values(pack_bound bound) { return (uint64_t)((bound.max - bound.min) / bound.multiple_of) + 1; }
+
+/* Fewer open dimensions first, then fewer keys. The last test puts a range before one that holds it even where the
+ * products round to the same number. */
+static int compare_breadth(size_t field_count, const pack_bound *a, const pack_bound *b) {
+    int more_open = 0, first_difference = 0;
+    long double keys_of_a = 1, keys_of_b = 1;
+    for (size_t i = 0; i < field_count; i++) {
+        more_open += is_fixed(b[i]) - is_fixed(a[i]);
+        keys_of_a *= (long double)count_values(a[i]);
+        keys_of_b *= (long double)count_values(b[i]);
+        if (!first_difference)
+            first_difference = COMPARE(count_values(a[i]), count_values(b[i]));
+    }
+    if (more_open)
+        return more_open;
+    return keys_of_a == keys_of_b ? first_difference : COMPARE(keys_of_a, keys_of_b);
+}
+
+static int compare_bounds(size_t field_count, const pack_bound *a, const pack_bound *b) {
+    for (size_t i = 0; i < field_count; i++) {
+        if (a[i].min != b[i].min)
+            return COMPARE(a[i].min, b[i].min);
+        if (a[i].max != b[i].max)
+            return COMPARE(a[i].max, b[i].max);
+        if (a[i].typical != b[i].typical)
+            return COMPARE(a[i].typical, b[i].typical);
+    }
+    return 0;
+}
+
+int compare_variants(const Variant *a, const Variant *b) {
+    size_t field_count = a->template->op->fields.count;
+    int order = strcmp(a->template->op->name, b->template->op->name);
+    order = order ? order : compare_targets(a->target, b->target);
+    order = order ? order : COMPARE(rank_of(a), rank_of(b));
+    order = order ? order : compare_breadth(field_count, a->bounds, b->bounds);
+    order = order ? order : COMPARE(b->template->priority, a->template->priority);
+    order = order ? order : compare_bounds(field_count, a->bounds, b->bounds);
+    order = order ? order : strcmp(a->template->name, b->template->name);
+    order = order ? order : COMPARE(b->pinned_knobs.count, a->pinned_knobs.count);
+    return order ? order : strcmp(a->name, b->name);
+}

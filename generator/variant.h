@@ -1,0 +1,20 @@
+/* A variant's name and its place in the pack. Neither depends on the order of the manifest. */
+#ifndef KILNC_VARIANT_H
+#define KILNC_VARIANT_H
+
+#include "model.h"
+
+/* name  = op "__" template {"__" field "_" value} {"__" knob "_" number} ["__general"]
+ * value = choice | number | "any" | ["from" min] ["to" max] ["by" multiple_of] ["near" typical]
+ *
+ * A field is left out if it has its default, or has none and is open; a general variant names only its choices. */
+const char *name_variant(const Variant *variant);
+
+/* By op and target, then as lookup tries them: most specialised first, general ones last, references after those.
+ * Zero only for two that are the same variant. */
+int compare_variants(const Variant *a, const Variant *b);
+
+bool same_bounds(const Op *op, const pack_bound *a, const pack_bound *b);
+const char *spell_value(const Field *field, int64_t value); /* a choice's name, or a number */
+
+#endif

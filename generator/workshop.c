@@ -1,0 +1,101 @@
+#include "workshop.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "files.h"
+#include "process.h"
+#include "stamp.h"
+
+static const char lock_name[] = "kilnc.lock"; /* which also marks the folder as kilnc's */
+
+Strings names_in(const char *folder) {
+    Strings names = {0};
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return names;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            PUSH(names, format("%s", entry->d_name));
+    closedir(listing);
+    return names;
+}
+
+/* The descriptor is left open, and the compilers inherit it: should kilnc be killed, the next one waits for them. */
+static void take_lock(const char *path) {
+    int lock = open(path, O_RDWR | O_CREAT, 0666);
+    if (lock < 0)
+        fail(NOWHERE, "cannot write '%s': %s", path, strerror(errno));
+    if (flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        note(NOWHERE, "waiting for another kilnc that is working in '%s'", folder_of(path));
+        flock(lock, LOCK_EX);
+    }
+}
+
+static bool lies_within(const char *inner, const char *outer) {
+    const char *prefix = format("%s/", real_path(outer));
+    return strncmp(format("%s/", real_path(inner)), prefix, strlen(prefix)) == 0;
+}
+
+Workshop open_workshop(const char *folder, const char *output_folder) {
+    make_folders(output_folder);
+    make_folders(folder);
+    if (lies_within(output_folder, folder))
+        fail(NOWHERE, "the output folder '%s' cannot be within the folder for intermediate files, '%s'", output_folder,
+             folder);
+    const char *lock = join_path(folder, lock_name);
+    if (names_in(folder).count > 0 && !is_file(lock))
+        fail(NOWHERE, "'%s' holds files that are not kilnc's; name a new or empty folder with --work", folder);
+    take_lock(lock);
+
+    Workshop workshop = {.folder = folder};
+    keep_file(&workshop, lock_name);
+    keep_file(&workshop, STAMP_NAME);
+    return workshop;
+}
+
+void keep_file(Workshop *workshop, const char *name) { PUSH(workshop->wanted, name); }
+
+void put_file(Workshop *workshop, const char *name, Text content) {
+    keep_file(workshop, name);
+    write_file(join_path(workshop->folder, name), content.data, content.length);
+}
+
+void put_link(Workshop *workshop, const char *name, const char *destination) {
+    keep_file(workshop, name);
+    const char *path = join_path(workshop->folder, name);
+    make_folders(folder_of(path));
+    unlink(path);
+    if (symlink(real_path(destination), path) != 0)
+        fail(NOWHERE, "cannot make the link '%s': %s", path, strerror(errno));
+}
+
+static int compare_texts(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Links are removed and never followed. */
+static void sweep(const Workshop *workshop, const char *subfolder) {
+    Strings names = names_in(join_path(workshop->folder, subfolder));
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = join_path(subfolder, names.items[i]), *path = join_path(workshop->folder, name);
+        struct stat status;
+        if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+            sweep(workshop, name);
+            rmdir(path);
+        } else if (!bsearch(&name, workshop->wanted.items, workshop->wanted.count, sizeof name, compare_texts)) {
+            unlink(path);
+        }
+    }
+}
+
+void sweep_workshop(Workshop *workshop) {
+    qsort(workshop->wanted.items, workshop->wanted.count, sizeof *workshop->wanted.items, compare_texts);
+    sweep(workshop, ".");
+}

@@ -1,0 +1,25 @@
+/* The folder of intermediate files. kilnc owns it: what a build does not need there, it removes. */
+#ifndef KILNC_WORKSHOP_H
+#define KILNC_WORKSHOP_H
+
+#include "arena.h"
+
+typedef struct {
+    const char *folder;
+    Strings wanted; /* relative to the folder */
+} Workshop;
+
+/* Waits until no other kilnc works there, and keeps it so until this one and its compilers have ended. Refuses a
+ * folder that is, or would come to be, home to other files. */
+Workshop open_workshop(const char *folder, const char *output_folder);
+
+/* These keep the name from being swept away. */
+void keep_file(Workshop *workshop, const char *name);
+void put_file(Workshop *workshop, const char *name, Text content);
+void put_link(Workshop *workshop, const char *name, const char *destination);
+
+void sweep_workshop(Workshop *workshop);
+
+Strings names_in(const char *folder); /* hidden ones too, in no order; none if it cannot be read */
+
+#endif
