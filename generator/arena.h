@@ -15,7 +15,7 @@ void *allocate(size_t bytes); /* zeroed */
         size_t count;                                                                                                  \
     }
 #define PUSH(list, ...)                                                                                                \
-    ((list).items = make_room((list).items, (list).count, sizeof *(list).items),                                       \
+    ((list).items = make_room((list).items, (list).count, sizeof *(list).items), /* NOLINT(bugprone-sizeof-*) */       \
      (list).items[(list).count] = (__VA_ARGS__), (list).count++)
 void *make_room(void *items, size_t count, size_t item_bytes);
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "bounds.h"
+#include "element.h"
 #include "hash_table.h"
 #include "manifest.h"
 #include "range_advice.h"
@@ -256,13 +257,20 @@ static void expand_for_op(Expansion *expansion, const Op *op, ManifestEntry entr
     }
 }
 
+static const char *lower_case(const char *name) {
+    char *lower = format("%s", name);
+    for (char *letter = lower; *letter; letter++)
+        *letter = kiln_lower(*letter);
+    return lower;
+}
+
 static void expand_entry(Expansion *expansion, Catalog *catalog, ManifestEntry entry) {
     YamlList names = yaml_items(yaml_member(entry.mapping, "op"));
     if (names.count == 0)
         fail(entry.mapping->place, "this entry names no op; add 'op: NAME'");
     for (size_t i = 0; i < names.count; i++) {
         const char *name = yaml_text(names.items[i], "an op's name");
-        const Op *op = find_op(catalog, name);
+        const Op *op = find_op(catalog, lower_case(name));
         if (!op)
             fail(names.items[i]->place, "there is no op '%s'%s", name, suggest(name, op_names(catalog)));
         expand_for_op(expansion, op, entry);

@@ -9,7 +9,7 @@
 #include "hash_table.h"
 #include "yaml_tree.h"
 
-enum { DEEPEST_INCLUDE = 16 };
+enum { DEEPEST_INCLUDE = 16, MOST_INCLUDES = 10000 };
 
 /* A file that has been read, or is being read. */
 typedef struct ManifestFile {
@@ -24,6 +24,7 @@ typedef struct {
     Manifest manifest;
     HashTable files;   /* by real path */
     HashTable defines; /* by name */
+    size_t includes;
 } Gathering;
 
 static void read_manifest_file(Gathering *gathering, ManifestFile *file, Place wanted_at);
@@ -123,6 +124,8 @@ static void read_entries(Manifest *manifest, const Yaml *list, bool general) {
 static void read_includes(Gathering *gathering, const ManifestFile *includer, const Yaml *value) {
     YamlList items = yaml_items(value);
     for (size_t i = 0; i < items.count; i++) {
+        if (++gathering->includes > MOST_INCLUDES)
+            fail(items.items[i]->place, "there are more than %d includes", MOST_INCLUDES);
         ManifestFile *file = NEW(ManifestFile);
         *file = (ManifestFile){yaml_path(items.items[i]), includer, includer->depth + 1, includer->general, false};
         read_manifest_file(gathering, file, items.items[i]->place);
@@ -130,7 +133,8 @@ static void read_includes(Gathering *gathering, const ManifestFile *includer, co
 }
 
 static const char *describe_cycle(const ManifestFile *first, const ManifestFile *last) {
-    return last == first ? last->path : format("%s -> %s", describe_cycle(first, last->includer), last->path);
+    return last == first || !last->includer ? last->path
+                                            : format("%s -> %s", describe_cycle(first, last->includer), last->path);
 }
 
 /* A file that is included twice counts once, so that includes cannot multiply. */
@@ -141,9 +145,7 @@ static bool is_first_visit(Gathering *gathering, ManifestFile *file, Place wante
     const ManifestFile *earlier = *known;
     if (earlier && !earlier->finished)
         fail(wanted_at, "the includes form a cycle: %s", describe_cycle(earlier, file));
-    if (earlier)
-        input_exists(file->path); /* the build depends on where this name leads, too */
-    else
+    if (!earlier)
         *known = file;
     return !earlier;
 }

@@ -11,10 +11,8 @@ enum { MOST_WITHOUT_ADVICE = 32 };
 typedef struct {
     const Request *first;
     size_t field, count;
-    int64_t min, max, divisor;
+    int64_t min, max, bits; /* `bits` has those of all the sizes */
 } Series;
-
-static int64_t common_divisor(int64_t a, int64_t b) { return b == 0 ? a : common_divisor(b, a % b); }
 
 static Series *find_series(HashTable *table, const Request *request, size_t field) {
     struct {
@@ -38,7 +36,7 @@ static void extend_series(Series *series, int64_t size) {
     series->count++;
     series->min = size < series->min ? size : series->min;
     series->max = size > series->max ? size : series->max;
-    series->divisor = common_divisor(series->divisor, size);
+    series->bits |= size;
 }
 
 void advise_range(Requests requests) {
@@ -62,9 +60,10 @@ void advise_range(Requests requests) {
         return;
     const Op *op = longest->first->op;
     const char *name = op->fields.items[longest->field].name;
+    int64_t step = longest->bits & -longest->bits; /* kernels gain only from a power of two */
     note(longest->first->place,
          "%zu keys of %s differ only in %s; one variant would serve them all with %s: {min: %" PRId64 ", max: %" PRId64
          "%s}",
          longest->count, op->name, name, name, longest->min, longest->max,
-         longest->divisor > 1 ? format(", multiple_of: %" PRId64, longest->divisor) : "");
+         step > 1 ? format(", multiple_of: %" PRId64, step) : "");
 }

@@ -236,7 +236,7 @@ static void check_row(const Row *row, YamlList columns, char separator) {
 
 static const Yaml *read_shape(const Row *row, YamlList columns) {
     Yaml *shape = new_value(YAML_MAPPING, NULL, row->place);
-    for (size_t i = 0; i < row->cells.count; i++) {
+    for (size_t i = 0; i < row->cells.count && i < columns.count; i++) {
         Cell cell = row->cells.items[i];
         if (!cell.text[0] || columns.items[i]->kind != YAML_TEXT)
             continue;
@@ -255,6 +255,12 @@ static bool repeats_header(const Row *row, const Row *header) {
     return row->cells.count == header->cells.count;
 }
 
+/* A spreadsheet's row of sums would pass for a shape, but for its label in a column of notes. */
+static bool is_total(const Row *row) {
+    Strings labels = WORDS("total", "totals", "total:", "subtotal", "grand_total", "sum");
+    return row->cells.count && find_heading(labels, row->cells.items[0].text) < labels.count;
+}
+
 static YamlList read_rows(Header header, YamlList columns) {
     YamlList shapes = {0};
     bool warned = false;
@@ -263,11 +269,12 @@ static YamlList read_rows(Header header, YamlList columns) {
             continue;
         check_row(&row, columns, header.rest.separator);
         const Yaml *shape = read_shape(&row, columns);
-        if (shape->pairs.count)
+        if (shape->pairs.count && !is_total(&row)) {
             PUSH(shapes, shape);
-        else if (!warned)
-            warn(row.place, "rows that have only notes, like this one, are skipped");
-        warned |= !shape->pairs.count;
+        } else if (!warned) {
+            warn(row.place, "rows of totals or of notes alone, like this one, are skipped");
+            warned = true;
+        }
     }
     return shapes;
 }

@@ -7,6 +7,7 @@
 #include "hash_table.h"
 
 enum { DEEPEST_NESTING = 32 };
+#define NO_BREAK_SPACE "\xc2\xa0" /* comes with text that is pasted from a web page */
 
 typedef struct {
     const Yaml *value;
@@ -65,6 +66,8 @@ _Noreturn static void fail_to_parse(Reader *reader) {
     Place place = place_of(reader, parser->problem_mark);
     if (reader->source.data[reader->byte] == '\t')
         fail(place, "YAML does not allow a tab here; indent with spaces");
+    if (strstr(reader->source.data, NO_BREAK_SPACE))
+        problem = format("the file has no-break spaces, which YAML does not take for spaces; %s", problem);
     if (!parser->context)
         fail(place, "invalid YAML: %s", problem);
     bool at_end = reader->byte == reader->source.length;
@@ -285,6 +288,8 @@ const char *yaml_path(const Yaml *value) {
 
 /* Inside { }, `m:64` is one key, and `m: 1,024` has the second key 024. */
 static const char *explain_key(const char *key, Strings known) {
+    if (strstr(key, NO_BREAK_SPACE))
+        return "; it has a no-break space, where YAML needs a plain one";
     if (strchr(key, ':') || strchr(key, '='))
         return "; write a colon and a space between a key and its value";
     if (key[0] >= '0' && key[0] <= '9')

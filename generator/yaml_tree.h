@@ -6,7 +6,7 @@
 
 enum {
     MOST_MANIFEST_BYTES = 16 << 20,
-    MOST_MANIFEST_VALUES = 2000000, /* with every alias written out */
+    MOST_MANIFEST_VALUES = 1000000, /* with every alias written out */
     MOST_VALUE_BYTES = 4096,
 };
 

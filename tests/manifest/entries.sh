@@ -6,7 +6,7 @@ source "$KILN_SOURCE_DIR/tests/manifest/expansion.sh"
 # Lists multiply, in the order of the op's fields.
 entry 'op: sum, n: [1..2, 8], dtype: [f16, f32]'
 gives 'sum dtype=f16 n='{1,2,8} 'sum n='{1,2,8}
-entry 'op: [sum, sum], dtype: [Half, BF16, float32, F16]'
+entry 'op: [sum, SUM], dtype: [Half, BF16, float32, F16]'
 gives 'sum dtype=f16' 'sum dtype=bf16' 'sum'
 
 # Defaults follow earlier fields, and stay open where those are.

@@ -50,3 +50,5 @@ manifest 'include: 2.yaml'
 gives sum
 manifest 'include: 1.yaml'
 refused 'includes are nested more than 16 deep'
+manifest "include: [$(repeat 17.yaml, 10001)]"
+refused 'more than 10000 includes'

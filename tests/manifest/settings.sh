@@ -34,6 +34,7 @@ kernels: []\n---\nkernels: []|2:1: error: a second YAML document
 kernels:\n\t- op: sum|2:1: error: YAML does not allow a tab
 kernels:\n  - {op: sum|2:5: error: invalid YAML
 kernels:\n  - op: \xe9t\xe9|not UTF-8
+- op:\xc2\xa0sum\n  m: 1|no-break space
 templates: [absent]|there is no folder 'absent'
 include: [absent.yaml]|1:11: error: cannot read 'absent.yaml'
 include: [mine]|cannot read 'mine'

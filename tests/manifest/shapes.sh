@@ -29,9 +29,10 @@ for encoding in UTF-16 UTF-16LE UTF-16BE; do
     gives "${clean[@]}"
 done
 
-printf 'model,m\nnet,1\nTotal,\n' >shapes.csv
+printf 'model,m\nnet,1\nother nets,\nTotal,5\n' >shapes.csv
 exits 0 "$print_requests" kernels.yaml
-says 'shapes.csv:3:1: warning: rows that have only notes' 'sum dtype=f16 m=1'
+says 'shapes.csv:3:1: warning: rows of totals or of notes alone' 'sum dtype=f16 m=1'
+omits m=5
 
 while IFS='|' read -r text complaint; do
     printf '%b' "$text" >shapes.csv
