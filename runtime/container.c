@@ -27,6 +27,21 @@ SIZE_IS(pack_image, 48);
     {tag, sizeof(record), offsetof(pack_tables, name), offsetof(pack_tables, name##_count)},
 const container_table kiln_container_tables[CONTAINER_TABLE_COUNT] = {PACK_TABLES(DESCRIBE_TABLE)};
 
+const char *kiln_table_records(const pack_tables *tables, const container_table *table) {
+    const char *records;
+    memcpy(&records, (const char *)tables + table->records_member, sizeof records);
+    return records;
+}
+
+uint32_t kiln_table_count(const pack_tables *tables, const container_table *table) {
+    return *(const uint32_t *)((const char *)tables + table->count_member);
+}
+
+void kiln_set_table(pack_tables *tables, const container_table *table, const void *records, uint32_t count) {
+    memcpy((char *)tables + table->records_member, &records, sizeof records);
+    *(uint32_t *)((char *)tables + table->count_member) = count;
+}
+
 /* ---- XXH64, with the names of its specification ---- */
 
 static const uint64_t prime1 = 0x9E3779B185EBCA87, prime2 = 0xC2B2AE3D27D4EB4F, prime3 = 0x165667B19E3779F9,

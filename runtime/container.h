@@ -39,6 +39,10 @@ enum { PACK_TABLES(CONTAINER_COUNT_TABLE) CONTAINER_TABLE_COUNT };
 
 extern const container_table kiln_container_tables[CONTAINER_TABLE_COUNT];
 
+const char *kiln_table_records(const pack_tables *tables, const container_table *table);
+uint32_t kiln_table_count(const pack_tables *tables, const container_table *table);
+void kiln_set_table(pack_tables *tables, const container_table *table, const void *records, uint32_t count);
+
 /* XXH64 with a seed of 0. */
 uint64_t kiln_checksum(const void *bytes, size_t count);
 

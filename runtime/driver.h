@@ -8,6 +8,10 @@
 typedef int cuda_result; /* 0 is success */
 typedef unsigned long long cuda_address;
 
+static inline void *kiln_pointer(cuda_address address) {
+    return (void *)(uintptr_t)address; /* NOLINT(performance-no-int-to-ptr): the host never follows it */
+}
+
 /* X(its prefix in cuda.h, name, value). Here the prefix is DRIVER_. */
 #define CUDA_CONSTANTS(X)                                                                                              \
     X(CUDA_, ERROR_OUT_OF_MEMORY, 2)                                                                                   \

@@ -4,29 +4,26 @@
 
 /* A type's first spelling is its name. Arrays instead of pointers keep the table free of relocations. */
 static const struct {
-    uint8_t bytes;
     bool is_signed;
     char spellings[4][9];
 } types[] = {
-    [KILN_F16] = {2, true, {"f16", "float16", "fp16", "half"}},
-    [KILN_BF16] = {2, true, {"bf16", "bfloat16"}},
-    [KILN_F32] = {4, true, {"f32", "float32", "fp32", "float"}},
-    [KILN_F64] = {8, true, {"f64", "float64", "fp64", "double"}},
-    [KILN_I8] = {1, true, {"i8", "int8"}},
-    [KILN_U8] = {1, false, {"u8", "uint8"}},
-    [KILN_I16] = {2, true, {"i16", "int16"}},
-    [KILN_U16] = {2, false, {"u16", "uint16"}},
-    [KILN_I32] = {4, true, {"i32", "int32"}},
-    [KILN_U32] = {4, false, {"u32", "uint32"}},
-    [KILN_I64] = {8, true, {"i64", "int64"}},
-    [KILN_U64] = {8, false, {"u64", "uint64"}},
+    [KILN_F16] = {true, {"f16", "float16", "fp16", "half"}},
+    [KILN_BF16] = {true, {"bf16", "bfloat16"}},
+    [KILN_F32] = {true, {"f32", "float32", "fp32", "float"}},
+    [KILN_F64] = {true, {"f64", "float64", "fp64", "double"}},
+    [KILN_I8] = {true, {"i8", "int8"}},
+    [KILN_U8] = {false, {"u8", "uint8"}},
+    [KILN_I16] = {true, {"i16", "int16"}},
+    [KILN_U16] = {false, {"u16", "uint16"}},
+    [KILN_I32] = {true, {"i32", "int32"}},
+    [KILN_U32] = {false, {"u32", "uint32"}},
+    [KILN_I64] = {true, {"i64", "int64"}},
+    [KILN_U64] = {false, {"u64", "uint64"}},
 };
 
-static bool is_type(kiln_type type) { return type >= KILN_F16 && type <= KILN_U64; }
+const char *kiln_type_name(kiln_type type) { return kiln_element_bytes(type) ? types[type].spellings[0] : NULL; }
 
-const char *kiln_type_name(kiln_type type) { return is_type(type) ? types[type].spellings[0] : NULL; }
-
-size_t kiln_type_bytes(kiln_type type) { return is_type(type) ? types[type].bytes : 0; }
+size_t kiln_type_bytes(kiln_type type) { return kiln_element_bytes(type); }
 
 bool kiln_spells(const char *word, size_t length, const char *name) {
     for (size_t i = 0; i < length; i++)
@@ -73,6 +70,6 @@ bool kiln_convert_scalar(const kiln_arg *scalar, kiln_type type, uint64_t *bytes
     }
     if (type < KILN_I8 || !integer_bits(scalar, bytes))
         return false;
-    uint64_t greatest = UINT64_MAX >> (64 - 8 * types[type].bytes + types[type].is_signed);
+    uint64_t greatest = UINT64_MAX >> (64 - 8 * kiln_element_bytes(type) + types[type].is_signed);
     return *value < 0 ? types[type].is_signed && ~*bytes <= greatest : *bytes <= greatest;
 }

@@ -6,6 +6,12 @@
 
 #include "kiln.h"
 
+/* The size of the type with this number, or 0 if there is none. */
+static inline size_t kiln_element_bytes(int64_t type) {
+    static const uint8_t bytes[] = {0, 2, 2, 4, 8, 1, 1, 2, 2, 4, 4, 8, 8};
+    return type >= KILN_F16 && type <= KILN_U64 ? bytes[type] : 0;
+}
+
 /* The type with this name or usual other spelling ("f16", "Half", "float16"), or 0. */
 kiln_type kiln_parse_type(const char *word, size_t length);
 

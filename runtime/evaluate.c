@@ -107,3 +107,12 @@ void kiln_run_steps(const pack_tables *tables, const pack_program *program, pack
         *result = step->opcode >= PACK_GIVEN ? ask_about_argument(*step, call, slots)
                                              : apply(step->opcode, slots[step->a], slots[step->b], slots[step->c]);
 }
+
+const int64_t *kiln_finish_program(const pack_tables *tables, const pack_program *program, const int64_t *known,
+                                   const kiln_call *call, int64_t scratch[PACK_MAX_SLOTS]) {
+    if (program->lookup_steps == program->steps.count)
+        return known;
+    memcpy(scratch, known, kiln_first_launch_slot(program) * sizeof *known);
+    kiln_run_steps(tables, program, kiln_first_launch_slot(program), kiln_slot_count(program), call, scratch);
+    return scratch;
+}

@@ -22,6 +22,10 @@ void kiln_load_constants(const pack_tables *tables, const pack_program *program,
 void kiln_run_steps(const pack_tables *tables, const pack_program *program, pack_slot first, pack_slot end,
                     const kiln_call *call, int64_t *slots);
 
+/* All of a program's slots for one launch, given those known at lookup. The result is `known` itself or `scratch`. */
+const int64_t *kiln_finish_program(const pack_tables *tables, const pack_program *program, const int64_t *known,
+                                   const kiln_call *call, int64_t scratch[PACK_MAX_SLOTS]);
+
 static inline pack_slot kiln_first_step_slot(const pack_program *program) {
     return PACK_FIRST_CONSTANT + program->constants.count;
 }

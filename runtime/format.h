@@ -20,7 +20,9 @@ enum {
     PACK_MAX_TENSOR_MAP_RANK = 5,
     PACK_MAX_PARAMETERS = 64,
     PACK_MAX_PARAMETER_BYTES = 4096, /* of one launch, padding included */
+    PACK_MAX_TARGETS = 255,
     PACK_WORKSPACE_ALIGNMENT = 256,
+    PACK_IMAGE_ALIGNMENT = 8, /* of an image's offset, as the driver needs of a fatbin */
 };
 #define PACK_MAX_BYTES (UINT64_C(1) << 31)
 #define PACK_NONE UINT32_MAX /* in place of a slot or an index that is optional */

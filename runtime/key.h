@@ -27,6 +27,9 @@ kiln_status kiln_check_rules(const kiln_key *key, const kiln_call *call);
 const pack_requirement *kiln_first_unmet(const kiln_pack *pack, pack_range requirements, pack_slot first, pack_slot end,
                                          const int64_t *slots);
 
+/* The index of the op's field with this name, in any letter case; or PACK_NONE. */
+uint32_t kiln_find_field(const kiln_pack *pack, const pack_op *op, const char *name, size_t length);
+
 /* The canonical form. */
 void kiln_say_key(kiln_message *message, const kiln_key *key);
 
@@ -36,7 +39,14 @@ void kiln_say_value(kiln_message *message, const kiln_pack *pack, const pack_fie
 /* A requirement's message, with the key's values in place of {field}. */
 void kiln_say_requirement(kiln_message *message, const kiln_key *key, const pack_requirement *requirement);
 
+/* "a, b, c", for records that begin with their name. */
+void kiln_say_names(kiln_message *message, const kiln_pack *pack, const void *records, size_t record_bytes,
+                    uint32_t count);
+#define KILN_SAY_NAMES(message, pack, owner, table)                                                                    \
+    kiln_say_names(message, pack, KILN_RECORDS(pack, owner, table), sizeof *(pack)->tables.table, (owner)->table.count)
+
 /* Starts the thread's last error with the key and a colon. */
 kiln_message *kiln_new_key_error(const kiln_key *key);
+#define KILN_FAIL_KEY(status, key, ...) (kiln_say(kiln_new_key_error(key), __VA_ARGS__), (status))
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 static _Thread_local struct {
     kiln_message message;
@@ -28,6 +29,12 @@ void kiln_say(kiln_message *message, const char *pattern, ...) {
 kiln_message *kiln_new_error(void) {
     last_error.message = kiln_message_in(last_error.text, sizeof last_error.text);
     return &last_error.message;
+}
+
+void kiln_locate_error(const char *place) {
+    char cause[sizeof last_error.text];
+    memcpy(cause, last_error.text, sizeof cause);
+    kiln_say(kiln_new_error(), "%s: %s", place, cause);
 }
 
 const char *kiln_last_error(void) { return last_error.text; }

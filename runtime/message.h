@@ -2,6 +2,8 @@
 #ifndef KILN_MESSAGE_H
 #define KILN_MESSAGE_H
 
+#include <stdbool.h>
+
 #include "kiln.h"
 
 #define KILN_PRINTS(pattern) __attribute__((cold, format(printf, pattern, (pattern) + 1)))
@@ -17,8 +19,14 @@ kiln_message kiln_message_in(char *buffer, size_t capacity);
 /* Appends. A null message is ignored, so one function can both decide quickly and explain. */
 void kiln_say(kiln_message *message, const char *pattern, ...) KILN_PRINTS(2);
 
+/* Says why not, and has the value false. */
+#define KILN_NO(why, ...) ((why) ? kiln_say(why, __VA_ARGS__) : (void)0, false)
+
 /* Empties the thread's last error, and returns it to be appended to. */
 kiln_message *kiln_new_error(void);
+
+/* Puts "PLACE: " before the thread's last error. */
+void kiln_locate_error(const char *place);
 
 /* Sets the thread's last error, and has the value `status`. */
 #define KILN_FAIL(status, ...) (kiln_say(kiln_new_error(), __VA_ARGS__), (status))
@@ -30,6 +38,12 @@ kiln_message *kiln_new_error(void);
         if (tried != KILN_OK)                                                                                          \
             return tried;                                                                                              \
     } while (0)
+
+static inline kiln_status kiln_check_index(const char *what, int index, uint32_t count) {
+    if (index >= 0 && (uint32_t)index < count)
+        return KILN_OK;
+    return KILN_FAIL(KILN_ERROR_USAGE, "there is no %s %d: there are %u", what, index, count);
+}
 
 /* Returns from a public function unless these pointers, joined by &&, are all there. */
 #define KILN_NEED(pointers)                                                                                            \

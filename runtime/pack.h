@@ -10,13 +10,18 @@ struct kiln_pack {
     void *file; /* the tables lie in it */
     size_t file_bytes;
     struct kiln_index *index;
-    struct kiln_loader *loader;
+    void **libraries;                        /* the driver's, one for each image once it is loaded */
+    _Atomic(struct kiln_context *) contexts; /* a list that only grows */
 };
 
 static inline const char *kiln_text(const kiln_pack *pack, pack_text text) { return pack->tables.texts + text; }
 
 /* The first record of a range: KILN_RECORDS(pack, op, fields)[i]. */
 #define KILN_RECORDS(pack, owner, table) ((pack)->tables.table + (owner)->table.first)
+
+/* For printing a target as "sm_90a". */
+#define KILN_TARGET_PATTERN "sm_%u%s"
+#define KILN_TARGET_VALUES(target) (target).sm, (target).suffix == 'a' ? "a" : (target).suffix == 'f' ? "f" : ""
 
 kiln_status kiln_validate(const pack_tables *tables);
 

@@ -1,4 +1,4 @@
-/* Choosing the variants that answer a key on a device (select.c, with no driver), and loading them (lookup.c). */
+/* Choosing the variants that answer a key on a device (select.c and device.c), and loading them (lookup.c). */
 #ifndef KILN_PLAN_H
 #define KILN_PLAN_H
 
@@ -34,8 +34,24 @@ kiln_status kiln_select(kiln_plan *plan, const kiln_device *device);
 bool kiln_serves(const kiln_key *key, const kiln_device *device, const pack_variant *variant, kiln_candidate *candidate,
                  kiln_message *why);
 
+/* Whether the variant's launches that may run are within the device's limits, judged by the slots below `known`. */
+bool kiln_fits(const kiln_pack *pack, const kiln_device *device, const pack_variant *variant, const int64_t *slots,
+               pack_slot known, kiln_message *why);
+
+/* Whether the device and its driver can run the image, as machine code or from its PTX. */
+bool kiln_can_run(const pack_image *image, const kiln_device *device, kiln_message *why);
+
 /* Lookup tries the targets with a higher rank first. 0: nothing built for that target runs on that SM. */
 uint32_t kiln_rank_target(pack_target target, uint32_t sm);
+enum { KILN_RANK_OF_MACHINE_CODE = 2 << 16 }; /* a target of a lower rank runs only as PTX */
+
+/* Steps through the targets that can run, from the best down: start with PACK_NONE, and stop at it. */
+uint32_t kiln_next_target(const kiln_pack *pack, const kiln_device *device, uint32_t previous);
+
+/* Where a buffer of the workspace ends and the next begins. */
+static inline int64_t kiln_round_buffer(int64_t bytes) {
+    return (bytes + PACK_WORKSPACE_ALIGNMENT - 1) & -(int64_t)PACK_WORKSPACE_ALIGNMENT;
+}
 
 /* ---- In the current context ---- */
 

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "pack.h"
+
 enum { KB = 1024, MB = 1024 * KB };
 
 /* By rising SM, in the order of enum pack_fact. */
@@ -60,6 +62,6 @@ bool kiln_parse_target(const char *text, pack_target *target) {
 
 kiln_target_name kiln_name_target(pack_target target) {
     kiln_target_name name;
-    snprintf(name.text, sizeof name.text, "sm_%u%.1s", target.sm, (char[]){(char)target.suffix, 0});
+    snprintf(name.text, sizeof name.text, KILN_TARGET_PATTERN, KILN_TARGET_VALUES(target));
     return name;
 }

@@ -13,24 +13,19 @@ static uint64_t lay_out(const pack_tables *tables, container_section *sections) 
     uint64_t end = sizeof(container_header) + CONTAINER_TABLE_COUNT * sizeof *sections;
     for (int i = 0; i < CONTAINER_TABLE_COUNT; i++) {
         const container_table *table = &kiln_container_tables[i];
-        uint32_t count;
-        memcpy(&count, (const char *)tables + table->count_member, sizeof count);
         memcpy(sections[i].tag, table->tag, sizeof sections[i].tag);
         sections[i].flags = CONTAINER_MUST_UNDERSTAND;
         sections[i].offset = (end + CONTAINER_ALIGNMENT - 1) / CONTAINER_ALIGNMENT * CONTAINER_ALIGNMENT;
-        sections[i].bytes = (uint64_t)count * table->record_bytes;
+        sections[i].bytes = (uint64_t)kiln_table_count(tables, table) * table->record_bytes;
         end = sections[i].offset + sections[i].bytes;
     }
     return end;
 }
 
 static void copy_tables(const pack_tables *tables, const container_section *sections, char *file) {
-    for (int i = 0; i < CONTAINER_TABLE_COUNT; i++) {
-        const void *records;
-        memcpy(&records, (const char *)tables + kiln_container_tables[i].records_member, sizeof records);
+    for (int i = 0; i < CONTAINER_TABLE_COUNT; i++)
         if (sections[i].bytes)
-            memcpy(file + sections[i].offset, records, sections[i].bytes);
-    }
+            memcpy(file + sections[i].offset, kiln_table_records(tables, &kiln_container_tables[i]), sections[i].bytes);
     pack_image *images = (pack_image *)(file + sections[CONTAINER_TABLE_images].offset);
     const char *code = file + sections[CONTAINER_TABLE_code].offset;
     for (uint32_t i = 0; i < tables->images_count; i++)

@@ -5,8 +5,6 @@
 #include "format.h"
 #include "kiln.h"
 
-enum { PACK_IMAGE_ALIGNMENT = 8 }; /* of each image's offset in the table of code, as the driver needs of a fatbin */
-
 /* Gives the file's bytes, to be released with free, with each image's checksum filled in. The same tables give the same
  * bytes. It fails, with kiln_last_error, on tables that kiln_open would refuse. */
 kiln_status pack_write(const pack_tables *tables, void **bytes, size_t *count);

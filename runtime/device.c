@@ -1,0 +1,183 @@
+/* What a device can run: which targets and images, and which launches. */
+#include <inttypes.h>
+
+#include "element.h"
+#include "plan.h"
+
+/* ---- Machine code ---- */
+
+/* Orin's machine code differs from that of the other 8.x devices. */
+static bool is_orin(uint32_t sm) { return sm == 87; }
+
+uint32_t kiln_rank_target(pack_target target, uint32_t sm) {
+    enum { PTX = KILN_RANK_OF_MACHINE_CODE / 2, PLAIN = 2 * PTX, FAMILY = 3 * PTX, EXACT = 4 * PTX };
+    bool same_major = target.sm / 10 == sm / 10;
+    if (target.sm > sm)
+        return 0;
+    if (target.suffix == 'a')
+        return target.sm == sm ? EXACT : 0;
+    if (target.suffix == 'f')
+        return same_major ? FAMILY + target.sm : 0;
+    return (same_major && is_orin(target.sm) == is_orin(sm) ? PLAIN : PTX) + target.sm;
+}
+
+uint32_t kiln_next_target(const kiln_pack *pack, const kiln_device *device, uint32_t previous) {
+    uint32_t sm = (uint32_t)device->facts[PACK_FACT_SM], best = PACK_NONE, best_rank = 0;
+    uint32_t ceiling = previous == PACK_NONE ? UINT32_MAX : kiln_rank_target(pack->tables.targets[previous], sm);
+    for (uint32_t i = 0; i < pack->tables.targets_count; i++) {
+        uint32_t rank = kiln_rank_target(pack->tables.targets[i], sm);
+        if (rank < ceiling && rank > best_rank) {
+            best = i;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+bool kiln_can_run(const pack_image *image, const kiln_device *device, kiln_message *why) {
+    uint32_t sm = (uint32_t)device->facts[PACK_FACT_SM], rank = kiln_rank_target(image->architecture, sm);
+    bool as_ptx = rank < KILN_RANK_OF_MACHINE_CODE;
+    if (!rank || (as_ptx && !image->ptx_driver))
+        return KILN_NO(why, "its code is for " KILN_TARGET_PATTERN ", not sm_%u%s",
+                       KILN_TARGET_VALUES(image->architecture), sm, rank ? ", and it has no PTX" : "");
+    uint32_t needed = as_ptx ? image->ptx_driver : image->minimum_driver;
+    if (device->driver < needed)
+        return KILN_NO(why, "its %s needs a driver for CUDA %u.%u, and this one is for %u.%u", as_ptx ? "PTX" : "code",
+                       needed / 1000, needed % 1000 / 10, device->driver / 1000, device->driver % 1000 / 10);
+    return true;
+}
+
+/* ---- Launches ---- */
+
+/* The same on every device from sm_75 on. */
+enum {
+    MOST_THREADS = 1024,
+    MOST_THREADS_IN_Z = 64,
+    MOST_BLOCKS_IN_Y_OR_Z = 65535,
+    MOST_BLOCKS_IN_CLUSTER = 16,
+    REGISTERS_PER_MULTIPROCESSOR = 65536,
+    MOST_IN_BOX = 256,
+};
+
+typedef struct {
+    const kiln_pack *pack;
+    const int64_t *facts, *slots;
+    pack_slot known;
+    const pack_variant *variant;
+    const pack_launch *launch;
+    kiln_message *why;
+} Trial;
+
+/* A value that only a launch will know is taken to be a harmless one. */
+static inline int64_t value_or(const Trial *trial, pack_slot slot, int64_t harmless) {
+    return slot < trial->known ? trial->slots[slot] : harmless;
+}
+
+static __attribute__((cold)) bool is_outside(const Trial *trial, const char *what, int64_t value, int64_t least,
+                                             int64_t greatest) {
+    kiln_say(trial->why, "kernel %s: %s ", kiln_text(trial->pack, trial->launch->name), what);
+    if (value == PACK_INVALID)
+        return KILN_NO(trial->why, "overflows or divides by zero");
+    return KILN_NO(trial->why, "is %" PRId64 ", outside %" PRId64 "..%" PRId64, value, least, greatest);
+}
+
+static inline bool is_within(const Trial *trial, const char *what, int64_t value, int64_t least, int64_t greatest) {
+    return (value >= least && value <= greatest) || is_outside(trial, what, value, least, greatest);
+}
+
+static bool tensor_map_fits(const Trial *trial, const pack_tensor_map *map) {
+    int64_t element = (int64_t)kiln_element_bytes(map->type);
+    if (!is_within(trial, "the SM for a tensor map", trial->facts[PACK_FACT_SM], 90, 999))
+        return false;
+    for (uint32_t i = 0; i < map->rank; i++) {
+        int64_t stride = value_or(trial, map->strides[i], 0), box = value_or(trial, map->box[i], 16 / element);
+        if (!is_within(trial, "a tensor map's extent", value_or(trial, map->extents[i], 1), 0, INT64_C(1) << 32) ||
+            !is_within(trial, "a tensor map's stride", stride, 0, (INT64_C(1) << 40) / element - 1) ||
+            !is_within(trial, "a tensor map's box", box, 1,
+                       i || !map->swizzle ? MOST_IN_BOX : map->swizzle / element) ||
+            !is_within(trial, "a tensor map's row, in bytes modulo 16,", (i ? stride : box) * element % 16, 0, 0))
+            return false;
+    }
+    return true;
+}
+
+static bool binding_fits(const Trial *trial, const pack_binding *binding) {
+    if (binding->source < PACK_FROM_SIGNED)
+        return true;
+    if (binding->source == PACK_FROM_TENSOR_MAP)
+        return tensor_map_fits(trial, &KILN_RECORDS(trial->pack, trial->variant, tensor_maps)[binding->index]);
+    bool is_signed = binding->source == PACK_FROM_SIGNED;
+    int64_t greatest = binding->bytes == 8 ? INT64_MAX : (INT64_C(1) << (8 * binding->bytes - is_signed)) - 1;
+    int64_t least = is_signed ? -greatest - (binding->bytes < 8) : 0;
+    return is_within(trial, "an integer parameter", value_or(trial, binding->index, 0), least, greatest);
+}
+
+static bool parameters_fit(const Trial *trial) {
+    const pack_parameter *parameter = KILN_RECORDS(trial->pack, trial->launch, parameters);
+    for (const pack_parameter *end = parameter + trial->launch->parameters.count; parameter < end; parameter++)
+        for (uint32_t i = 0; i < parameter->bindings.count; i++)
+            if (!binding_fits(trial, &KILN_RECORDS(trial->pack, parameter, bindings)[i]))
+                return false;
+    return true;
+}
+
+static bool cluster_fits(const Trial *trial, const int64_t grid[3]) {
+    int64_t blocks = 1, most = trial->facts[PACK_FACT_SM] >= 90 ? MOST_BLOCKS_IN_CLUSTER : 1;
+    for (int i = 0; i < 3; i++) {
+        int64_t extent = value_or(trial, trial->launch->cluster[i], 1);
+        if (extent == 1)
+            continue;
+        if (!is_within(trial, "the cluster", extent, 1, most) ||
+            !is_within(trial, "the cluster", blocks *= extent, 1, most) ||
+            (trial->launch->grid[i] < trial->known &&
+             !is_within(trial, "the grid modulo the cluster", grid[i] % extent, 0, 0)))
+            return false;
+    }
+    return true;
+}
+
+/* An upper bound: the driver rounds each resource up, and has the last word. */
+static int64_t most_resident_blocks(const Trial *trial, int64_t threads, int64_t shared) {
+    int64_t blocks = trial->facts[PACK_FACT_THREADS_PER_MULTIPROCESSOR] / threads;
+    int64_t by_shared = shared ? trial->facts[PACK_FACT_SHARED_PER_MULTIPROCESSOR] / shared : blocks;
+    int64_t registers = threads * trial->launch->registers;
+    int64_t by_registers = registers ? REGISTERS_PER_MULTIPROCESSOR / registers : blocks;
+    blocks = by_shared < blocks ? by_shared : blocks;
+    return (by_registers < blocks ? by_registers : blocks) * trial->facts[PACK_FACT_MULTIPROCESSORS];
+}
+
+static bool launch_fits(const Trial *trial) {
+    const pack_launch *launch = trial->launch;
+    int64_t condition = value_or(trial, launch->condition, 1), grid[3], threads = 1;
+    for (int i = 0; i < 3; i++)
+        grid[i] = value_or(trial, launch->grid[i], 1);
+    if (!condition || !grid[0] || !grid[1] || !grid[2])
+        return true;
+    for (int i = 0; i < 3; i++) {
+        int64_t extent = value_or(trial, launch->block[i], 1);
+        if (!is_within(trial, "the grid", grid[i], 1, i ? MOST_BLOCKS_IN_Y_OR_Z : INT32_MAX) ||
+            !is_within(trial, "the block", extent, 1, i < 2 ? MOST_THREADS : MOST_THREADS_IN_Z))
+            return false;
+        threads *= extent;
+    }
+    int64_t dynamic = value_or(trial, launch->dynamic_shared, 0);
+    return is_within(trial, "the condition", condition, -INT64_MAX, INT64_MAX) &&
+           is_within(trial, "the block", threads, 1, MOST_THREADS) &&
+           is_within(trial, "a block's registers", threads * launch->registers, 0, REGISTERS_PER_MULTIPROCESSOR) &&
+           is_within(trial, "the dynamic shared memory", dynamic, 0, INT32_MAX) &&
+           is_within(trial, "the shared memory", dynamic + launch->static_shared, 0,
+                     trial->facts[PACK_FACT_SHARED_PER_BLOCK]) &&
+           (!(launch->flags & PACK_COOPERATIVE) ||
+            is_within(trial, "the cooperative grid", grid[0] * grid[1] * grid[2], 1,
+                      most_resident_blocks(trial, threads, dynamic + launch->static_shared))) &&
+           cluster_fits(trial, grid) && parameters_fit(trial);
+}
+
+bool kiln_fits(const kiln_pack *pack, const kiln_device *device, const pack_variant *variant, const int64_t *slots,
+               pack_slot known, kiln_message *why) {
+    Trial trial = {pack, device->facts, slots, known, variant, KILN_RECORDS(pack, variant, launches), why};
+    for (uint32_t i = 0; i < variant->launches.count; i++, trial.launch++)
+        if (!launch_fits(&trial))
+            return false;
+    return true;
+}

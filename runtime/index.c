@@ -1,0 +1,98 @@
+#include "index.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    uint32_t count;
+    uint32_t fields[KILN_MAX_PATTERNS]; /* bit i: field i is fixed */
+} Patterns;
+
+struct kiln_index {
+    int shift;           /* 64 - log2(the number of chains) */
+    uint32_t *heads;     /* each chain's first variant, or PACK_NONE */
+    uint32_t *next;      /* for each variant, the next of its chain, which comes later in the pack */
+    Patterns patterns[]; /* for each op */
+};
+
+static uint32_t *chain_for(const struct kiln_index *index, const pack_op *op, uint32_t target, uint32_t pattern,
+                           const int64_t *values) {
+    const uint64_t golden = 0x9E3779B97F4A7C15;
+    uint64_t hash = ((uint64_t)(op->variants.first + (target << 24)) << 32 | pattern) * golden;
+    for (; pattern; pattern &= pattern - 1)
+        hash = (hash << 11 | hash >> 53) + (uint64_t)values[__builtin_ctz(pattern)] * golden;
+    return &index->heads[(hash ^ hash >> 32) * golden >> index->shift];
+}
+
+/* Once an op has too many patterns, further ones are filed as fixing nothing, which every search reads. */
+static uint32_t admit(Patterns *patterns, uint32_t pattern) {
+    for (uint32_t i = 0; i < patterns->count; i++)
+        if (patterns->fields[i] == pattern)
+            return pattern;
+    if (pattern && patterns->count >= KILN_MAX_PATTERNS - 1)
+        return admit(patterns, 0);
+    return patterns->fields[patterns->count++] = pattern;
+}
+
+static void add_variant(struct kiln_index *index, const pack_tables *tables, uint32_t op, uint32_t number) {
+    const pack_variant *variant = &tables->variants[number];
+    int64_t values[PACK_MAX_FIELDS] = {0};
+    uint32_t pattern = 0;
+    for (uint32_t i = 0; i < variant->bounds.count; i++) {
+        const pack_bound *bound = &tables->bounds[variant->bounds.first + i];
+        values[i] = bound->min;
+        pattern |= (uint32_t)(bound->min == bound->max) << i;
+    }
+    uint32_t *head = chain_for(index, &tables->ops[op], variant->target, admit(&index->patterns[op], pattern), values);
+    index->next[number] = *head;
+    *head = number;
+}
+
+struct kiln_index *kiln_build_index(const pack_tables *tables) {
+    int bits = 4;
+    while ((size_t)1 << bits < (size_t)4 * tables->variants_count)
+        bits++;
+    size_t chains = (size_t)1 << bits;
+    struct kiln_index *index = calloc(1, sizeof *index + tables->ops_count * sizeof(Patterns) +
+                                             (chains + tables->variants_count) * sizeof(uint32_t));
+    if (!index)
+        return NULL;
+    index->shift = 64 - bits;
+    index->heads = (uint32_t *)(index->patterns + tables->ops_count);
+    index->next = index->heads + chains;
+    memset(index->heads, 0xff, chains * sizeof *index->heads);
+    for (uint32_t op = tables->ops_count; op-- > 0;) {
+        pack_range variants = tables->ops[op].variants;
+        for (uint32_t number = variants.first + variants.count; number-- > variants.first;)
+            if (!(tables->variants[number].flags & PACK_REFERENCE))
+                add_variant(index, tables, op, number);
+    }
+    return index;
+}
+
+void kiln_start_search(kiln_search *search, const kiln_key *key, uint32_t target) {
+    const struct kiln_index *index = key->pack->index;
+    const Patterns *patterns = &index->patterns[key->op - key->pack->tables.ops];
+    search->key = key;
+    search->target = target;
+    search->chain_count = patterns->count;
+    for (uint32_t i = 0; i < patterns->count; i++)
+        search->chains[i] = *chain_for(index, key->op, target, patterns->fields[i], key->slots);
+}
+
+const pack_variant *kiln_next_variant(kiln_search *search) {
+    const kiln_pack *pack = search->key->pack;
+    pack_range wanted = search->key->op->variants;
+    for (;;) {
+        uint32_t first = PACK_NONE;
+        for (uint32_t i = 0; i < search->chain_count; i++)
+            first = search->chains[i] < first ? search->chains[i] : first;
+        if (first >= wanted.first + wanted.count)
+            return NULL;
+        for (uint32_t i = 0; i < search->chain_count; i++)
+            if (search->chains[i] == first)
+                search->chains[i] = pack->index->next[first];
+        if (first >= wanted.first && pack->tables.variants[first].target == search->target)
+            return &pack->tables.variants[first];
+    }
+}

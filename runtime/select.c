@@ -1,0 +1,156 @@
+/* Choosing the variants that answer a key, and explaining why none does. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "index.h"
+#include "plan.h"
+
+static bool is_in(const pack_bound *bound, int64_t value) {
+    return value >= bound->min && value <= bound->max &&
+           (bound->multiple_of == 1 || bound->min == bound->max || value % bound->multiple_of == 0);
+}
+
+static void say_bound(kiln_message *why, const kiln_key *key, uint32_t index, const pack_bound *bound) {
+    const pack_field *field = &KILN_RECORDS(key->pack, key->op, fields)[index];
+    int64_t value = key->slots[index];
+    kiln_say(why, "%s=", kiln_text(key->pack, field->name));
+    kiln_say_value(why, key->pack, field, value);
+    if (bound->min == bound->max) {
+        kiln_say(why, " is not ");
+        kiln_say_value(why, key->pack, field, bound->min);
+    } else if (value < bound->min) {
+        kiln_say(why, " is below %" PRId64, bound->min);
+    } else if (value > bound->max) {
+        kiln_say(why, " is above %" PRId64, bound->max);
+    } else {
+        kiln_say(why, " is not a multiple of %" PRId64, bound->multiple_of);
+    }
+}
+
+static bool is_in_bounds(const kiln_key *key, const pack_variant *variant, kiln_message *why) {
+    const pack_bound *bounds = KILN_RECORDS(key->pack, variant, bounds);
+    for (uint32_t i = 0; i < variant->bounds.count; i++) {
+        if (is_in(&bounds[i], key->slots[i]))
+            continue;
+        if (why)
+            say_bound(why, key, i, &bounds[i]);
+        return false;
+    }
+    return true;
+}
+
+static bool size_workspace(const kiln_pack *pack, const pack_variant *variant, kiln_candidate *candidate,
+                           kiln_message *why) {
+    const pack_buffer *buffers = KILN_RECORDS(pack, variant, buffers);
+    candidate->workspace_bytes = 0;
+    for (uint32_t i = 0; i < variant->buffers.count; i++) {
+        int64_t bytes = candidate->slots[buffers[i].bytes];
+        if (bytes < 0 || bytes > INT64_MAX / (2 * PACK_MAX_BUFFERS))
+            return KILN_NO(why, "the size of its workspace %s is invalid", kiln_text(pack, buffers[i].name));
+        candidate->workspace_bytes += kiln_round_buffer(bytes);
+    }
+    return true;
+}
+
+bool kiln_serves(const kiln_key *key, const kiln_device *device, const pack_variant *variant, kiln_candidate *candidate,
+                 kiln_message *why) {
+    const kiln_pack *pack = key->pack;
+    const pack_program *program = &variant->program;
+    pack_slot known = kiln_first_launch_slot(program);
+    candidate->variant = NULL;
+    if (!is_in_bounds(key, variant, why) || !kiln_can_run(&pack->tables.images[variant->image], device, why))
+        return false;
+
+    memcpy(candidate->slots, key->slots, PACK_FIRST_CONSTANT * sizeof *key->slots);
+    memcpy(candidate->slots + PACK_FIRST_FACT, device->facts, sizeof device->facts);
+    kiln_load_constants(&pack->tables, program, candidate->slots);
+    kiln_run_steps(&pack->tables, program, kiln_first_step_slot(program), known, NULL, candidate->slots);
+    const pack_requirement *unmet = kiln_first_unmet(pack, variant->requirements, 0, known, candidate->slots);
+    if (unmet) {
+        kiln_say_requirement(why, key, unmet);
+        return false;
+    }
+    if (!size_workspace(pack, variant, candidate, why) ||
+        !kiln_fits(pack, device, variant, candidate->slots, known, why))
+        return false;
+    candidate->variant = variant;
+    return true;
+}
+
+/* ---- When nothing answers ---- */
+
+/* A wrong type or option counts for more than a wrong size, and code for another device for more than a size. */
+static uint32_t distance(const kiln_key *key, const kiln_device *device, const pack_variant *variant) {
+    const pack_field *fields = KILN_RECORDS(key->pack, key->op, fields);
+    const pack_bound *bounds = KILN_RECORDS(key->pack, variant, bounds);
+    uint32_t total = kiln_can_run(&key->pack->tables.images[variant->image], device, NULL) ? 0 : 3;
+    for (uint32_t i = 0; i < variant->bounds.count; i++)
+        total += is_in(&bounds[i], key->slots[i]) ? 0 : fields[i].choices.count ? 5 : 2;
+    return total;
+}
+
+static void say_nearest(kiln_message *error, kiln_plan *plan, const kiln_device *device) {
+    const kiln_key *key = &plan->key;
+    const pack_variant *variants = KILN_RECORDS(key->pack, key->op, variants);
+    uint64_t floor = 0; /* variants are ordered by distance << 32 | index */
+    for (int shown = 0; shown < 3; shown++) {
+        uint64_t best = UINT64_MAX;
+        for (uint32_t i = 0; i < key->op->variants.count; i++) {
+            uint64_t place = (uint64_t)distance(key, device, &variants[i]) << 32 | i;
+            if (!(variants[i].flags & PACK_REFERENCE) && place >= floor && place < best)
+                best = place;
+        }
+        if (best == UINT64_MAX)
+            return;
+        const pack_variant *variant = &variants[(uint32_t)best];
+        kiln_say(error, "%s\n  %s (" KILN_TARGET_PATTERN "): ", shown ? "" : ". The nearest:",
+                 kiln_text(key->pack, variant->name), KILN_TARGET_VALUES(key->pack->tables.targets[variant->target]));
+        kiln_serves(key, device, variant, &plan->fallback, error);
+        floor = best + 1;
+    }
+}
+
+static __attribute__((cold)) kiln_status refuse(kiln_plan *plan, const kiln_device *device) {
+    const pack_tables *tables = &plan->key.pack->tables;
+    kiln_message *error = kiln_new_key_error(&plan->key);
+    kiln_say(error, "no variant serves this key on an sm_%" PRId64 " device; the pack's targets are",
+             device->facts[PACK_FACT_SM]);
+    for (uint32_t i = 0; i < tables->targets_count; i++)
+        kiln_say(error, "%s " KILN_TARGET_PATTERN, i ? "," : "", KILN_TARGET_VALUES(tables->targets[i]));
+    say_nearest(error, plan, device);
+    return KILN_ERROR_NOT_FOUND;
+}
+
+/* ---- Choosing ---- */
+
+static bool depends_on_arguments(const kiln_pack *pack, const pack_variant *variant) {
+    for (uint32_t i = 0; i < variant->requirements.count; i++)
+        if (KILN_RECORDS(pack, variant, requirements)[i].condition >= kiln_first_launch_slot(&variant->program))
+            return true;
+    return false;
+}
+
+/* True once the plan has a variant that takes any arguments. */
+static bool search_target(kiln_plan *plan, const kiln_device *device, uint32_t target) {
+    kiln_search search;
+    kiln_start_search(&search, &plan->key, target);
+    for (const pack_variant *variant; (variant = kiln_next_variant(&search));) {
+        bool is_choosy = depends_on_arguments(plan->key.pack, variant);
+        if (plan->primary.variant && is_choosy)
+            continue;
+        kiln_candidate *candidate = plan->primary.variant ? &plan->fallback : &plan->primary;
+        if (kiln_serves(&plan->key, device, variant, candidate, NULL) && !is_choosy)
+            return true;
+    }
+    return false;
+}
+
+kiln_status kiln_select(kiln_plan *plan, const kiln_device *device) {
+    plan->primary.variant = plan->fallback.variant = NULL;
+    plan->context = NULL;
+    plan->is_allocated = false;
+    uint32_t target = kiln_next_target(plan->key.pack, device, PACK_NONE);
+    while (target != PACK_NONE && !search_target(plan, device, target))
+        target = kiln_next_target(plan->key.pack, device, target);
+    return plan->primary.variant ? KILN_OK : refuse(plan, device);
+}
