@@ -1,0 +1,14 @@
+/* Work on arrays in device memory. Each call only queues a kernel; results are added at a device address. */
+#ifndef KILN_TOOL_ARRAYS_H
+#define KILN_TOOL_ARRAYS_H
+
+#include "kernels.h"
+
+void fill_array(Array array, Pattern pattern);
+void fill_exact_array(Array array, Pattern pattern);
+void find_changes(Array array, Pattern pattern, uint64_t changes);
+void add_checksum(Array array, uint64_t checksum);
+void compare_arrays(Array array, Array reference, Pattern before, uint64_t comparison);
+void copy_vectors(uint64_t to, uint64_t from, uint64_t vectors);
+
+#endif

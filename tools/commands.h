@@ -1,0 +1,14 @@
+/* Each command returns the exit status. */
+#ifndef KILN_TOOL_COMMANDS_H
+#define KILN_TOOL_COMMANDS_H
+
+#include "kiln.h"
+#include "options.h"
+
+int list_command(const Options *options, kiln_pack *pack);
+int explain_command(const Options *options, kiln_pack *pack);
+int run_command(const Options *options, kiln_pack *pack);
+int verify_command(const Options *options, kiln_pack *pack);
+int bench_command(const Options *options, kiln_pack *pack);
+
+#endif

@@ -1,0 +1,254 @@
+/* kiln explain. The explanation is built once, as JSON, and the text is a view of that. */
+#include <stdlib.h>
+
+#include "commands.h"
+#include "document.h"
+#include "plan.h"
+#include "signature.h"
+#include "targets.h"
+
+enum { MOST_LOSERS = 8 };
+
+static kiln_device choose_device(unsigned sm) {
+    kiln_device device = {.driver = UINT32_MAX};
+    if (sm)
+        kiln_nominal_facts(sm, device.facts);
+    else if (kiln_current_device(&device) != KILN_OK)
+        fail("%s; with --sm, explain needs no GPU", kiln_last_error());
+    return device;
+}
+
+static void add_arguments(json_t *rows, const Signature *signature) {
+    static const char *const roles[] = {
+        [PACK_IN] = "in", [PACK_OUT] = "out", [PACK_IN_OUT] = "in/out", [PACK_SCALAR] = "scalar"};
+    for (unsigned i = 0; i < signature->count; i++) {
+        const Argument *argument = &signature->arguments[i];
+        json_t *row = append_object(rows);
+        set_text(row, "name", argument->name);
+        set_text(row, "role", roles[argument->role]);
+        set_text(row, "type", kiln_type_name(argument->type));
+        set_boolean(row, "optional", signature->optional & ONLY(i));
+        if (argument->role != PACK_SCALAR) {
+            set_integers(row, "extents", argument->extents, argument->rank);
+            set_integer(row, "bytes", (int64_t)argument->bytes);
+        } else if (signature->optional & ONLY(i)) {
+            set_real(row, "default", argument->typical);
+        }
+    }
+}
+
+static void set_shape(json_t *row, const char *name, const pack_slot shape[3], const int64_t *slots) {
+    set_integers(row, name, (int64_t[]){slots[shape[0]], slots[shape[1]], slots[shape[2]]}, 3);
+}
+
+/* As they are for the typical arguments, all aligned. */
+static void add_launches(json_t *rows, const Signature *signature, const kiln_candidate *candidate) {
+    const kiln_pack *pack = signature->key.pack;
+    const pack_program *program = &candidate->variant->program;
+    int64_t scratch[PACK_MAX_SLOTS];
+    const int64_t *slots = kiln_finish_program(&pack->tables, program, candidate->slots,
+                                               &(kiln_call){.given = signature->typical}, scratch);
+    for (uint32_t i = 0; i < candidate->variant->launches.count; i++) {
+        const pack_launch *launch = &KILN_RECORDS(pack, candidate->variant, launches)[i];
+        bool runs = kiln_holds(slots[launch->condition]);
+        if (!runs && launch->condition < kiln_first_launch_slot(program))
+            continue; /* no call with this key runs it */
+        json_t *row = append_object(rows);
+        set_text(row, "kernel", kiln_text(pack, launch->name));
+        set_boolean(row, "typical", runs);
+        set_shape(row, "grid", launch->grid, slots);
+        set_shape(row, "block", launch->block, slots);
+        set_shape(row, "cluster", launch->cluster, slots);
+        set_integer(row, "static_shared_bytes", launch->static_shared);
+        set_integer(row, "dynamic_shared_bytes", slots[launch->dynamic_shared]);
+        set_integer(row, "registers", launch->registers);
+        set_boolean(row, "cooperative", launch->flags & PACK_COOPERATIVE);
+        set_boolean(row, "dependent", launch->flags & PACK_DEPENDENT);
+    }
+}
+
+static void add_candidate(json_t *document, const char *name, const Signature *signature,
+                          const kiln_candidate *candidate) {
+    if (!candidate->variant) {
+        set_text(document, name, NULL);
+        return;
+    }
+    json_t *object = add_object(document, name);
+    set_variant(object, signature->key.pack, candidate->variant);
+    add_launches(add_array(object, "launches"), signature, candidate);
+}
+
+/* Each field that the variant does not serve counts: a dimension least, then a choice, and its target most. */
+static unsigned distance_to(const kiln_key *key, const kiln_device *device, const pack_variant *variant) {
+    enum { DIMENSION = 1, CHOICE = 2 * PACK_MAX_FIELDS, TARGET = 2 * PACK_MAX_FIELDS * CHOICE };
+    const kiln_pack *pack = key->pack;
+    unsigned distance = kiln_can_run(&pack->tables.images[variant->image], device, NULL) ? 0 : TARGET;
+    for (uint32_t i = 0; i < key->op->fields.count; i++) {
+        const pack_bound *bound = &KILN_RECORDS(pack, variant, bounds)[i];
+        int64_t value = key->slots[i];
+        if (value < bound->min || value > bound->max || value % bound->multiple_of != 0)
+            distance += KILN_RECORDS(pack, key->op, fields)[i].choices.count ? CHOICE : DIMENSION;
+    }
+    return distance;
+}
+
+typedef struct {
+    const pack_variant *variant;
+    unsigned distance;
+} Loser;
+
+static int compare_losers(const void *left, const void *right) {
+    const Loser *a = left, *b = right;
+    if (a->distance != b->distance)
+        return a->distance < b->distance ? -1 : 1;
+    return (a->variant > b->variant) - (a->variant < b->variant);
+}
+
+static void add_loser(json_t *row, const kiln_key *key, const kiln_device *device, const pack_variant *variant) {
+    char reason[1024];
+    kiln_message why = kiln_message_in(reason, sizeof reason);
+    kiln_candidate candidate;
+    bool serves = kiln_serves(key, device, variant, &candidate, &why);
+    set_text(row, "variant", kiln_text(key->pack, variant->name));
+    set_text(row, "target", kiln_name_target(key->pack->tables.targets[variant->target]).text);
+    set_boolean(row, "serves", serves);
+    set_text(row, "reason", serves ? "it serves the key too, but comes later" : reason);
+}
+
+static void add_losers(json_t *document, const kiln_plan *plan, const kiln_device *device) {
+    const kiln_key *key = &plan->key;
+    const pack_variant *variants = KILN_RECORDS(key->pack, key->op, variants);
+    Loser *losers = allocate(key->op->variants.count, sizeof *losers);
+    uint32_t count = 0;
+    for (const pack_variant *variant = variants; variant < variants + key->op->variants.count; variant++)
+        if (!(variant->flags & PACK_REFERENCE) && variant != plan->primary.variant && variant != plan->fallback.variant)
+            losers[count++] = (Loser){variant, distance_to(key, device, variant)};
+    qsort(losers, count, sizeof *losers, compare_losers);
+
+    json_t *rows = add_array(document, "others");
+    for (uint32_t i = 0; i < count && i < MOST_LOSERS; i++)
+        add_loser(append_object(rows), key, device, losers[i].variant);
+    set_integer(document, "others_left_out", count > MOST_LOSERS ? count - MOST_LOSERS : 0);
+    free(losers);
+}
+
+/* ---- The text ---- */
+
+static const char *text_at(const json_t *object, const char *name) {
+    return json_string_value(json_object_get(object, name));
+}
+
+static long long integer_at(const json_t *object, const char *name) {
+    return json_integer_value(json_object_get(object, name));
+}
+
+static bool is_set(const json_t *object, const char *name) { return json_is_true(json_object_get(object, name)); }
+
+/* Without the trailing extents of 1. If all are 1, it is shown only if `always`. */
+static void print_shape(const json_t *launch, const char *name, bool always) {
+    const json_t *shape = json_object_get(launch, name);
+    size_t count = json_array_size(shape);
+    while (count > always && json_integer_value(json_array_get(shape, count - 1)) == 1)
+        count--;
+    if (count)
+        printf("%s ", name);
+    for (size_t i = 0; i < count; i++)
+        printf("%lld%s", (long long)json_integer_value(json_array_get(shape, i)), i + 1 < count ? " x " : ", ");
+}
+
+static void print_launch(const json_t *launch) {
+    printf("  launch   %s: ", text_at(launch, "kernel"));
+    if (!is_set(launch, "typical")) {
+        puts("only with other arguments than the typical ones");
+        return;
+    }
+    print_shape(launch, "grid", true);
+    print_shape(launch, "block", true);
+    print_shape(launch, "cluster", false);
+    printf("%lld + %lld bytes shared, %lld registers%s%s\n", integer_at(launch, "static_shared_bytes"),
+           integer_at(launch, "dynamic_shared_bytes"), integer_at(launch, "registers"),
+           is_set(launch, "cooperative") ? ", cooperative" : "", is_set(launch, "dependent") ? ", dependent" : "");
+}
+
+static void print_candidate(const char *label, json_t *candidate) {
+    if (json_is_null(candidate)) {
+        printf("%-10s none\n", label);
+        return;
+    }
+    printf("%-10s %s (%s, %s)\n  template %s", label, text_at(candidate, "variant"), text_at(candidate, "target"),
+           is_set(candidate, "general") ? "general" : "specialised", text_at(candidate, "template"));
+    const char *name;
+    size_t i;
+    json_t *member;
+    json_object_foreach(json_object_get(candidate, "knobs"), name, member) {
+        printf(" %s=%lld", name, (long long)json_integer_value(member));
+    }
+    putchar('\n');
+    json_array_foreach(json_object_get(candidate, "launches"), i, member) { print_launch(member); }
+}
+
+static void print_arguments(const json_t *rows, const Signature *signature) {
+    puts("arguments");
+    for (unsigned i = 0; i < signature->count; i++) {
+        const Argument *argument = &signature->arguments[i];
+        printf("  %-8s %-16s %s", text_at(json_array_get(rows, i), "role"), argument->name,
+               describe_type(argument).text);
+        if (!(signature->optional & ONLY(i)))
+            putchar('\n');
+        else if (argument->role == PACK_SCALAR)
+            printf(", default %g\n", argument->typical);
+        else
+            puts(", optional");
+    }
+}
+
+static void print_explanation(const json_t *document, const Signature *signature) {
+    printf("key        %s\ndevice     sm_%lld%s\n", signature->text, integer_at(document, "sm"),
+           is_set(document, "nominal") ? " (a typical one)" : "");
+    print_candidate("variant", json_object_get(document, "answer"));
+    if (json_object_get(document, "workspace_bytes")) {
+        print_candidate("fallback", json_object_get(document, "fallback"));
+        printf("workspace  %lld bytes\n", integer_at(document, "workspace_bytes"));
+    }
+    print_arguments(json_object_get(document, "arguments"), signature);
+
+    size_t i;
+    json_t *other;
+    json_array_foreach(json_object_get(document, "others"), i, other) {
+        printf("%s  %s (%s): %s\n", i ? "" : "others, nearest first\n", text_at(other, "variant"),
+               text_at(other, "target"), text_at(other, "reason"));
+    }
+    if (integer_at(document, "others_left_out"))
+        printf("  and %lld more\n", integer_at(document, "others_left_out"));
+}
+
+int explain_command(const Options *options, kiln_pack *pack) {
+    Signature signature;
+    insist(read_signature(pack, options->keys.items[0], &signature));
+    kiln_device device = choose_device(options->sm);
+    kiln_plan plan = {.key = signature.key};
+    bool answered = kiln_select(&plan, &device) == KILN_OK;
+    if (!answered)
+        plan.primary.variant = plan.fallback.variant = NULL;
+
+    json_t *document = json_object();
+    set_text(document, "key", signature.text);
+    set_integer(document, "sm", device.facts[PACK_FACT_SM]);
+    set_boolean(document, "nominal", options->sm != 0);
+    if (answered)
+        set_integer(document, "workspace_bytes", (int64_t)kiln_workspace_bytes(&plan));
+    add_candidate(document, "answer", &signature, &plan.primary);
+    add_candidate(document, "fallback", &signature, &plan.fallback);
+    add_arguments(add_array(document, "arguments"), &signature);
+    add_losers(document, &plan, &device);
+
+    if (options->json) {
+        print_document(document);
+    } else {
+        print_explanation(document, &signature);
+        if (!answered)
+            fputs("kiln: no variant serves this key on this device\n", stderr);
+        json_decref(document);
+    }
+    return answered ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,33 @@
+/* How kiln stops when it cannot go on: one line on stderr, and an exit status. */
+#ifndef KILN_TOOL_FAILURE_H
+#define KILN_TOOL_FAILURE_H
+
+#include <stddef.h>
+
+#include "kiln.h"
+
+#define PRINTS(position) __attribute__((format(printf, position, (position) + 1)))
+
+enum { EXIT_USAGE = 2 };
+
+_Noreturn void fail(const char *pattern, ...) PRINTS(1);
+_Noreturn void fail_usage(const char *pattern, ...) PRINTS(1);
+
+/* Fails with libkiln's last error unless the status is KILN_OK. */
+void insist(kiln_status status);
+
+/* Names the work in hand, such as a key and a case, for a failure or a timeout to mention. */
+void set_activity(const char *pattern, ...) PRINTS(1);
+void clear_activity(void);
+
+/* Ends the program if one activity lasts so many seconds. 0 turns it off. */
+void set_watchdog(unsigned seconds);
+
+/* Text that a failure prints on stdout, so that a document under way is still well formed. */
+void set_last_words(const char *text);
+
+/* These fail rather than return null. New memory from `allocate` is zeroed. */
+void *allocate(size_t count, size_t size);
+void *reallocate(void *memory, size_t count, size_t size);
+
+#endif

@@ -1,0 +1,18 @@
+/* Reading and writing whole files. A failure ends the program. */
+#ifndef KILN_TOOL_FILES_H
+#define KILN_TOOL_FILES_H
+
+#include <stddef.h>
+
+typedef struct {
+    char *data;
+    size_t count;
+} Bytes;
+
+/* A NUL follows the content. The caller frees `data`. */
+Bytes read_whole_file(const char *path);
+
+/* Writes the header and then the body. The file is either replaced whole or left as it was. */
+void replace_file(const char *path, Bytes header, Bytes body);
+
+#endif

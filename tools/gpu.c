@@ -1,0 +1,136 @@
+#include "gpu.h"
+
+#include <inttypes.h>
+
+#include "driver.h"
+#include "failure.h"
+
+extern const unsigned char kernels_ptx[];
+
+/* X(name, the suffix of its symbol, parameters). Each returns a CUresult. */
+#define DRIVER_CALLS(X)                                                                                                \
+    X(cuDeviceGetName, "", char *, int, int)                                                                           \
+    X(cuModuleLoadData, "", void **, const void *)                                                                     \
+    X(cuModuleGetFunction, "", void **, void *, const char *)                                                          \
+    X(cuModuleUnload, "", void *)                                                                                      \
+    X(cuStreamCreate, "", void **, unsigned)                                                                           \
+    X(cuStreamDestroy, "_v2", void *)                                                                                  \
+    X(cuMemsetD8Async, "", cuda_address, unsigned char, size_t, void *)                                                \
+    X(cuLaunchKernel, "", void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *,        \
+      void **, void **)                                                                                                \
+    X(cuStreamBeginCapture, "_v2", void *, int)                                                                        \
+    X(cuStreamEndCapture, "", void *, void **)                                                                         \
+    X(cuGraphInstantiateWithFlags, "", GpuGraph **, void *, unsigned long long)                                        \
+    X(cuGraphDestroy, "", void *)                                                                                      \
+    X(cuGraphLaunch, "", GpuGraph *, void *)                                                                           \
+    X(cuGraphExecDestroy, "", GpuGraph *)                                                                              \
+    X(cuEventCreate, "", GpuEvent **, unsigned)                                                                        \
+    X(cuEventRecord, "", GpuEvent *, void *)                                                                           \
+    X(cuEventSynchronize, "", GpuEvent *)                                                                              \
+    X(cuEventElapsedTime, "", float *, GpuEvent *, GpuEvent *)                                                         \
+    X(cuEventDestroy, "_v2", GpuEvent *)
+
+enum { CU_STREAM_NON_BLOCKING = 1, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL = 1 };
+
+static struct {
+#define DECLARE(name, suffix, ...) int (*(name))(__VA_ARGS__);
+    DRIVER_CALLS(DECLARE)
+#undef DECLARE
+} driver;
+
+static void *stream, *module, *kernels[KERNEL_COUNT];
+
+#define CALL(name, ...) insist(kiln_driver_status(driver.name(__VA_ARGS__), #name))
+
+void gpu_start(void) {
+#define FIND(name, suffix, ...) insist(kiln_driver_symbol(#name suffix, &driver.name));
+    DRIVER_CALLS(FIND)
+#undef FIND
+
+    static const char *const names[KERNEL_COUNT] = {
+        [FILL] = "fill",       [FIND_CHANGES] = "find_changes", [CHECKSUM] = "checksum",
+        [COMPARE] = "compare", [READ_WORST] = "read_worst",     [COPY] = "copy",
+    };
+    if (kiln_driver_status(driver.cuModuleLoadData(&module, kernels_ptx), "loading kiln's own PTX") != KILN_OK)
+        fail("%s; the driver must be as new as the nvcc that built kiln", kiln_last_error());
+    for (Kernel kernel = 0; kernel < KERNEL_COUNT; kernel++)
+        CALL(cuModuleGetFunction, &kernels[kernel], module, names[kernel]);
+    CALL(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
+}
+
+void gpu_stop(void) {
+    gpu_wait();
+    CALL(cuStreamDestroy, stream);
+    CALL(cuModuleUnload, module);
+}
+
+const char *gpu_name(void) {
+    static char name[256];
+    int device = 0;
+    insist(KILN_CUDA(cuCtxGetDevice, &device));
+    CALL(cuDeviceGetName, name, sizeof name, device);
+    return name;
+}
+
+void *gpu_stream(void) { return stream; }
+
+uint64_t gpu_allocate(uint64_t bytes) {
+    cuda_address address = 0;
+    if (KILN_CUDA(cuMemAlloc, &address, bytes ? bytes : 1) != KILN_OK)
+        fail("cannot allocate %" PRIu64 " bytes on the GPU: %s", bytes, kiln_last_error());
+    return address;
+}
+
+void gpu_free(uint64_t address) {
+    gpu_wait();
+    insist(KILN_CUDA(cuMemFree, address));
+}
+
+void gpu_zero(uint64_t address, size_t bytes) {
+    if (bytes)
+        CALL(cuMemsetD8Async, address, 0, bytes, stream);
+}
+
+void gpu_launch(Kernel kernel, unsigned blocks, unsigned threads, void *job) {
+    CALL(cuLaunchKernel, kernels[kernel], blocks, 1, 1, threads, 1, 1, 0, stream, &job, NULL);
+}
+
+void gpu_wait(void) {
+    if (kiln_synchronize(stream) != KILN_OK)
+        fail("a kernel faulted: %s", kiln_last_error());
+}
+
+void gpu_read(void *to, uint64_t from, size_t bytes) {
+    gpu_wait();
+    insist(KILN_CUDA(cuMemcpyDtoH, to, from, bytes));
+}
+
+void gpu_begin_graph(void) { CALL(cuStreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL); }
+
+GpuGraph *gpu_end_graph(void) {
+    void *captured = NULL;
+    GpuGraph *graph = NULL;
+    CALL(cuStreamEndCapture, stream, &captured);
+    CALL(cuGraphInstantiateWithFlags, &graph, captured, 0);
+    CALL(cuGraphDestroy, captured);
+    return graph;
+}
+
+void gpu_replay(GpuGraph *graph) { CALL(cuGraphLaunch, graph, stream); }
+void gpu_free_graph(GpuGraph *graph) { CALL(cuGraphExecDestroy, graph); }
+
+GpuEvent *gpu_event(void) {
+    GpuEvent *event = NULL;
+    CALL(cuEventCreate, &event, 0);
+    CALL(cuEventRecord, event, stream);
+    return event;
+}
+
+double gpu_microseconds(GpuEvent *start, GpuEvent *end) {
+    float milliseconds = 0;
+    CALL(cuEventSynchronize, end);
+    CALL(cuEventElapsedTime, &milliseconds, start, end);
+    CALL(cuEventDestroy, start);
+    CALL(cuEventDestroy, end);
+    return 1000.0 * milliseconds;
+}

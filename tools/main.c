@@ -1,0 +1,21 @@
+/* kiln: inspects, runs, checks and times the kernels of a pack. docs/kiln.md is its manual. */
+#include <stdio.h>
+
+#include "commands.h"
+
+int main(int count, char **words) {
+    static int (*const commands[COMMAND_COUNT])(const Options *, kiln_pack *) = {
+        [LIST] = list_command,     [EXPLAIN] = explain_command, [RUN] = run_command,
+        [VERIFY] = verify_command, [BENCH] = bench_command,
+    };
+    setvbuf(stdout, NULL, _IOLBF, 0); /* a log is then complete up to a fault or a hang */
+    Options options = parse_options(count, words);
+    kiln_pack *pack;
+    insist(kiln_open(options.pack_path, &pack));
+    int status = commands[options.command](&options, pack);
+    kiln_close(pack);
+    free_options(&options);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        fail("cannot write to the standard output");
+    return status;
+}

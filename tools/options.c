@@ -1,0 +1,238 @@
+#include "options.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "key_file.h"
+#include "targets.h"
+
+static const char help[] =
+    "Inspects, runs, checks and times the kernels of a pack.\n"
+    "\n"
+    "  kiln list PACK                   its targets and variants; needs no GPU\n"
+    "  kiln explain PACK KEY [--sm 86]  which variant answers, and why others lost; needs no GPU with --sm\n"
+    "  kiln run PACK KEY x=x.npy eps=1e-5 --out y=y.npy\n"
+    "                                   one launch on .npy or raw .bin files\n"
+    "  kiln verify PACK [KEY...]        compares with the op's reference (kilnc --with-reference)\n"
+    "  kiln bench PACK [KEY...] [SCALAR=VALUE...]\n"
+    "                                   times the kernels beside a plain copy of as many bytes\n"
+    "\n"
+    "A key is one argument: 'OP FIELD=VALUE ...'. Without keys, verify and bench take one for each specialised\n"
+    "variant. The exit status is 0 for success, 1 for failure and 2 for wrong usage.\n"
+    "\n"
+    "  --json           print JSON (not for run)\n"
+    "\n"
+    "verify and bench:\n"
+    "  --keys FILE      read keys from a file, one a line\n"
+    "  --each-variant   run every variant that serves a key, not only the one that lookup picks\n"
+    "  --specialised    the same, without the general variants\n"
+    "  --general        act as if the pack had no specialised variants\n"
+    "  --seed N         of the test data (1)\n"
+    "  --timeout S      give up when one case or measurement of a key takes S seconds (60; 0 for never)\n"
+    "\n"
+    "verify:\n"
+    "  --quick          for compute-sanitizer: two cases, on buffers of their own with no guard bytes\n"
+    "\n"
+    "bench:\n"
+    "  --with NAME      pass an optional tensor that a typical call leaves out\n"
+    "  --without NAME   leave one out\n"
+    "  --time MS        GPU time for each measurement (30)\n"
+    "  --serial         do not let dependent launches overlap\n";
+
+static const char *const command_names[COMMAND_COUNT] = {"list", "explain", "run", "verify", "bench"};
+
+typedef struct {
+    char **next; /* the words not yet read, up to a null */
+    Options *options;
+    const char *word;
+} Parser;
+
+#define FOR(command) (1U << (command))
+
+/* Whether the current word is this option, which only `commands` take. */
+static bool is_option(const Parser *parser, const char *name, unsigned commands) {
+    size_t length = strcspn(parser->word, "=");
+    if (strlen(name) != length || strncmp(parser->word, name, length) != 0)
+        return false;
+    if (!(commands & FOR(parser->options->command)))
+        fail_usage("%s does not take %s", command_names[parser->options->command], name);
+    return true;
+}
+
+/* "--name=value" or "--name value" */
+static const char *take_value(Parser *parser) {
+    const char *equals = strchr(parser->word, '=');
+    if (!equals && !*parser->next)
+        fail_usage("%s needs a value", parser->word);
+    return equals ? equals + 1 : *parser->next++;
+}
+
+static bool take_flag(const Parser *parser) {
+    if (strchr(parser->word, '='))
+        fail_usage("%s: this option takes no value", parser->word);
+    return true;
+}
+
+double parse_number(const char *text, const char *what) {
+    char *end;
+    double number = strtod(text, &end);
+    if (end == text || *end)
+        fail_usage("%s must be a number, not '%s'", what, text);
+    return number;
+}
+
+static uint64_t parse_whole_number(const char *text, const char *what, uint64_t most) {
+    char *end;
+    errno = 0;
+    uint64_t number = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || errno || number > most)
+        fail_usage("%s must be a whole number from 0 to %" PRIu64 ", not '%s'", what, most, text);
+    return number;
+}
+
+static double parse_milliseconds(const char *text) {
+    double milliseconds = parse_number(text, "--time");
+    if (!(milliseconds > 0 && milliseconds <= 60000))
+        fail_usage("--time must be above 0 and at most 60000 milliseconds, not '%s'", text);
+    return milliseconds;
+}
+
+/* A device has no suffix, so that of "90a" is ignored. */
+static unsigned parse_sm(const char *text) {
+    pack_target target;
+    if (!kiln_parse_target(text, &target) || target.sm < KILN_OLDEST_SM)
+        fail_usage("--sm takes one architecture from %d up, such as 86, 8.6 or sm_86, not '%s'", KILN_OLDEST_SM, text);
+    return target.sm;
+}
+
+static void read_key_file(const char *path, Words *keys) {
+    Bytes file = read_whole_file(path);
+    size_t before = keys->count;
+    if (!parse_key_file(file, keys))
+        fail("%s has NUL bytes: a file of keys must be UTF-8 text", path);
+    if (keys->count == before)
+        fail("%s has no keys", path);
+    free(file.data);
+}
+
+const char *assigned_value(const Words *assignments, const char *name) {
+    size_t length = strcspn(name, "=");
+    for (size_t i = 0; i < assignments->count; i++)
+        if (strncmp(assignments->items[i], name, length) == 0 && assignments->items[i][length] == '=')
+            return assignments->items[i] + length + 1;
+    return NULL;
+}
+
+/* A key has a space before its first "=". */
+static bool is_assignment(const char *word) { return word[strcspn(word, "= \t")] == '='; }
+
+static void add_assignment(Words *assignments, const char *word) {
+    if (!is_assignment(word) || *word == '=' || !strchr(word, '=')[1])
+        fail_usage("'%s' is not of the form NAME=VALUE", word);
+    if (assigned_value(assignments, word))
+        fail_usage("%.*s is given twice", (int)strcspn(word, "="), word);
+    add_word(assignments, "%s", word);
+}
+
+static void parse_option(Parser *parser) {
+    Options *options = parser->options;
+    const unsigned sweeps = FOR(VERIFY) | FOR(BENCH);
+    if (is_option(parser, "--json", ~FOR(RUN)))
+        options->json = take_flag(parser);
+    else if (is_option(parser, "--sm", FOR(EXPLAIN)))
+        options->sm = parse_sm(take_value(parser));
+    else if (is_option(parser, "--out", FOR(RUN)))
+        add_assignment(&options->outputs, take_value(parser));
+    else if (is_option(parser, "--keys", sweeps))
+        read_key_file(take_value(parser), &options->keys);
+    else if (is_option(parser, "--each-variant", sweeps))
+        options->each_variant = take_flag(parser);
+    else if (is_option(parser, "--specialised", sweeps))
+        options->each_variant = options->specialised = take_flag(parser);
+    else if (is_option(parser, "--general", sweeps))
+        options->general = take_flag(parser);
+    else if (is_option(parser, "--seed", sweeps))
+        options->seed = parse_whole_number(take_value(parser), "--seed", INT64_MAX);
+    else if (is_option(parser, "--timeout", sweeps))
+        options->timeout_seconds = (unsigned)parse_whole_number(take_value(parser), "--timeout", INT_MAX);
+    else if (is_option(parser, "--quick", FOR(VERIFY)))
+        options->quick = take_flag(parser);
+    else if (is_option(parser, "--with", FOR(BENCH)))
+        add_word(&options->with, "%s", take_value(parser));
+    else if (is_option(parser, "--without", FOR(BENCH)))
+        add_word(&options->without, "%s", take_value(parser));
+    else if (is_option(parser, "--time", FOR(BENCH)))
+        options->milliseconds = parse_milliseconds(take_value(parser));
+    else if (is_option(parser, "--serial", FOR(BENCH)))
+        options->serial = take_flag(parser);
+    else if (is_option(parser, "--emulate", ~0U))
+        fail_usage("--emulate is not in this version");
+    else
+        fail_usage("there is no option %s", parser->word);
+}
+
+static void parse_operand(Options *options, const char *word) {
+    if (!options->pack_path)
+        options->pack_path = word;
+    else if (options->command == LIST)
+        fail_usage("list takes only a pack, not '%s'", word);
+    else if (!is_assignment(word))
+        add_word(&options->keys, "%s", word);
+    else if (options->command == RUN || options->command == BENCH)
+        add_assignment(&options->assignments, word);
+    else
+        fail_usage("'%s' is not a key. A key is one argument, so quote it: 'OP FIELD=VALUE ...'", word);
+}
+
+static Command parse_command(const char *word) {
+    if (!word)
+        fail_usage("name a command: list, explain, run, verify or bench");
+    if (strcmp(word, "tune") == 0)
+        fail_usage("tune is not in this version");
+    for (Command command = 0; command < COMMAND_COUNT; command++)
+        if (strcmp(word, command_names[command]) == 0)
+            return command;
+    fail_usage("there is no command '%s'; the commands are list, explain, run, verify and bench", word);
+}
+
+static void check_options(const Options *options) {
+    const char *command = command_names[options->command];
+    if (!options->pack_path)
+        fail_usage("%s needs a pack", command);
+    if ((options->command == EXPLAIN || options->command == RUN) && options->keys.count != 1)
+        fail_usage("%s needs exactly one key, as one argument: 'OP FIELD=VALUE ...'", command);
+    if (options->specialised && options->general)
+        fail_usage("--specialised and --general exclude each other");
+    for (size_t i = 0; i < options->with.count; i++)
+        if (has_word(&options->without, options->with.items[i]))
+            fail_usage("%s is named by both --with and --without", options->with.items[i]);
+}
+
+Options parse_options(int count, char **words) {
+    for (int i = 1; i < count; i++)
+        if (strcmp(words[i], "--help") == 0 || strcmp(words[i], "-h") == 0) {
+            fputs(help, stdout);
+            exit(EXIT_SUCCESS);
+        }
+    Options options = {.command = parse_command(words[1]), .seed = 1, .timeout_seconds = 60, .milliseconds = 30};
+    Parser parser = {.next = words + 2, .options = &options};
+    while ((parser.word = *parser.next++)) {
+        if (*parser.word == '-')
+            parse_option(&parser);
+        else
+            parse_operand(&options, parser.word);
+    }
+    check_options(&options);
+    return options;
+}
+
+void free_options(Options *options) {
+    Words *lists[] = {&options->keys, &options->assignments, &options->outputs, &options->with, &options->without};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+        free_words(lists[i]);
+}

@@ -1,0 +1,34 @@
+/* The command line. */
+#ifndef KILN_TOOL_OPTIONS_H
+#define KILN_TOOL_OPTIONS_H
+
+#include <stdint.h>
+
+#include "words.h"
+
+typedef enum { LIST, EXPLAIN, RUN, VERIFY, BENCH, COMMAND_COUNT } Command;
+
+typedef struct {
+    Command command;
+    const char *pack_path;
+    Words keys;                 /* from the command line and from key files */
+    Words assignments, outputs; /* NAME=VALUE */
+    Words with, without;
+    bool json, quick, serial, each_variant, specialised, general;
+    unsigned sm; /* 10 * major + minor; 0 for the present GPU */
+    uint64_t seed;
+    unsigned timeout_seconds;
+    double milliseconds;
+} Options;
+
+/* Ends the program after --help or a usage error. */
+Options parse_options(int count, char **words);
+void free_options(Options *options);
+
+/* The VALUE of the NAME=VALUE with this name, or null. */
+const char *assigned_value(const Words *assignments, const char *name);
+
+/* `what` names the option or the scalar in the usage error. */
+double parse_number(const char *text, const char *what);
+
+#endif

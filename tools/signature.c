@@ -1,0 +1,134 @@
+#include "signature.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "options.h"
+
+static double tolerance_of(kiln_type type) {
+    static const double tolerances[] = {[KILN_F16] = 1e-3, [KILN_BF16] = 5e-3, [KILN_F32] = 1e-5, [KILN_F64] = 1e-12};
+    return is_integer(type) ? 0 : tolerances[type];
+}
+
+/* The last that applies to the key, or null. */
+static const pack_property *find_property(const kiln_key *key, enum pack_property_kind kind, unsigned argument) {
+    const pack_property *properties = KILN_RECORDS(key->pack, key->op, properties);
+    for (uint32_t i = key->op->properties.count; i-- > 0;)
+        if (properties[i].kind == kind && properties[i].argument == argument &&
+            kiln_holds(key->slots[properties[i].condition]))
+            return &properties[i];
+    return NULL;
+}
+
+static void read_tensor(const kiln_key *key, unsigned index, Argument *tensor) {
+    const pack_argument *record = &KILN_RECORDS(key->pack, key->op, arguments)[index];
+    tensor->rank = record->extents.count;
+    for (unsigned axis = 0; axis < tensor->rank; axis++)
+        tensor->extents[axis] = key->slots[key->pack->tables.slots[record->extents.first + axis]];
+    tensor->bytes = (uint64_t)key->argument_bytes[index];
+    tensor->count = tensor->bytes / kiln_type_bytes(tensor->type);
+
+    const pack_property *range = find_property(key, PACK_TEST_RANGE, index);
+    double size = is_integer(tensor->type) ? 4 : 1;
+    bool is_unsigned = *kiln_type_name(tensor->type) == 'u';
+    tensor->low = range ? range->low : is_unsigned ? 0 : -size;
+    tensor->high = range ? range->high : size;
+
+    const pack_property *tolerance = find_property(key, PACK_TOLERANCE, index);
+    tensor->tolerance = tolerance ? tolerance->high : tolerance_of(tensor->type);
+}
+
+/* A scalar with no default takes the middle of its test range, else the value in its domain that is nearest to 1. */
+static void read_scalar(const kiln_key *key, unsigned index, Argument *scalar) {
+    const pack_argument *record = &KILN_RECORDS(key->pack, key->op, arguments)[index];
+    const pack_property *range = find_property(key, PACK_TEST_RANGE, index);
+    const pack_property *domain = find_property(key, PACK_DOMAIN, index);
+    double made_up = range ? (range->low + range->high) / 2 : domain ? fmin(fmax(1, domain->low), domain->high) : 1;
+    scalar->typical = record->flags & PACK_OPTIONAL ? record->default_value
+                      : is_integer(scalar->type)    ? ceil(made_up)
+                                                    : made_up;
+    scalar->low = range ? range->low : scalar->typical;
+    scalar->high = range ? range->high : scalar->typical;
+}
+
+static void read_argument(Signature *signature, unsigned index) {
+    const kiln_key *key = &signature->key;
+    const pack_argument *record = &KILN_RECORDS(key->pack, key->op, arguments)[index];
+    Argument *argument = &signature->arguments[index];
+    argument->name = kiln_text(key->pack, record->name);
+    argument->role = record->role;
+    argument->type = (kiln_type)key->slots[record->type];
+    signature->optional |= record->flags & PACK_OPTIONAL ? ONLY(index) : 0;
+    if (record->role == PACK_SCALAR) {
+        read_scalar(key, index, argument);
+        return;
+    }
+    read_tensor(key, index, argument);
+    signature->tensors |= ONLY(index);
+    signature->outputs |= record->role == PACK_IN ? 0 : ONLY(index);
+    signature->typical |= record->flags & PACK_SELDOM ? 0 : ONLY(index);
+}
+
+static void read_aliases(Signature *signature) {
+    const kiln_key *key = &signature->key;
+    const pack_property *properties = KILN_RECORDS(key->pack, key->op, properties);
+    for (uint32_t i = 0; i < key->op->properties.count; i++)
+        if (properties[i].kind == PACK_MAY_ALIAS && kiln_holds(key->slots[properties[i].condition]) &&
+            signature->arguments[properties[i].other].role == PACK_IN)
+            signature->arguments[properties[i].argument].aliases |= ONLY(properties[i].other);
+}
+
+kiln_status read_signature(const kiln_pack *pack, const char *key, Signature *signature) {
+    *signature = (Signature){0};
+    KILN_TRY(kiln_parse_key(pack, key, &signature->key));
+    kiln_message text = kiln_message_in(signature->text, sizeof signature->text);
+    kiln_say_key(&text, &signature->key);
+    signature->count = signature->key.op->arguments.count;
+    for (unsigned i = 0; i < signature->count; i++)
+        read_argument(signature, i);
+    read_aliases(signature);
+    return KILN_OK;
+}
+
+int find_argument(const kiln_pack *pack, const pack_op *op, const char *name) {
+    size_t length = strcspn(name, "=");
+    for (uint32_t i = 0; i < op->arguments.count; i++) {
+        const char *candidate = kiln_text(pack, KILN_RECORDS(pack, op, arguments)[i].name);
+        if (strlen(candidate) == length && strncmp(candidate, name, length) == 0)
+            return (int)i;
+    }
+    return -1;
+}
+
+uint64_t total_bytes(const Signature *signature, ArgumentSet tensors) {
+    uint64_t bytes = 0;
+    for (unsigned i = 0; i < signature->count; i++)
+        if (tensors & ONLY(i) && __builtin_add_overflow(bytes, signature->arguments[i].bytes, &bytes))
+            return UINT64_MAX;
+    return bytes;
+}
+
+kiln_arg parse_scalar(const Argument *scalar, const char *text) {
+    double real = parse_number(text, scalar->name);
+    char *end;
+    errno = 0;
+    kiln_arg whole = real < 0 ? kiln_integer(scalar->name, strtoll(text, &end, 10))
+                              : kiln_unsigned(scalar->name, strtoull(text, &end, 10));
+    return is_integer(scalar->type) && !*end && !errno ? whole : kiln_scalar(scalar->name, real);
+}
+
+TypeText describe_type(const Argument *argument) {
+    TypeText type;
+    kiln_message message = kiln_message_in(type.text, sizeof type.text);
+    kiln_say(&message, "%s", kiln_type_name(argument->type));
+    if (argument->role == PACK_SCALAR)
+        return type;
+    kiln_say(&message, "[");
+    for (unsigned axis = 0; axis < argument->rank; axis++)
+        kiln_say(&message, "%s%" PRId64, axis ? ", " : "", argument->extents[axis]);
+    kiln_say(&message, "]");
+    return type;
+}

@@ -1,0 +1,51 @@
+/* What a key asks of its caller: each argument with its size, and what the op says about testing it. */
+#ifndef KILN_TOOL_SIGNATURE_H
+#define KILN_TOOL_SIGNATURE_H
+
+#include "key.h"
+
+typedef uint32_t ArgumentSet; /* bit i stands for argument i */
+#define ONLY(argument) ((ArgumentSet)1 << (argument))
+
+typedef struct {
+    const char *name;
+    enum pack_role role;
+    kiln_type type;
+    unsigned rank;
+    int64_t extents[PACK_MAX_RANK];
+    uint64_t count, bytes;
+    double low, high;    /* of test data. For a scalar with no test range, both are its typical value. */
+    double typical;      /* of a scalar */
+    double tolerance;    /* of an output */
+    ArgumentSet aliases; /* the inputs at whose address this output may start */
+} Argument;
+
+typedef struct {
+    kiln_key key;
+    char text[PACK_MAX_KEY_BYTES + 1]; /* canonical */
+    unsigned count;
+    Argument arguments[PACK_MAX_ARGUMENTS];
+    ArgumentSet tensors, outputs, optional, typical; /* all but `optional` hold only tensors */
+} Signature;
+
+/* On failure, libkiln's last error says why. */
+kiln_status read_signature(const kiln_pack *pack, const char *key, Signature *signature);
+
+/* -1 if there is none. The name ends at a NUL or an "=". */
+int find_argument(const kiln_pack *pack, const pack_op *op, const char *name);
+
+uint64_t total_bytes(const Signature *signature, ArgumentSet tensors);
+
+/* A scalar from the command line. Integers are kept exact. */
+kiln_arg parse_scalar(const Argument *scalar, const char *text);
+
+typedef struct {
+    char text[8 + 22 * PACK_MAX_RANK];
+} TypeText;
+
+/* "f16[4, 32]" for a tensor, "f32" for a scalar */
+TypeText describe_type(const Argument *argument);
+
+static inline bool is_integer(kiln_type type) { return type > KILN_F64; }
+
+#endif

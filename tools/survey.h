@@ -1,0 +1,40 @@
+/* What verify and bench share: the GPU, the keys to go through, and the plans to try on each. */
+#ifndef KILN_TOOL_SURVEY_H
+#define KILN_TOOL_SURVEY_H
+
+#include "document.h"
+#include "options.h"
+#include "plan.h"
+#include "signature.h"
+
+typedef struct {
+    const Options *options;
+    kiln_pack *pack;
+    kiln_device device;
+    Words made_up_keys;
+    const Words *keys;
+    unsigned passed, failed; /* rows */
+} Survey;
+
+typedef struct {
+    kiln_plan **items;
+    size_t count;
+} Plans;
+
+/* Starts the GPU and prints the heading. */
+void begin_survey(Survey *survey, const Options *options, kiln_pack *pack);
+
+/* Calls `visit` for each key that has plans, and reports the other keys as failures. */
+typedef void Visit(Survey *survey, const Signature *signature, Plans plans, void *context);
+void visit_keys(Survey *survey, Visit *visit, void *context);
+
+/* Prints the count of rows that `succeeded`, such as "passed", and returns the exit status. */
+int end_survey(Survey *survey, const char *succeeded);
+
+/* A JSON row with the key, the op and the variant. */
+json_t *new_row(const Signature *signature, const pack_variant *variant);
+
+/* Reports libkiln's last error as this key's row. */
+void report_error(Survey *survey, const char *key);
+
+#endif

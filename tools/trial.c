@@ -1,0 +1,218 @@
+#include "trial.h"
+
+#include "arrays.h"
+#include "driver.h"
+#include "gpu.h"
+#include "plan.h"
+#include "pool.h"
+#include "random.h"
+
+enum { GUARD_BYTES = 4096 };
+
+/* Random streams below these are the arguments' own. */
+enum { FIRST_GUARD_STREAM = BUFFER_COUNT, GARBAGE_STREAM = FIRST_GUARD_STREAM + 2 * BUFFER_COUNT };
+
+/* Guards are poison, so a read beyond a buffer shows too, if it reaches a result. */
+typedef struct {
+    Array guard_before, contents, guard_after;
+} Buffer;
+
+/* The memory and the arguments of one launch. The buffers that it does not have are empty. */
+typedef struct {
+    Buffer buffers[BUFFER_COUNT];
+    kiln_arg args[PACK_MAX_ARGUMENTS];
+    size_t arg_count;
+} Operands;
+
+static Buffer take_buffer(const Trial *trial, uint64_t bytes, uint64_t shift) {
+    uint64_t guard = trial->separate ? 0 : GUARD_BYTES;
+    uint64_t base = trial->separate ? pool_take_separate(shift + bytes) : pool_take(guard + shift + bytes + guard);
+    uint64_t start = base + guard + shift;
+    return (Buffer){{base, guard + shift, KILN_U8}, {start, bytes, KILN_U8}, {start + bytes, guard, KILN_U8}};
+}
+
+static Pattern guard_pattern(const Trial *trial, unsigned buffer, bool after) {
+    return (Pattern){.seed = random_bits(trial->seed, FIRST_GUARD_STREAM + 2 * buffer + after), .poison = true};
+}
+
+static Pattern contents(const Trial *trial, unsigned tensor) {
+    return contents_of(trial->signature, trial->call, tensor, trial->seed);
+}
+
+static Array array_at(uint64_t address, const Argument *tensor) {
+    return (Array){address, tensor->count, tensor->type};
+}
+
+static void bind_arguments(const Trial *trial, Operands *operands) {
+    for (unsigned i = 0; i < trial->signature->count; i++) {
+        const Argument *argument = &trial->signature->arguments[i];
+        if (argument->role == PACK_SCALAR)
+            operands->args[operands->arg_count++] =
+                kiln_scalar(argument->name, value_of(trial->signature, trial->call, i, trial->seed));
+        else if (trial->call->given & ONLY(i))
+            operands->args[operands->arg_count++] =
+                kiln_buffer(argument->name, kiln_pointer(operands->buffers[i].contents.address));
+    }
+}
+
+static kiln_status launch(const kiln_plan *plan, const Operands *operands) {
+    Array workspace = operands->buffers[WORKSPACE].contents;
+    return kiln_launch(plan, operands->args, operands->arg_count, kiln_pointer(workspace.address), workspace.count,
+                       gpu_stream());
+}
+
+/* The first garbage is NaN as any floating-point type; the second is random bytes. */
+static void fill_workspace(const Trial *trial, const Operands *operands, bool first) {
+    Pattern garbage = {random_bits(trial->seed, GARBAGE_STREAM + first), first, 0, UINT8_MAX};
+    fill_array(operands->buffers[WORKSPACE].contents, garbage);
+}
+
+/* ---- The reference ---- */
+
+static ArgumentSet exact_outputs(const kiln_pack *pack, const pack_variant *variant) {
+    ArgumentSet exact = 0;
+    for (uint32_t i = 0; i < variant->launches.count; i++) {
+        const pack_launch *kernel = &KILN_RECORDS(pack, variant, launches)[i];
+        for (uint32_t j = 0; j < kernel->parameters.count; j++) {
+            const pack_parameter *parameter = &KILN_RECORDS(pack, kernel, parameters)[j];
+            const pack_binding *bindings = KILN_RECORDS(pack, parameter, bindings);
+            for (uint32_t k = 0; k < parameter->bindings.count; k++)
+                exact |= bindings[k].source == PACK_FROM_EXACT ? ONLY(bindings[k].index) : 0;
+        }
+    }
+    return exact;
+}
+
+kiln_status run_reference(const Trial *trial, const kiln_plan *reference, Expected *expected) {
+    ArgumentSet exact = exact_outputs(reference->key.pack, reference->primary.variant);
+    Operands operands = {0};
+    for (unsigned i = 0; i < trial->signature->count; i++) {
+        if (!(trial->call->given & ONLY(i)))
+            continue;
+        const Argument *tensor = &trial->signature->arguments[i];
+        uint64_t bytes = exact & ONLY(i) ? tensor->count * EXACT_BYTES : tensor->bytes;
+        operands.buffers[i] = take_buffer(trial, bytes, 0);
+        expected->outputs[i] = array_at(operands.buffers[i].contents.address, tensor);
+        if (exact & ONLY(i)) {
+            fill_exact_array(expected->outputs[i], contents(trial, i));
+            expected->outputs[i].type = TYPE_EXACT;
+        } else {
+            fill_array(expected->outputs[i], contents(trial, i));
+        }
+    }
+    operands.buffers[WORKSPACE] = take_buffer(trial, kiln_workspace_bytes(reference), 0);
+    fill_workspace(trial, &operands, true);
+    bind_arguments(trial, &operands);
+    KILN_TRY(launch(reference, &operands));
+    gpu_wait(); /* so that a fault here is not blamed on another kernel */
+    return KILN_OK;
+}
+
+/* ---- The plan under test ---- */
+
+static void place_tensors(const Trial *trial, Operands *operands) {
+    const Case *call = trial->call;
+    const Argument *tensors = trial->signature->arguments;
+    for (unsigned i = 0; i < trial->signature->count; i++) {
+        if (!(call->given & ONLY(i)) || (call->in_place && i == call->input))
+            continue;
+        uint64_t bytes = tensors[i].bytes;
+        if (call->in_place && i == call->output && tensors[call->input].bytes > bytes)
+            bytes = tensors[call->input].bytes;
+        operands->buffers[i] =
+            take_buffer(trial, bytes, call->shifted & ONLY(i) ? kiln_type_bytes(tensors[i].type) : 0);
+        operands->buffers[i].contents = array_at(operands->buffers[i].contents.address, &tensors[i]);
+    }
+    if (call->in_place)
+        operands->buffers[call->input].contents =
+            array_at(operands->buffers[call->output].contents.address, &tensors[call->input]);
+}
+
+static void fill_tensors(const Trial *trial, const Operands *operands, ArgumentSet tensors) {
+    for (unsigned i = 0; i < trial->signature->count; i++)
+        if (tensors & ONLY(i))
+            fill_array(operands->buffers[i].contents, contents(trial, i));
+}
+
+/* An input that shares an output's place is filled after it. */
+static void reset_outputs(const Trial *trial, const Operands *operands) {
+    fill_tensors(trial, operands, trial->call->given & trial->signature->outputs);
+    if (trial->call->in_place)
+        fill_tensors(trial, operands, ONLY(trial->call->input));
+}
+
+static ArgumentSet constant_inputs(const Trial *trial) {
+    return trial->call->given & ~trial->signature->outputs & ~(trial->call->in_place ? ONLY(trial->call->input) : 0);
+}
+
+/* The device address of one member of a buffer's findings. */
+#define FINDING(findings, buffer, member)                                                                              \
+    ((findings) + (buffer) * sizeof(BufferFindings) + offsetof(BufferFindings, member))
+
+static void inspect_results(const Trial *trial, const Operands *operands, const Expected *expected, uint64_t findings) {
+    for (unsigned i = 0; i < trial->signature->count; i++) {
+        Array array = operands->buffers[i].contents;
+        if (constant_inputs(trial) & ONLY(i))
+            find_changes(array, contents(trial, i), FINDING(findings, i, input));
+        else if (trial->call->given & trial->signature->outputs & ONLY(i))
+            compare_arrays(array, expected->outputs[i], contents(trial, i), FINDING(findings, i, output));
+    }
+}
+
+static void add_checksums(const Trial *trial, const Operands *operands, unsigned run, uint64_t findings) {
+    for (unsigned i = 0; i < trial->signature->count; i++)
+        if (trial->call->given & trial->signature->outputs & ONLY(i))
+            add_checksum(operands->buffers[i].contents, FINDING(findings, i, checksums) + run * sizeof(uint64_t));
+}
+
+static void fill_guards(const Trial *trial, const Operands *operands) {
+    for (unsigned i = 0; i < BUFFER_COUNT; i++) {
+        fill_array(operands->buffers[i].guard_before, guard_pattern(trial, i, false));
+        fill_array(operands->buffers[i].guard_after, guard_pattern(trial, i, true));
+    }
+}
+
+static void inspect_guards(const Trial *trial, const Operands *operands, uint64_t findings) {
+    for (unsigned i = 0; i < BUFFER_COUNT; i++) {
+        const Buffer *buffer = &operands->buffers[i];
+        find_changes(buffer->guard_before, guard_pattern(trial, i, false), FINDING(findings, i, guard_before));
+        find_changes(buffer->guard_after, guard_pattern(trial, i, true), FINDING(findings, i, guard_after));
+    }
+}
+
+static kiln_status run_twice(const Trial *trial, const kiln_plan *plan, const Operands *operands,
+                             const Expected *expected, bool clean_workspace, uint64_t findings) {
+    Array workspace = operands->buffers[WORKSPACE].contents;
+    fill_guards(trial, operands);
+    fill_tensors(trial, operands, constant_inputs(trial));
+    for (unsigned run = 0; run < 2; run++) {
+        reset_outputs(trial, operands);
+        if (clean_workspace)
+            gpu_zero(workspace.address, workspace.count);
+        else
+            fill_workspace(trial, operands, run == 0);
+        KILN_TRY(launch(plan, operands));
+        if (run == 0)
+            inspect_results(trial, operands, expected, findings);
+        add_checksums(trial, operands, run, findings);
+    }
+    inspect_guards(trial, operands, findings);
+    return KILN_OK;
+}
+
+kiln_status run_trial(const Trial *trial, const kiln_plan *plan, const Expected *expected, bool clean_workspace,
+                      Findings *findings) {
+    PoolMark mark = pool_mark();
+    uint64_t device_findings = pool_take(sizeof *findings);
+    gpu_zero(device_findings, sizeof *findings);
+    Operands operands = {0};
+    place_tensors(trial, &operands);
+    operands.buffers[WORKSPACE] = take_buffer(trial, kiln_workspace_bytes(plan), 0);
+    bind_arguments(trial, &operands);
+
+    kiln_status status = run_twice(trial, plan, &operands, expected, clean_workspace, device_findings);
+    if (status == KILN_OK)
+        gpu_read(findings, device_findings, sizeof *findings);
+    pool_release(mark);
+    return status;
+}

@@ -1,0 +1,25 @@
+/* Running one case on the GPU: first with the reference, then with each plan that is under test. */
+#ifndef KILN_TOOL_TRIAL_H
+#define KILN_TOOL_TRIAL_H
+
+#include "verdict.h"
+
+typedef struct {
+    const Signature *signature;
+    const Case *call;
+    uint64_t seed;
+    bool separate; /* each buffer is an allocation of its own, with no guard bytes */
+} Trial;
+
+typedef struct {
+    Array outputs[PACK_MAX_ARGUMENTS];
+} Expected;
+
+/* Both return kiln_launch's status. The reference's results stay in the pool until the caller releases them. */
+kiln_status run_reference(const Trial *trial, const kiln_plan *reference, Expected *expected);
+
+/* Runs the plan twice, with other garbage in the workspace each time, or else with zeros there. */
+kiln_status run_trial(const Trial *trial, const kiln_plan *plan, const Expected *expected, bool clean_workspace,
+                      Findings *findings);
+
+#endif

@@ -1,0 +1,75 @@
+#include "verdict.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+double relative_error(const Comparison *comparison) {
+    if (!isfinite(comparison->difference_squares + comparison->reference_squares + comparison->term_squares))
+        return NAN;
+    if (comparison->difference_squares == 0)
+        return 0;
+    return sqrt(comparison->difference_squares / fmax(comparison->reference_squares, comparison->term_squares));
+}
+
+/* "Within", so that NaN fails. */
+static bool is_right(const Argument *output, const Comparison *comparison) {
+    return relative_error(comparison) <= output->tolerance;
+}
+
+bool outputs_are_right(const Signature *signature, const Case *call, const Findings *findings) {
+    for (unsigned i = 0; i < signature->count; i++)
+        if (call->given & signature->outputs & ONLY(i) &&
+            !is_right(&signature->arguments[i], &findings->buffers[i].output))
+            return false;
+    return true;
+}
+
+static double severity(WorstError worst) {
+    return isnan(worst.error) ? INFINITY : worst.error == 0 ? 0 : worst.error / worst.tolerance;
+}
+
+static void judge_output(const Argument *output, const Case *call, const Comparison *comparison, WorstError *worst,
+                         Words *faults) {
+    WorstError found = {relative_error(comparison), output->tolerance};
+    if (severity(found) > severity(*worst) || (worst->error == 0 && found.error == 0))
+        *worst = found;
+    if (is_right(output, comparison))
+        return;
+    uint64_t index = comparison->worst & ((UINT64_C(1) << WORST_INDEX_BITS) - 1);
+    const char *problem = isfinite(comparison->reference_squares + comparison->term_squares)
+                              ? "is wrong"
+                              : "cannot be judged, as the reference is not finite";
+    add_word(faults, "%s: %s %s: error %.3g, tolerance %.3g; element %" PRIu64 " is %.9g, the reference has %.9g",
+             call->name, output->name, problem, found.error, found.tolerance, index, comparison->worst_value,
+             comparison->worst_reference);
+    if (comparison->unwritten)
+        add_word(faults, "%s: %s has unwritten elements: %" PRIu64 " of %" PRIu64, call->name, output->name,
+                 comparison->unwritten, output->count);
+}
+
+static void judge_guards(const char *name, const Case *call, const BufferFindings *found, Words *faults) {
+    if (found->guard_before.count)
+        add_word(faults, "%s: %" PRIu64 " bytes were written before the start of %s", call->name,
+                 found->guard_before.count, name);
+    if (found->guard_after.count)
+        add_word(faults, "%s: %" PRIu64 " bytes were written past the end of %s, up to %" PRIu64 " bytes beyond it",
+                 call->name, found->guard_after.count, name, found->guard_after.last + 1);
+}
+
+void judge(const Signature *signature, const Case *call, const Findings *findings, WorstError *worst, Words *faults) {
+    for (unsigned i = 0; i < signature->count; i++) {
+        if (!(call->given & ONLY(i)))
+            continue;
+        const Argument *tensor = &signature->arguments[i];
+        const BufferFindings *found = &findings->buffers[i];
+        judge_guards(tensor->name, call, found, faults);
+        if (found->input.count)
+            add_word(faults, "%s: the input %s was changed: %" PRIu64 " elements, up to element %" PRIu64, call->name,
+                     tensor->name, found->input.count, found->input.last);
+        if (signature->outputs & ONLY(i))
+            judge_output(tensor, call, &found->output, worst, faults);
+        if (found->checksums[0] != found->checksums[1])
+            add_word(faults, "%s: %s has other bits in a second run", call->name, tensor->name);
+    }
+    judge_guards("the workspace", call, &findings->buffers[WORKSPACE], faults);
+}

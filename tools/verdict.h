@@ -1,0 +1,34 @@
+/* What the GPU measured about one case, and what that means. */
+#ifndef KILN_TOOL_VERDICT_H
+#define KILN_TOOL_VERDICT_H
+
+#include "cases.h"
+#include "words.h"
+
+enum { WORKSPACE = PACK_MAX_ARGUMENTS, BUFFER_COUNT }; /* buffers are numbered as the arguments, then the workspace */
+
+typedef struct {
+    Changes guard_before, guard_after; /* in bytes */
+    Changes input;
+    Comparison output;
+    uint64_t checksums[2]; /* of an output, after each run */
+} BufferFindings;
+
+typedef struct {
+    BufferFindings buffers[BUFFER_COUNT];
+} Findings;
+
+/* The error that comes nearest to its tolerance, or goes furthest beyond it. It starts as zeros. */
+typedef struct {
+    double error, tolerance;
+} WorstError;
+
+/* |ours - reference|_2 / max(|reference|_2, |terms|_2). NaN if anything on either side is not finite. */
+double relative_error(const Comparison *comparison);
+
+bool outputs_are_right(const Signature *signature, const Case *call, const Findings *findings);
+
+/* Adds a line for each fault, and updates `worst`. */
+void judge(const Signature *signature, const Case *call, const Findings *findings, WorstError *worst, Words *faults);
+
+#endif
