@@ -13,12 +13,9 @@
 #include "process.h"
 #include "workshop.h"
 
-#define ADD_WORDS(list, ...)                                                                                           \
-    add_words(&(list), (const char *[]){__VA_ARGS__}, sizeof(const char *[]){__VA_ARGS__} / sizeof(const char *))
-
-static void add_words(Strings *list, const char *const *words, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        PUSH(*list, words[i]);
+static void add_words(Strings *list, Strings words) {
+    for (size_t i = 0; i < words.count; i++)
+        PUSH(*list, words.items[i]);
 }
 
 /* ---- The commands ----
@@ -46,12 +43,12 @@ static void add_include_folder(Commands *commands, Workshop *workshop, const cha
 
 static void choose_nvcc_flags(Commands *commands, Workshop *workshop, const Flags *flags) {
     /* 177 and 550 are about unused variables, of which every specialisation leaves some. */
-    ADD_WORDS(commands->nvcc_flags, "-std=c++17", "--expt-relaxed-constexpr", "--fmad=false", "--diag-suppress=177,550",
-              "-Xcompiler=-imacros,manifest-macros.h");
+    add_words(&commands->nvcc_flags, WORDS("-std=c++17", "--expt-relaxed-constexpr", "--fmad=false",
+                                           "--diag-suppress=177,550", "-Xcompiler=-imacros,manifest-macros.h"));
     for (size_t i = 0; i < flags->search.include_dirs.count; i++)
         add_include_folder(commands, workshop, format("include-%zu", i + 1), flags->search.include_dirs.items[i]);
     add_include_folder(commands, workshop, "include-kiln", join_path(flags->search.builtin, "include"));
-    add_words(&commands->nvcc_flags, flags->nvcc.items, flags->nvcc.count);
+    add_words(&commands->nvcc_flags, flags->nvcc);
 }
 
 /* ---- Before Ninja ---- */
@@ -183,9 +180,9 @@ void compile_units(Catalog *catalog, Units units, const Flags *flags, const Tool
     Workshop workshop = open_workshop(options->work_folder, options->output_folder);
     Commands commands = {.toolchain = toolchain, .folder = workshop.folder, .with_ptx = options->with_ptx};
     choose_nvcc_flags(&commands, &workshop, flags);
-    ADD_WORDS(commands.ptxas_flags, "-m64", "--fmad=false");
-    add_words(&commands.ptxas_flags, flags->ptxas.items, flags->ptxas.count);
-    ADD_WORDS(commands.fatbin_flags, "-64", "--compress-all");
+    add_words(&commands.ptxas_flags, WORDS("-m64", "--fmad=false"));
+    add_words(&commands.ptxas_flags, flags->ptxas);
+    add_words(&commands.fatbin_flags, WORDS("-64", "--compress-all"));
     bool strongly_compressed = has_compress_modes(toolchain);
     if (strongly_compressed)
         PUSH(commands.fatbin_flags, "--compress-mode=size");

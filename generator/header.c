@@ -35,17 +35,10 @@ static bool could_be_reserved(const char *name) {
            strstr(reserved_words, format(" %s ", name));
 }
 
-static bool is_taken(Strings taken, const char *name) {
-    for (size_t i = 0; i < taken.count; i++)
-        if (strcmp(taken.items[i], name) == 0)
-            return true;
-    return false;
-}
-
 /* Adds underscores until the name is free. */
 static const char *claim(Strings *taken, const char *wanted) {
     const char *name = could_be_reserved(wanted) ? format("%s_", wanted) : wanted;
-    while (is_taken(*taken, name))
+    while (find_word(*taken, name) < taken->count)
         name = format("%s_", name);
     PUSH(*taken, name);
     return name;

@@ -39,10 +39,7 @@ static void remove_stale_fatbins(const char *folder, const char *stem, Strings o
     Strings names = names_in(folder);
     for (size_t i = 0; i < names.count; i++) {
         const char *path = join_path(folder, names.items[i]);
-        size_t output = 0;
-        while (output < outputs.count && strcmp(outputs.items[output], path) != 0)
-            output++;
-        if (output == outputs.count && is_fatbin_of(names.items[i], stem))
+        if (is_fatbin_of(names.items[i], stem) && find_word(outputs, path) == outputs.count)
             unlink(path);
     }
 }

@@ -5,8 +5,8 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "hash_table.h"
 #include "manifest.h"
 #include "variant.h"
 
@@ -26,13 +26,6 @@ typedef struct {
 typedef LIST(Chain) Chains;
 
 /* ---- Starting the chains ---- */
-
-static Request plain_general_request(const Request *request) {
-    Request general = general_request(request);
-    general.template = NULL;
-    general.knobs = (NamedValues){0};
-    return general;
-}
 
 /* Returns whether it was new. */
 static bool add_once(Requests *requests, Request request) {
@@ -54,11 +47,11 @@ static Chains start_chains(Requests requests, const Selection *selection) {
     Chains chains = {0};
     Requests implied = {0}, referenced = {0};
     for (size_t i = 0; i < requests.count; i++) {
-        Request request = requests.items[i], open = plain_general_request(&request);
+        Request request = requests.items[i], open = general_request(&request);
         Chain general = {.request = open, .flags = PACK_GENERAL};
         general.open_needs = NEEDS_KEY | NEEDS_DEVICE | NEEDS_ARGUMENTS;
 
-        if (!request.template && request.knobs.count == 0 && same_bounds(request.op, request.bounds, open.bounds)) {
+        if (!request.template && same_bounds(request.op, request.bounds, open.bounds)) {
             add_chains(&chains, selection, general);
         } else {
             unsigned open_needs = request.general ? NEEDS_KEY : NEEDS_KEY | NEEDS_DEVICE;
@@ -89,27 +82,6 @@ static const Template *next_template(Chain *chain) {
     return number < request->op->templates.count ? request->op->templates.items[number] : NULL;
 }
 
-static bool has_knob(const Template *template, const char *name) {
-    for (size_t i = 0; i < template->knobs.count; i++)
-        if (strcmp(template->knobs.items[i], name) == 0)
-            return true;
-    return false;
-}
-
-/* What rules a template out even before it is specialised, or null. */
-static const char *find_obstacle(const Chain *chain, const Template *template) {
-    if (template->architecture_specific && !chain->target->has_specific_form)
-        return format("it is architecture-specific, and nvcc has no sm_%" PRIu32 "a", chain->target->id.sm);
-    for (size_t i = 0; i < chain->request.knobs.count; i++)
-        if (!has_knob(template, chain->request.knobs.items[i].name))
-            return format("it has no knob '%s'", chain->request.knobs.items[i].name);
-    return NULL;
-}
-
-static int compare_knobs(const void *a, const void *b) {
-    return strcmp(((const NamedValue *)a)->name, ((const NamedValue *)b)->name);
-}
-
 static Variant *make_variant(const Chain *chain, const Template *template) {
     Variant *variant = NEW(Variant);
     *variant = (Variant){
@@ -123,18 +95,15 @@ static Variant *make_variant(const Chain *chain, const Template *template) {
     };
     if (template->architecture_specific)
         variant->architecture.suffix = 'a';
-    if (variant->pinned_knobs.count > 1)
-        qsort(variant->pinned_knobs.items, variant->pinned_knobs.count, sizeof(NamedValue), compare_knobs);
     variant->name = name_variant(variant);
     return variant;
 }
 
 static Variant *next_candidate(Chain *chain) {
     for (const Template *template; !chain->is_finished && (template = next_template(chain));) {
-        const char *obstacle = find_obstacle(chain, template);
-        if (!obstacle)
+        if (!template->architecture_specific || chain->target->has_specific_form)
             return make_variant(chain, template);
-        rule_out(chain, template, obstacle);
+        rule_out(chain, template, format("it is architecture-specific, and nvcc has no sm_%ua", chain->target->id.sm));
     }
     chain->is_finished = true;
     return NULL;
@@ -154,28 +123,8 @@ static bool weigh(Verdict *verdict, const Expression *condition, const Target *t
     return !is_constant(typical) || (typical->value != 0 && typical->value != PACK_INVALID);
 }
 
-/* Writes the values of fixed fields in place of their {names}. */
-static const char *explain(const Requirement *requirement, const Variant *variant) {
-    const Op *op = variant->template->op;
-    Text text = {0};
-    for (const char *rest = requirement->message; *rest;) {
-        size_t length = *rest == '{' ? strcspn(rest, "}") : 0, i = 0;
-        const char *name = length && rest[length] ? copy_text(rest + 1, length - 1) : "";
-        while (i < op->fields.count && strcmp(op->fields.items[i].name, name) != 0)
-            i++;
-        if (i < op->fields.count && variant->bounds[i].min == variant->bounds[i].max) {
-            append(&text, "%s", spell_value(&op->fields.items[i], variant->bounds[i].min));
-            rest += length + 1;
-        } else {
-            append_bytes(&text, rest++, 1);
-        }
-    }
-    return text.data ? text.data : "a requirement does not hold";
-}
-
 static const Expression *fits_if_run(const Launch *launch, const Expression *amount, int64_t limit) {
-    const Expression *fits = combine(PACK_LESS_EQUAL, amount, constant(limit), NULL);
-    return combine(PACK_OR, combine(PACK_EQUAL, launch->condition, constant(0), NULL), fits, NULL);
+    return either(negation(launch->condition), combine(PACK_LESS_EQUAL, amount, constant(limit), NULL));
 }
 
 /* Every launch has two unwritten requirements: that its block and its shared memory fit the GPU. */
@@ -199,7 +148,8 @@ static Verdict judge(const Variant *variant, const Target *target) {
     const Recipe *recipe = &variant->recipe;
     for (size_t i = 0; !verdict.reason && i < recipe->requirements.count; i++)
         if (!weigh(&verdict, recipe->requirements.items[i].condition, target))
-            verdict.reason = explain(&recipe->requirements.items[i], variant);
+            verdict.reason =
+                fill_message(recipe->requirements.items[i].message, variant->template->op, variant->bounds);
     for (size_t i = 0; !verdict.reason && i < recipe->launches.count; i++)
         weigh_launch(&verdict, &recipe->launches.items[i], target);
     if (variant->template->architecture_specific)
@@ -223,7 +173,7 @@ static int compare_pointed(const void *a, const void *b) {
 static void sort_and_drop_repeats(Variants *variants) {
     if (variants->count == 0)
         return;
-    qsort(variants->items, variants->count, sizeof *variants->items, compare_pointed);
+    qsort(variants->items, variants->count, sizeof(Variant *), compare_pointed);
     size_t count = 1;
     for (size_t i = 1; i < variants->count; i++)
         if (compare_variants(variants->items[count - 1], variants->items[i]) != 0)
@@ -269,6 +219,19 @@ static void report_unserved(const Chain *chain) {
         fail(chain->request.place, "no template serves '%s' on %s:%s", key, target, reasons);
 }
 
+/* Field a with the choice b_c, and field a_b with the choice c, are spelt alike. */
+static void check_names(Variants variants) {
+    HashTable names = {0};
+    for (size_t i = 0; i < variants.count; i++) {
+        Variant *variant = variants.items[i];
+        void **known = named_slot(&names, format("%s %s", name_of_target(variant->target), variant->name));
+        if (*known)
+            fail(variant->template->op->place, "two variants would be called %s; rename a field or a choice",
+                 variant->name);
+        *known = variant;
+    }
+}
+
 Variants select_variants(Catalog *catalog, Requests requests, const Selection *selection) {
     check_count(requests.count * selection->targets.count, selection);
     Chains chains = start_chains(requests, selection);
@@ -280,5 +243,6 @@ Variants select_variants(Catalog *catalog, Requests requests, const Selection *s
     for (size_t i = 0; i < chains.count; i++)
         if (chains.items[i].kept == 0)
             report_unserved(&chains.items[i]);
+    check_names(variants);
     return variants;
 }

@@ -4,13 +4,13 @@
 
 #include "arena.h"
 #include "format.h"
+#include "hash_table.h"
 
 /* Starts with only `record_bytes`. */
 typedef struct {
     size_t record_bytes;
     Text bytes;
-    pack_range *runs; /* a hash table of those that were shared */
-    size_t run_count, run_capacity;
+    HashTable runs; /* the ranges of those that were shared, by content */
 } Table;
 
 uint32_t record_count(const Table *table);

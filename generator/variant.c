@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "bounds.h"
 #include "target_list.h"
 
 static bool is_fixed(pack_bound bound) { return bound.min == bound.max; }
@@ -14,55 +15,52 @@ bool same_bounds(const Op *op, const pack_bound *a, const pack_bound *b) {
 /* ---- Names ---- */
 
 const char *spell_value(const Field *field, int64_t value) {
-    for (size_t i = 0; i < field->choices.count; i++)
-        if (field->choices.items[i].value == value)
-            return field->choices.items[i].name;
-    return format("%" PRId64, value);
+    const char *choice = choice_name(field, value);
+    return choice ? choice : format("%" PRId64, value);
 }
 
-/* Null if the dimension is open. `usual` is the typical value that it has if the manifest gives none. */
-static const char *spell_range(pack_bound bound, int64_t usual) {
+/* Null if the dimension is open. */
+static const char *spell_range(const Field *field, pack_bound bound) {
+    bool has_end = bound.max != INT64_MAX;
     Text text = {0};
     if (bound.min > 0)
         append(&text, "from%" PRId64, bound.min);
-    if (bound.max <= INT64_MAX - bound.multiple_of)
+    if (has_end)
         append(&text, "to%" PRId64, bound.max);
     if (bound.multiple_of > 1)
         append(&text, "by%" PRId64, bound.multiple_of);
-    if (bound.typical != usual)
+    if (bound.typical != (has_end ? bound.max : field->sample))
         append(&text, "near%" PRId64, bound.typical);
     return text.data;
 }
 
-static bool is_default(const Field *field, int64_t value, const int64_t *earlier_fields) {
-    const Expression *usual = field->default_value ? substitute(field->default_value, earlier_fields, NULL) : NULL;
-    return usual && is_constant(usual) && usual->value == value;
+/* Null if the name leaves this field out. */
+static const char *spell_field(const Variant *variant, size_t index) {
+    const Field *field = &variant->template->op->fields.items[index];
+    pack_bound bound = variant->bounds[index];
+    if (is_fixed(bound)) {
+        bool is_default = field->default_value &&
+                          is_exactly(fold_with_bounds(field->default_value, variant->bounds, index), bound.min);
+        return is_default ? NULL : spell_value(field, bound.min);
+    }
+    const char *range = spell_range(field, bound);
+    return !range && field->default_value && !(variant->flags & PACK_GENERAL) ? "any" : range;
 }
 
 const char *name_variant(const Variant *variant) {
     const Op *op = variant->template->op;
     Text name = {0};
     append(&name, "%s__%s", op->name, variant->template->name);
-
-    int64_t values[PACK_MAX_FIELDS];
     for (size_t i = 0; i < op->fields.count; i++) {
-        const Field *field = &op->fields.items[i];
-        pack_bound bound = variant->bounds[i];
-        values[i] = is_fixed(bound) ? bound.min : PACK_INVALID;
-        const char *value = NULL;
-        if (is_fixed(bound))
-            value = is_default(field, bound.min, values) ? NULL : spell_value(field, bound.min);
-        else if (!variant->flags && !(value = spell_range(bound, field->sample)) && field->default_value)
-            value = "any";
+        const char *value = spell_field(variant, i);
         if (value)
-            append(&name, "__%s_%s", field->name, value);
+            append(&name, "__%s_%s", op->fields.items[i].name, value);
     }
-
     for (size_t i = 0; i < variant->pinned_knobs.count; i++) {
         NamedValue knob = variant->pinned_knobs.items[i];
-        append(&name, "__%s_%s%" PRId64, knob.name, knob.value < 0 ? "minus" : "", imaxabs(knob.value));
+        append(&name, "__%s_%" PRId32, knob.name, knob.value);
     }
-    if (variant->flags && !variant->template->is_reference)
+    if (variant->flags == PACK_GENERAL)
         append(&name, "__general");
     return name.data;
 }

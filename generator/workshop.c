@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -60,7 +59,7 @@ Workshop open_workshop(const char *folder, const char *output_folder) {
     return workshop;
 }
 
-void keep_file(Workshop *workshop, const char *name) { PUSH(workshop->wanted, name); }
+void keep_file(Workshop *workshop, const char *name) { *named_slot(&workshop->wanted, name) = workshop; }
 
 void put_file(Workshop *workshop, const char *name, Text content) {
     keep_file(workshop, name);
@@ -76,12 +75,8 @@ void put_link(Workshop *workshop, const char *name, const char *destination) {
         fail(NOWHERE, "cannot make the link '%s': %s", path, strerror(errno));
 }
 
-static int compare_texts(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* Links are removed and never followed. */
-static void sweep(const Workshop *workshop, const char *subfolder) {
+static void sweep(Workshop *workshop, const char *subfolder) {
     Strings names = names_in(join_path(workshop->folder, subfolder));
     for (size_t i = 0; i < names.count; i++) {
         const char *name = join_path(subfolder, names.items[i]), *path = join_path(workshop->folder, name);
@@ -89,13 +84,10 @@ static void sweep(const Workshop *workshop, const char *subfolder) {
         if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
             sweep(workshop, name);
             rmdir(path);
-        } else if (!bsearch(&name, workshop->wanted.items, workshop->wanted.count, sizeof name, compare_texts)) {
+        } else if (!*named_slot(&workshop->wanted, name)) {
             unlink(path);
         }
     }
 }
 
-void sweep_workshop(Workshop *workshop) {
-    qsort(workshop->wanted.items, workshop->wanted.count, sizeof *workshop->wanted.items, compare_texts);
-    sweep(workshop, ".");
-}
+void sweep_workshop(Workshop *workshop) { sweep(workshop, "."); }

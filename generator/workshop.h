@@ -3,10 +3,11 @@
 #define KILNC_WORKSHOP_H
 
 #include "arena.h"
+#include "hash_table.h"
 
 typedef struct {
     const char *folder;
-    Strings wanted; /* relative to the folder */
+    HashTable wanted; /* the names to keep, relative to the folder */
 } Workshop;
 
 /* Waits until no other kilnc works there, and keeps it so until this one and its compilers have ended. Refuses a
