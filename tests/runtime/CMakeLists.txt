@@ -1,0 +1,16 @@
+set(runtime ${PROJECT_SOURCE_DIR}/runtime)
+
+add_library(stand_in_driver SHARED stand_in.c ${runtime}/targets.c)
+target_include_directories(stand_in_driver PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${runtime})
+set_target_properties(stand_in_driver PROPERTIES
+    OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/stand-in)
+# A program that links it has it loaded, so libkiln's dlopen finds it. RPATH, unlike RUNPATH, wins over a real driver on
+# LD_LIBRARY_PATH.
+target_link_options(stand_in_driver INTERFACE LINKER:--disable-new-dtags LINKER:--no-as-needed)
+
+add_library(pack_builder STATIC builder.c)
+target_include_directories(pack_builder PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(pack_builder PUBLIC kiln_pack_writer kiln_targets)
+
+add_executable(bench_lookup ${PROJECT_SOURCE_DIR}/bench/lookup.c)
+target_link_libraries(bench_lookup PRIVATE pack_builder stand_in_driver)
