@@ -10,6 +10,7 @@ extern const unsigned char kernels_ptx[];
 /* X(name, the suffix of its symbol, parameters). Each returns a CUresult. */
 #define DRIVER_CALLS(X)                                                                                                \
     X(cuDeviceGetName, "", char *, int, int)                                                                           \
+    X(cuDeviceTotalMem, "_v2", size_t *, int)                                                                          \
     X(cuModuleLoadData, "", void **, const void *)                                                                     \
     X(cuModuleGetFunction, "", void **, void *, const char *)                                                          \
     X(cuModuleUnload, "", void *)                                                                                      \
@@ -38,6 +39,7 @@ static struct {
 #undef DECLARE
 } driver;
 
+static int device;
 static void *stream, *module, *kernels[KERNEL_COUNT];
 
 #define CALL(name, ...) insist(kiln_driver_status(driver.name(__VA_ARGS__), #name))
@@ -55,6 +57,7 @@ void gpu_start(void) {
         fail("%s; the driver must be as new as the nvcc that built kiln", kiln_last_error());
     for (Kernel kernel = 0; kernel < KERNEL_COUNT; kernel++)
         CALL(cuModuleGetFunction, &kernels[kernel], module, names[kernel]);
+    insist(KILN_CUDA(cuCtxGetDevice, &device));
     CALL(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
 }
 
@@ -66,10 +69,14 @@ void gpu_stop(void) {
 
 const char *gpu_name(void) {
     static char name[256];
-    int device = 0;
-    insist(KILN_CUDA(cuCtxGetDevice, &device));
     CALL(cuDeviceGetName, name, sizeof name, device);
     return name;
+}
+
+uint64_t gpu_memory_bytes(void) {
+    size_t bytes = 0;
+    CALL(cuDeviceTotalMem, &bytes, device);
+    return bytes;
 }
 
 void *gpu_stream(void) { return stream; }

@@ -16,6 +16,7 @@ typedef enum { FILL, FIND_CHANGES, CHECKSUM, COMPARE, READ_WORST, COPY, KERNEL_C
 void gpu_start(void);
 void gpu_stop(void);
 const char *gpu_name(void);
+uint64_t gpu_memory_bytes(void);
 void *gpu_stream(void);
 
 uint64_t gpu_allocate(uint64_t bytes);

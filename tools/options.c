@@ -232,7 +232,9 @@ Options parse_options(int count, char **words) {
 }
 
 void free_options(Options *options) {
-    Words *lists[] = {&options->keys, &options->assignments, &options->outputs, &options->with, &options->without};
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
-        free_words(lists[i]);
+    free_words(&options->keys);
+    free_words(&options->assignments);
+    free_words(&options->outputs);
+    free_words(&options->with);
+    free_words(&options->without);
 }

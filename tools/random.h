@@ -23,7 +23,7 @@ RANDOM_FUNCTION uint64_t random_bits(uint64_t seed, uint64_t counter) {
 /* Uniform in [low, high], or over the whole numbers there. */
 RANDOM_FUNCTION double random_number(uint64_t bits, double low, double high, bool whole) {
     double unit = (double)(bits >> 11) * 0x1p-53;
-    return whole ? ceil(low) + floor(unit * (floor(high) - ceil(low) + 1)) : low + unit * (high - low);
+    return whole ? ceil(low) + floor(unit * (floor(high) - ceil(low) + 1)) : fma(unit, high - low, low);
 }
 
 #endif

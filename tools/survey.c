@@ -70,7 +70,7 @@ static void hide_specialised_variants(kiln_pack *pack) {
 }
 
 static void add_plan(Plans *plans, kiln_plan *plan) {
-    plans->items = reallocate(plans->items, plans->count + 1, sizeof *plans->items);
+    plans->items = reallocate(plans->items, plans->count + 1, sizeof(kiln_plan *));
     plans->items[plans->count++] = plan;
 }
 
@@ -102,6 +102,8 @@ static kiln_status plan_each_variant(const Survey *survey, const kiln_key *key, 
 }
 
 static kiln_status make_plans(const Survey *survey, const Signature *signature, Plans *plans) {
+    if (total_bytes(signature, signature->typical) > gpu_memory_bytes())
+        return KILN_FAIL(KILN_ERROR_MEMORY, "its tensors do not fit the GPU's %" PRIu64 " bytes", gpu_memory_bytes());
     if (survey->options->each_variant)
         return plan_each_variant(survey, &signature->key, plans);
     kiln_plan *plan;

@@ -103,9 +103,9 @@ kiln_status run_reference(const Trial *trial, const kiln_plan *reference, Expect
     operands.buffers[WORKSPACE] = take_buffer(trial, kiln_workspace_bytes(reference), 0);
     fill_workspace(trial, &operands, true);
     bind_arguments(trial, &operands);
-    KILN_TRY(launch(reference, &operands));
-    gpu_wait(); /* so that a fault here is not blamed on another kernel */
-    return KILN_OK;
+    kiln_status status = launch(reference, &operands);
+    gpu_wait();
+    return status;
 }
 
 /* ---- The plan under test ---- */
@@ -211,8 +211,7 @@ kiln_status run_trial(const Trial *trial, const kiln_plan *plan, const Expected 
     bind_arguments(trial, &operands);
 
     kiln_status status = run_twice(trial, plan, &operands, expected, clean_workspace, device_findings);
-    if (status == KILN_OK)
-        gpu_read(findings, device_findings, sizeof *findings);
+    gpu_read(findings, device_findings, sizeof *findings);
     pool_release(mark);
     return status;
 }

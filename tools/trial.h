@@ -15,7 +15,8 @@ typedef struct {
     Array outputs[PACK_MAX_ARGUMENTS];
 } Expected;
 
-/* Both return kiln_launch's status. The reference's results stay in the pool until the caller releases them. */
+/* Both return kiln_launch's status. Whatever that is, they wait for the GPU, so that a fault is blamed on its own case.
+ * The reference's results stay in the pool until the caller releases them. */
 kiln_status run_reference(const Trial *trial, const kiln_plan *reference, Expected *expected);
 
 /* Runs the plan twice, with other garbage in the workspace each time, or else with zeros there. */
