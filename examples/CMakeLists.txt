@@ -1,0 +1,2 @@
+add_executable(example-normalise normalise.c)
+target_link_libraries(example-normalise PRIVATE kiln_static m)
