@@ -151,6 +151,6 @@ void run_ninja(const Commands *commands, size_t jobs, bool show_progress) {
     bool succeeded = run_program(arguments, read_ninja_line, &progress);
     clear_line(&progress);
     if (!succeeded)
-        fail(NOWHERE, "compiling failed; the files named above, and the commands (build.ninja), are in '%s'",
+        fail(NOWHERE, "compiling failed; the generated sources and the commands (build.ninja) are in '%s'",
              commands->folder);
 }

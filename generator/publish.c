@@ -50,10 +50,11 @@ static const char *counted(size_t count, const char *noun) {
     return format("%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
-static const char *list_targets(Units units) {
+/* Every op has variants for every target, in order, so the first op tells. */
+static const char *list_targets(Variants variants) {
     Strings names = {0};
-    for (size_t i = 0; i < units.count; i++) {
-        const char *name = name_of_target(units.items[i].variants.items[0]->target);
+    for (size_t i = 0; i < variants.count && variants.items[i]->template->op == variants.items[0]->template->op; i++) {
+        const char *name = name_of_target(variants.items[i]->target);
         if (names.count == 0 || strcmp(names.items[names.count - 1], name) != 0)
             PUSH(names, name);
     }
@@ -86,7 +87,7 @@ static const char *summarise(const char *path, size_t bytes, Variants variants, 
     }
     Text summary = {0};
     append(&summary, "%s: %s (%zu general%s)%s, %s, %zu bytes", path, counted(variants.count, "variant"), general,
-           references ? format(", %s", counted(references, "reference")) : "", list_targets(units),
+           references ? format(", %s", counted(references, "reference")) : "", list_targets(variants),
            counted(units.count, "fatbin"), bytes);
     summarise_spills(&summary, variants);
     return summary.data;

@@ -1,0 +1,9 @@
+#include "ladder.h"
+
+namespace ladder::reference {
+
+__global__ void formula(float *y) { *y = 0; }
+
+auto recipe() { launch(formula, 1, 1); }
+
+}

@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# What is compiled again, and when. nvcc is wrapped, to count its runs and to change its version.
+# shellcheck source=tests/build/project.sh
+source "$KILN_SOURCE_DIR/tests/build/project.sh"
+make_project .
+
+export REAL_NVCC=$KILN_NVCC RUNS=$PWD/runs KILN_NVCC="$PWD/the tool's \$bin/nvcc"
+mkdir "${KILN_NVCC%/*}"
+cat >"$KILN_NVCC" <<'END'
+#!/usr/bin/env bash
+[[ $1 != --version ]] || echo "${PATCH:-}"
+[[ $1 != -ptx ]] || echo run >>"$RUNS"
+if [[ $1 == -ptx && -n ${KILLED:-} ]]; then
+    echo '// half of' >"${*: -1}"
+    kill -KILL $$
+fi
+exec "$REAL_NVCC" "$@"
+END
+chmod +x "$KILN_NVCC"
+
+# compiles COUNT ARGUMENT...: the build succeeds, and runs nvcc that many times.
+compiles() {
+    : >runs
+    exits 0 kilnc app.yaml "${@:2}"
+    [[ $(wc -l <runs) == "$1" ]] || fail "nvcc ran $(wc -l <runs) times, not $1"
+}
+fatbin=dist/fatbin/app-sm_80.blend.fatbin
+
+# Two at once take turns, and the second finds the work done.
+kilnc app.yaml --sm 80 --quiet &
+exits 0 kilnc app.yaml --sm 80
+wait $!
+[[ $(wc -l <runs) == 1 ]] || fail "both builds compiled"
+cp dist/app.kiln first.kiln
+
+touch app.yaml blend/* headers/*
+compiles 0 --sm 80
+says "Nothing has changed" "3 variants"
+
+for lost in dist/app.kiln dist/app.h "$fatbin"; do
+    mv "$lost" lost
+    compiles 0 --sm 80
+    cmp "$lost" lost
+done
+
+touch dist/fatbin/{app-old,app-large-sm_80.blend}.fatbin dist/app.build/sm_80.gone.cu
+compiles 0 --sm 80
+[[ ! -e dist/fatbin/app-old.fatbin && ! -e dist/app.build/sm_80.gone.cu ]] || fail "stale files were kept"
+[[ -e dist/fatbin/app-large-sm_80.blend.fatbin ]] || fail "another manifest's fatbin was removed"
+
+bytes=$(wc -c <"$fatbin")
+compiles 0 --sm 80 --ptx
+(($(wc -c <"$fatbin") > bytes)) || fail "--ptx added nothing"
+compiles 0 --sm 80
+cmp dist/app.kiln first.kiln
+
+# A header that is older than the build, and a compiler that dies, then one that does not.
+echo '#define BLEND_BIAS 2' >headers/blend_bias.h
+touch -d 2001-01-01 headers/blend_bias.h
+KILLED=1 exits 1 kilnc app.yaml --sm 80
+cmp dist/app.kiln first.kiln
+compiles 1 --sm 80
+! cmp -s dist/app.kiln first.kiln || fail "the header's change did not reach the pack"
+
+echo 'nvcc_flags: [--ftz=true]' >>app.yaml
+compiles 1 --sm 80
+export PATCH=1
+compiles 1 --sm 80
+
+compiles 1 --sm 86
+[[ ! -e $fatbin && -e ${fatbin/80/86} ]] || fail "the fatbins did not follow the target"
+
+cp dist/app.kiln last.kiln
+echo 'defines: [BLEND_BROKEN]' >>app.yaml
+exits 1 kilnc app.yaml --sm 86
+says no_such_variable direct.cu "compiling failed"
+cmp dist/app.kiln last.kiln
