@@ -8,9 +8,22 @@ add_library(kiln_shared SHARED ${sources})
 foreach(library kiln_static kiln_shared)
     target_include_directories(${library} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
     target_link_libraries(${library} PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
-    set_target_properties(${library} PROPERTIES OUTPUT_NAME kiln POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+    set_target_properties(${library} PROPERTIES
+        OUTPUT_NAME kiln POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 endforeach()
 set_target_properties(kiln_shared PROPERTIES DEFINE_SYMBOL KILN_BUILDING_SHARED SOVERSION 0)
+
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT KILN_SANITIZE)
+    # Applications ship this code, so all but the checksum and the inner loops of lookup is compiled for size.
+    set(cold_sources ${sources})
+    list(FILTER cold_sources EXCLUDE REGEX "/(container|device|evaluate|index|key|select)\\.c$")
+    set_property(SOURCE ${cold_sources} APPEND PROPERTY COMPILE_OPTIONS -Os)
+    target_compile_options(kiln_shared PRIVATE -flto -fno-plt)
+    target_link_options(kiln_shared PRIVATE -flto LINKER:-z,noseparate-code)
+    # Else short copies become x86's `rep movs`, which takes longer to start than libc takes to finish.
+    set_property(SOURCE evaluate.c key.c launch.c select.c APPEND PROPERTY COMPILE_OPTIONS
+        -fno-builtin-memcpy -fno-builtin-memset)
+endif()
 
 # For kilnc and kiln only.
 add_library(kiln_pack_writer STATIC writer.c)

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "element.h"
+#include "index.h"
 #include "plan.h"
 
 /* ---- Machine code ---- */
@@ -113,11 +114,12 @@ static bool binding_fits(const Trial *trial, const pack_binding *binding) {
 }
 
 static bool parameters_fit(const Trial *trial) {
-    const pack_parameter *parameter = KILN_RECORDS(trial->pack, trial->launch, parameters);
-    for (const pack_parameter *end = parameter + trial->launch->parameters.count; parameter < end; parameter++)
+    for (uint64_t left = kiln_computed_parameters(trial->pack, trial->launch); left; left &= left - 1) {
+        const pack_parameter *parameter = &KILN_RECORDS(trial->pack, trial->launch, parameters)[__builtin_ctzll(left)];
         for (uint32_t i = 0; i < parameter->bindings.count; i++)
             if (!binding_fits(trial, &KILN_RECORDS(trial->pack, parameter, bindings)[i]))
                 return false;
+    }
     return true;
 }
 

@@ -32,8 +32,7 @@ static kiln_status open_driver(void) {
 #define SYMBOL(name, suffix, parameters) #name #suffix "\0"
     static const char symbols[] = CUDA_FUNCTIONS(SYMBOL);
 #undef SYMBOL
-    if (!library)
-        KILN_TRY(kiln_open_driver_library(&library));
+    KILN_TRY(kiln_open_driver_library(&library));
     char *member = (char *)&kiln_driver;
     for (const char *name = symbols; *name; name += strlen(name) + 1, member += sizeof kiln_driver.cuInit)
         KILN_TRY(find_function(name, member));

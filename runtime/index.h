@@ -13,6 +13,9 @@ enum { KILN_MAX_PATTERNS = 16 };
 /* One allocation, to be released with free; null if there is no memory. References are left out. */
 struct kiln_index *kiln_build_index(const pack_tables *tables);
 
+/* Bit i is set if parameter i has a tensor map, or an integer that might not fit it. Most have neither. */
+uint64_t kiln_computed_parameters(const kiln_pack *pack, const pack_launch *launch);
+
 typedef struct {
     const kiln_key *key;
     uint32_t target, chain_count;

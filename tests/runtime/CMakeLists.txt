@@ -14,3 +14,15 @@ target_link_libraries(pack_builder PUBLIC kiln_pack_writer kiln_targets)
 
 add_executable(bench_lookup ${PROJECT_SOURCE_DIR}/bench/lookup.c)
 target_link_libraries(bench_lookup PRIVATE pack_builder stand_in_driver)
+
+add_library(runtime_fixture STATIC fixture.c)
+target_link_libraries(runtime_fixture PUBLIC pack_builder stand_in_driver Cmocka::cmocka)
+foreach(subject values keys packs choice launches contexts)
+    kiln_add_test(runtime_${subject} SOURCES ${subject}.c LIBRARIES runtime_fixture)
+endforeach()
+target_link_libraries(runtime_values PRIVATE XxHash::xxhash)
+target_link_options(runtime_contexts PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=dlopen,--wrap=pthread_mutex_lock)
+
+if(KILN_NVCC)
+    kiln_add_script_test(runtime_library library.sh ${KILN_NVCC})
+endif()

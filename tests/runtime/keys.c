@@ -1,0 +1,155 @@
+/* Keys as text and as numbers, and what a pack and a plan say about themselves. */
+#include <stdio.h>
+
+#include "fixture.h"
+
+static const char *key_of(const kiln_plan *plan) {
+    static kiln_plan_info info;
+    assert_ok(kiln_describe_plan(plan, &info));
+    return info.key;
+}
+
+static void keys_have_a_canonical_form(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"shade m=1 n=2", "shade m=1 n=2"},
+        {"  SHADE\tN=002  M=1\r\n", "shade m=1 n=2"},
+        {"shade stride=2 n=2 m=0 dtype=float mode=plain sum_dtype=f32", "shade m=0 n=2"},
+        {"shade stride=0 n=2 m=1 mode=fancy dtype=Half", "shade dtype=f16 mode=fancy m=1 n=2 stride=0"},
+        {"shade m=1 n=2 dtype=f64 sum_dtype=f64", "shade dtype=f64 m=1 n=2"},
+        {"shade m=1 n=2 dtype=f64 sum_dtype=float32", "shade dtype=f64 m=1 n=2 sum_dtype=f32"},
+    };
+    build_full_pack();
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_string_equal(key_of(look_up(cases[i][0])), cases[i][1]);
+}
+
+static void bad_keys_are_refused_before_any_driver_call(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"", "no op ''; its ops are: shade"},
+        {"shades m=1 n=1", "no op 'shades'"},
+        {"shade m=1", "must give n"},
+        {"shade m=1 n", "'n' is not of the form field=value"},
+        {"shade m=1 n=1 k=2", "'k=2' names no field; the fields are: dtype, mode, m, n, stride, sum_dtype"},
+        {"shade m=1 n=1 =2", "'=2' names no field"},
+        {"shade m=1 n=1 M=1", "'M=1' repeats"},
+        {"shade m=1 n=", "'n=' is not a whole number"},
+        {"shade m=-1 n=1", "'m=-1' is not a whole number"},
+        {"shade m=1.0 n=1", "'m=1.0' is not a whole number"},
+        {"shade m=9223372036854775808 n=1", "is not a whole number"},
+        {"shade m=1 n=1 dtype=bfloat16", "'dtype=bfloat16' is not one of the choices: f16, f32, f64"},
+        {"shade m=1 n=1 dtype=3", "is not one of the choices"},
+        {"shade m=1 n=0", "shade m=1 n=0: n=0 must be positive for f32 {not a field} {"},
+        {"shade m=2147483648 n=1073741824", "x is too large"},
+    };
+    build_full_pack();
+    stand_in.failing_function = "cuCtxGetCurrent";
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_fails(try_look_up(cases[i][0]), KILN_ERROR_KEY, cases[i][1]);
+}
+
+static void a_key_may_have_1024_bytes(void **state) {
+    (void)state;
+    char key[1026];
+    build_full_pack();
+    snprintf(key, sizeof key, "%1024s", "shade m=1 n=1");
+    look_up(key);
+    snprintf(key, sizeof key, "%1025s", "shade m=1 n=1");
+    assert_fails(try_look_up(key), KILN_ERROR_KEY, "longer than 1024 bytes");
+}
+
+static kiln_plan *numeric_plan;
+
+static kiln_status look_up_values(size_t count, const int64_t *values) {
+    static kiln_plan_storage storage;
+    return kiln_lookup_named(finish_pack(), "shade", values, count, &storage, &numeric_plan);
+}
+
+static void values_take_defaults(void **state) {
+    (void)state;
+    build_full_pack();
+    assert_ok(look_up_values(4, (int64_t[]){0, 0, 0, 5}));
+    assert_string_equal(key_of(numeric_plan), "shade m=0 n=5");
+    assert_ok(look_up_values(6, (int64_t[]){KILN_F64, FANCY, 2, 5, KILN_DEFAULT, 0}));
+    assert_string_equal(key_of(numeric_plan), "shade dtype=f64 mode=fancy m=2 n=5");
+    assert_ok(look_up_values(5, (int64_t[]){KILN_DEFAULT, KILN_DEFAULT, 2, 5, 0}));
+    assert_string_equal(key_of(numeric_plan), "shade m=2 n=5 stride=0");
+    assert_ok(LAUNCH(numeric_plan, USUAL));
+    kiln_plan *earlier = numeric_plan;
+    kiln_plan_free(earlier);
+
+    assert_fails(look_up_values(3, (int64_t[]){0, 0, 1}), KILN_ERROR_KEY, "must give n");
+    assert_fails(look_up_values(4, (int64_t[]){0, 0, -1, 5}), KILN_ERROR_KEY, "m=-1 is negative");
+    assert_fails(look_up_values(4, (int64_t[]){0, 1, 1, 5}), KILN_ERROR_KEY, "mode=1 is not the value of one");
+    assert_fails(look_up_values(7, (int64_t[7]){0}), KILN_ERROR_KEY, "7 values were given for 6 fields");
+    assert_null(numeric_plan);
+    assert_fails(LAUNCH(earlier, USUAL), KILN_ERROR_USAGE, "not loaded");
+}
+
+static void a_pack_describes_its_ops(void **state) {
+    (void)state;
+    build_full_pack();
+    const kiln_pack *pack = finish_pack();
+    kiln_op_info op;
+    kiln_field_info field;
+    kiln_choice_info choice;
+    kiln_argument_info argument;
+    assert_int_equal(kiln_op_count(pack), 1);
+    assert_ok(kiln_describe_op(pack, 0, &op));
+    assert_true(strcmp(op.name, "shade") == 0 && op.field_count == 6 && op.argument_count == 7);
+    assert_ok(kiln_describe_field(pack, 0, MODE, &field));
+    assert_true(strcmp(field.name, "mode") == 0 && field.choice_count == 2 && field.has_default);
+    assert_ok(kiln_describe_choice(pack, 0, MODE, 1, &choice));
+    assert_true(strcmp(choice.name, "Fancy") == 0 && choice.value == FANCY);
+    assert_ok(kiln_describe_argument(pack, 0, GAIN, &argument));
+    assert_true(argument.role == KILN_SCALAR && argument.is_optional && argument.default_value == 1);
+    assert_fails(kiln_describe_op(pack, -1, &op), KILN_ERROR_USAGE, "no op -1");
+    assert_fails(kiln_describe_field(pack, 0, 6, &field), KILN_ERROR_USAGE, "no field 6");
+    assert_fails(kiln_describe_choice(pack, 0, M, 0, &choice), KILN_ERROR_USAGE, "no choice 0");
+    assert_fails(kiln_describe_argument(pack, 0, 7, &argument), KILN_ERROR_USAGE, "no argument 7");
+}
+
+static void a_plan_describes_its_arguments(void **state) {
+    (void)state;
+    build_full_pack();
+    const kiln_plan *plan = look_up("shade dtype=f16 m=100000000 n=64");
+    kiln_plan_info info;
+    kiln_argument_info y;
+    assert_ok(kiln_describe_plan(plan, &info));
+    assert_string_equal(info.variant, "tiled");
+    assert_string_equal(info.fallback, "general");
+    assert_true(!info.is_general && info.flops == 6400000000 && info.argument_count == 7);
+    assert_ok(kiln_describe_plan_argument(plan, Y, &y));
+    assert_true(strcmp(y.name, "y") == 0 && y.role == KILN_OUT && y.type == KILN_F16 && !y.is_optional);
+    assert_true(y.rank == 2 && y.extents[0] == 100000000 && y.extents[1] == 64 && y.bytes == 12800000000);
+    assert_ok(kiln_describe_plan(look_up("shade m=1 n=1"), &info));
+    assert_true(info.is_general && !info.fallback);
+}
+
+static void null_pointers_are_refused(void **state) {
+    (void)state;
+    kiln_pack *pack;
+    kiln_plan *plan;
+    build_full_pack();
+    assert_fails(kiln_open(NULL, &pack), KILN_ERROR_USAGE, "kiln_open was given a null pointer");
+    assert_fails(kiln_open_memory(NULL, 0, &pack), KILN_ERROR_USAGE, "null");
+    assert_fails(kiln_lookup(NULL, "shade", &plan), KILN_ERROR_USAGE, "null");
+    assert_fails(kiln_lookup(finish_pack(), NULL, &plan), KILN_ERROR_USAGE, "null");
+    assert_fails(kiln_lookup_values(finish_pack(), 0, NULL, 0, NULL, &plan), KILN_ERROR_USAGE, "null");
+    assert_fails(kiln_launch(NULL, NULL, 0, NULL, 0, NULL), KILN_ERROR_USAGE, "null");
+    assert_fails(kiln_launch(look_up("shade m=1 n=1"), NULL, 1, NULL, 0, NULL), KILN_ERROR_USAGE, "null");
+    assert_fails(kiln_preload(NULL), KILN_ERROR_USAGE, "null");
+    assert_int_equal(kiln_workspace_bytes(NULL), 0);
+    kiln_plan_free(NULL);
+    kiln_close(NULL);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(keys_have_a_canonical_form), TEST(bad_keys_are_refused_before_any_driver_call),
+        TEST(a_key_may_have_1024_bytes),  TEST(values_take_defaults),
+        TEST(a_pack_describes_its_ops),   TEST(a_plan_describes_its_arguments),
+        TEST(null_pointers_are_refused)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
