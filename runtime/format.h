@@ -148,7 +148,7 @@ typedef struct {
 typedef struct {
     pack_text name;
     pack_range fields, arguments, requirements, properties;
-    pack_range variants; /* for each target, in the order in which lookup tries them */
+    pack_range variants; /* follow the previous op's; for each target, in the order in which lookup tries them */
     pack_program program;
     pack_slot flops;
 } pack_op;
@@ -269,7 +269,7 @@ typedef struct {
     X("IMGS", images, pack_image)                                                                                      \
     X("CODE", code, uint8_t)
 
-typedef struct {
+typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one for each pack */
 #define PACK_DECLARE_TABLE(tag, name, record)                                                                          \
     const record *name;                                                                                                \
     uint32_t name##_count;

@@ -1,7 +1,9 @@
 #include "fixture.h"
 
+enum { MOST_PLANS = 32 };
+
 static kiln_pack *pack;
-static kiln_plan *plans[32];
+static kiln_plan *plans[MOST_PLANS];
 static size_t plan_count;
 
 static void add_type_field(const char *name, pack_slot default_value) {
@@ -77,7 +79,7 @@ void build_full_pack(void) {
 kiln_pack *finish_pack(void) { return pack ? pack : (pack = open_pack()); }
 
 kiln_status try_look_up(const char *key) {
-    assert_true(plan_count < sizeof plans / sizeof *plans);
+    assert_true(plan_count < MOST_PLANS);
     kiln_status status = kiln_lookup(finish_pack(), key, &plans[plan_count]);
     assert_int_equal(plans[plan_count] != NULL, status == KILN_OK);
     plan_count += status == KILN_OK;
