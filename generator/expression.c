@@ -1,65 +1,37 @@
 #include "expression.h"
 
-#include <xxhash.h>
-
 #include "arena.h"
 #include "evaluate.h"
+#include "hash_table.h"
 
 /* ---- One copy of each expression ---- */
 
-typedef struct Node {
+typedef struct {
     Expression expression;
-    struct Node *next;
     uint64_t pass; /* the pass over a graph that last came here, and what that gave: shared parts are done once */
     const Expression *result;
 } Node;
 
-static Node **buckets;
-static size_t bucket_count, node_count;
+static HashTable nodes;
 static uint64_t current_pass;
 
-static Node **bucket_of(const Expression *e) {
-    uint64_t words[] = {
-        e->opcode,         (uint64_t)e->value,        (uint64_t)e->min,          (uint64_t)e->max,
-        (uint64_t)e->kind, (uintptr_t)e->operands[0], (uintptr_t)e->operands[1], (uintptr_t)e->operands[2]};
-    return &buckets[XXH3_64bits(words, sizeof words) % bucket_count];
-}
-
-static bool are_alike(const Expression *a, const Expression *b) {
-    return a->kind == b->kind && a->opcode == b->opcode && a->value == b->value && a->min == b->min &&
-           a->max == b->max && a->multiple_of == b->multiple_of && a->operands[0] == b->operands[0] &&
-           a->operands[1] == b->operands[1] && a->operands[2] == b->operands[2];
-}
-
-static void insert(Node *node) {
-    Node **bucket = bucket_of(&node->expression);
-    node->next = *bucket;
-    *bucket = node;
-}
-
-static void add_buckets(void) {
-    Node **old = buckets;
-    size_t old_count = bucket_count;
-    bucket_count = old_count ? 4 * old_count : 1024;
-    buckets = allocate(bucket_count * sizeof(Node *));
-    for (size_t i = 0; i < old_count; i++)
-        for (Node *node = old[i], *next; node; node = next) {
-            next = node->next;
-            insert(node);
-        }
-}
-
-static const Expression *intern(Expression wanted) {
-    if (node_count == bucket_count)
-        add_buckets();
-    for (Node *node = *bucket_of(&wanted); node; node = node->next)
-        if (are_alike(&node->expression, &wanted))
-            return &node->expression;
-    Node *node = NEW(Node);
-    node->expression = wanted;
-    insert(node);
-    node_count++;
-    return &node->expression;
+static const Expression *intern(Expression e) {
+    int64_t key[] = {e.kind,
+                     e.opcode,
+                     e.value,
+                     e.min,
+                     e.max,
+                     e.multiple_of,
+                     (intptr_t)e.operands[0],
+                     (intptr_t)e.operands[1],
+                     (intptr_t)e.operands[2]};
+    void **slot = hash_slot(&nodes, key, sizeof key);
+    if (!*slot) {
+        Node *node = NEW(Node);
+        node->expression = e;
+        *slot = node;
+    }
+    return *slot;
 }
 
 /* ---- What is known of a step's value ---- */

@@ -199,6 +199,25 @@ struct Exact {
     double value, terms;
 };
 
+// ---- In generated code ----
+//
+// A variant declares one of these for each choice and each knob, and calls it in place of `one_of` or `knob`.
+
+struct Pinned {
+    int value;
+    template <class T, int count, class... Pick>
+    constexpr T operator()(const T (&)[count], const Pick &...) const {
+        return T(value);
+    }
+};
+
+struct Untuned {
+    template <int count>
+    constexpr int operator()(const int (&candidates)[count], int64_t untuned) const {
+        return knob(candidates, untuned);
+    }
+};
+
 }
 
 using namespace kiln;

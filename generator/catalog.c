@@ -1,0 +1,213 @@
+/* Finds ops and templates from their tokens alone, so that only those in use are ever parsed. */
+#include "catalog.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "files.h"
+#include "tokens.h"
+
+/* ---- Top-level namespaces ---- */
+
+typedef struct {
+    Token outer, inner; /* `inner` is TOKEN_END unless the name is outer::inner */
+    bool has_arguments;
+} Namespace;
+typedef LIST(Namespace) Namespaces;
+
+static bool is_argument_type(Token token) {
+    return token_is(token, "In") || token_is(token, "Out") || token_is(token, "InOut") || token_is(token, "Scalar");
+}
+
+/* head = name ["::" name] "{" */
+static bool read_head(Scanner scanner, Namespace *found) {
+    *found = (Namespace){.outer = next_token(&scanner)};
+    Token next = next_token(&scanner);
+    if (token_is(next, "::")) {
+        found->inner = next_token(&scanner);
+        next = next_token(&scanner);
+    }
+    return found->outer.kind == TOKEN_WORD && token_is(next, "{");
+}
+
+/* An argument is known by:  type name ("{" | "(")  directly within the namespace. */
+static Namespaces top_level_namespaces(Text text) {
+    Namespaces found = {0};
+    Namespace head;
+    bool is_inside = false;
+    int depth = 0;
+    Scanner scanner = scan_text(text);
+    for (Token token; (token = next_token(&scanner)).kind != TOKEN_END;) {
+        depth += token_is(token, "{") - token_is(token, "}");
+        if (depth == 0 && token_is(token, "}")) {
+            is_inside = false;
+        } else if (depth == 0 && token_is(token, "namespace") && read_head(scanner, &head)) {
+            PUSH(found, head);
+            is_inside = true;
+        } else if (depth == 1 && is_inside && is_argument_type(token)) {
+            Scanner ahead = scanner;
+            Token name = next_token(&ahead), opening = next_token(&ahead);
+            if (name.kind == TOKEN_WORD && (token_is(opening, "{") || token_is(opening, "(")))
+                found.items[found.count - 1].has_arguments = true;
+        }
+    }
+    return found;
+}
+
+/* ---- Listing ---- */
+
+static bool is_same_name(const Listing *a, const Listing *b) {
+    return strcmp(a->op, b->op) == 0 && (!a->template || strcmp(a->template, b->template) == 0);
+}
+
+static void add_listing(Listings *listings, Listing listing) {
+    for (size_t i = 0; i < listings->count; i++) {
+        const Listing *other = &listings->items[i];
+        if (!is_same_name(other, &listing) || other->folder != listing.folder)
+            continue;
+        if (strcmp(other->file.path, listing.file.path) != 0)
+            fail(listing.place, "'%s%s%s' is already declared in '%s'", listing.op, listing.template ? "::" : "",
+                 listing.template ? listing.template : "", other->file.path);
+        return;
+    }
+    PUSH(*listings, listing);
+}
+
+static void list_ops(Catalog *catalog, Origin file, size_t folder) {
+    Source source = {0};
+    flatten(&source, &catalog->search, file);
+    Namespaces namespaces = top_level_namespaces(source.text);
+    for (size_t i = 0; i < namespaces.count; i++) {
+        Namespace found = namespaces.items[i];
+        /* The arguments may be in the very include that failed: reading the op will say so. */
+        if (found.inner.kind != TOKEN_END || !(found.has_arguments || source.problem))
+            continue;
+        /* An op that comes from an included header is listed under that header. */
+        Place place = place_in_source(&source, found.outer.start);
+        if (place.file && strcmp(place.file, file.path) == 0)
+            add_listing(&catalog->ops, (Listing){token_text(found.outer), NULL, file, folder, .place = place});
+    }
+}
+
+static void list_template(Catalog *catalog, Origin file, size_t folder) {
+    Text content = read_source_file(file.path, NOWHERE);
+    Namespaces namespaces = top_level_namespaces(content);
+    Strings ops = op_names(catalog);
+    Listing listing = {0}, stranger = {0};
+    for (size_t i = 0; i < namespaces.count; i++) {
+        Namespace found = namespaces.items[i];
+        if (found.inner.kind != TOKEN_WORD)
+            continue;
+        Listing next = {token_text(found.outer), token_text(found.inner), file, folder,
+                        .place = place_in_file(file.path, content, found.outer.start)};
+        if (!has_string(ops, next.op))
+            stranger = next;
+        else if (!listing.op)
+            listing = next;
+        else if (!is_same_name(&listing, &next))
+            fail(next.place, "a .cu file holds one template, and this one already has %s::%s", listing.op,
+                 listing.template);
+    }
+    if (!listing.op && stranger.op)
+        fail(stranger.place, "there is no op '%s'%s", stranger.op, suggest(stranger.op, ops));
+    if (!listing.op)
+        fail((Place){file.path, 1, 1},
+             "a .cu file is a template, and needs a 'namespace OP::NAME'; a file that is only included ends in .cuh");
+    add_listing(&catalog->templates, listing);
+}
+
+typedef struct {
+    Origin file;
+    size_t folder;
+} FoundFile;
+typedef LIST(FoundFile) FoundFiles;
+
+/* The files of a search folder and of its families. */
+static void find_files(FoundFiles *files, Origin place, size_t folder) {
+    bool is_top = !place.label[0];
+    Strings names = list_input_folder(place.path, NOWHERE);
+    for (size_t i = 0; i < names.count; i++) {
+        Origin entry = {join_path(place.path, names.items[i]), join_path(place.label, names.items[i])};
+        if (is_file(entry.path))
+            PUSH(*files, (FoundFile){entry, folder});
+        else if (is_top && is_folder(entry.path))
+            find_files(files, entry, folder);
+    }
+}
+
+static bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcmp(dot, extension) == 0;
+}
+
+Catalog *open_catalog(const TemplateSearch *search) {
+    Catalog *catalog = NEW(Catalog);
+    catalog->search = *search;
+    FoundFiles files = {0};
+    for (size_t i = 0; i <= search->folders.count; i++)
+        find_files(&files, (Origin){i < search->folders.count ? search->folders.items[i] : search->builtin, ""}, i);
+    for (size_t i = 0; i < files.count; i++)
+        if (has_extension(files.items[i].file.label, ".h"))
+            list_ops(catalog, files.items[i].file, files.items[i].folder);
+    for (size_t i = 0; i < files.count; i++)
+        if (has_extension(files.items[i].file.label, ".cu"))
+            list_template(catalog, files.items[i].file, files.items[i].folder);
+    return catalog;
+}
+
+Strings op_names(const Catalog *catalog) {
+    Strings names = {0};
+    for (size_t i = 0; i < catalog->ops.count; i++)
+        add_string_once(&names, catalog->ops.items[i].op);
+    return names;
+}
+
+/* ---- Reading an op with its templates ---- */
+
+/* A template is hidden by an earlier one of its name, and along with the op of its own search folder. */
+static bool is_hidden(const Catalog *catalog, const Listing *op, const Listing *template) {
+    for (const Listing *earlier = catalog->templates.items; earlier != template; earlier++)
+        if (is_same_name(earlier, template))
+            return true;
+    for (size_t i = 0; i < catalog->ops.count; i++) {
+        const Listing *other = &catalog->ops.items[i];
+        if (other != op && is_same_name(other, op) && other->folder == template->folder)
+            return true;
+    }
+    return false;
+}
+
+static int compare_templates(const void *first, const void *second) {
+    const Template *a = *(Template *const *)first, *b = *(Template *const *)second;
+    return a->priority == b->priority ? strcmp(a->name, b->name) : a->priority > b->priority ? -1 : 1;
+}
+
+static Op *read_op_and_templates(const Catalog *catalog, const Listing *listing) {
+    Edits edits = {0};
+    Op *op = read_op(catalog, listing, &edits);
+    for (size_t i = 0; i < catalog->templates.count; i++) {
+        const Listing *found = &catalog->templates.items[i];
+        if (strcmp(found->op, op->name) != 0 || is_hidden(catalog, listing, found))
+            continue;
+        Template *template = read_template(catalog, op, listing->file, edits, found);
+        if (template->is_reference)
+            op->reference = template;
+        else
+            PUSH(op->templates, template);
+    }
+    if (op->templates.count > 1)
+        qsort(op->templates.items, op->templates.count, sizeof(Template *), compare_templates);
+    return op;
+}
+
+const Op *find_op(Catalog *catalog, const char *name) {
+    for (size_t i = 0; i < catalog->ops.count; i++) {
+        Listing *listing = &catalog->ops.items[i];
+        if (strcmp(listing->op, name) != 0)
+            continue;
+        if (!listing->read)
+            listing->read = read_op_and_templates(catalog, listing);
+        return listing->read;
+    }
+    return NULL;
+}

@@ -1,0 +1,37 @@
+/* Where the ops and templates are, and what is kept of them once they are read. Private to the front end. */
+#ifndef KILNC_CATALOG_H
+#define KILNC_CATALOG_H
+
+#include "parse.h"
+
+/* An op or a template that has been found by its namespace's name, but not parsed. */
+typedef struct {
+    const char *op, *template; /* `template` is null for an op */
+    Origin file;
+    size_t folder; /* its search folder's position */
+    Place place;
+    Op *read;
+} Listing;
+typedef LIST(Listing) Listings;
+
+struct Catalog {
+    TemplateSearch search;
+    Listings ops, templates; /* in the order of the search, hidden ones too */
+};
+
+struct TemplateSource {
+    Source source;    /* the op's header and then the template, as they were written */
+    Headers headers;  /* all that they reach through angle brackets */
+    Origin origin;    /* of the template's own file */
+    SourceFile bound; /* the same, taking its fields and knobs from a namespace `bound` */
+};
+
+/* `edits` turns the header's flattened text into one that takes the op's fields from `bound`. */
+Op *read_op(const Catalog *catalog, const Listing *listing, Edits *edits);
+Template *read_template(const Catalog *catalog, const Op *op, Origin header, Edits edits, const Listing *listing);
+
+/* From what a variant's namespace declares, what its template's namespace does. */
+Cursors template_declarations(const Template *template, Cursors variant_declarations);
+CXCursor find_recipe(const Parse *parse, const Template *template, Cursors declarations); /* fails if there is none */
+
+#endif

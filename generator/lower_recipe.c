@@ -1,0 +1,176 @@
+#include "lower.h"
+
+#include <string.h>
+
+#include "kiln.h"
+
+enum { FIRST_HOPPER_SM = 90 };
+
+static bool is_before_hopper(const Lowering *lowering) { return lowering->variant->architecture.sm < FIRST_HOPPER_SM; }
+
+/* ---- Workspace ---- */
+
+Value declare_workspace(Lowering *lowering, const char *name, const Call *call) {
+    Recipe *recipe = &lowering->variant->recipe;
+    const Expression *type = call->arguments[0].integer;
+    Value extents = call->arguments[1];
+    if (!type || !is_constant(type) || !kiln_type_bytes((kiln_type)type->value))
+        return problem_at(argument_at(call, 0), "a Workspace's type must be a constant");
+    if (recipe->buffers.count == PACK_MAX_BUFFERS)
+        return problem_at(call->cursor, format("a recipe has at most %d Workspaces", PACK_MAX_BUFFERS));
+
+    Value size = integer_value(constant((int64_t)kiln_type_bytes((kiln_type)type->value)));
+    for (unsigned i = 0; i < extents.index; i++)
+        size = apply(call->cursor, PACK_MULTIPLY, extents.parts[i], size);
+    const Expression *bytes = use_integer(lowering, call->cursor, size);
+    if (bytes->needs & NEEDS_ARGUMENTS)
+        complain(lowering, call->cursor,
+                 "the size of '%s' is needed at lookup, so it cannot depend on 'given' or "
+                 "'aligned'",
+                 name);
+    if (bytes->max < 0)
+        complain(lowering, call->cursor, "the size of '%s' is negative", name);
+    PUSH(recipe->buffers, (Buffer){name, combine(PACK_SELECT, possible_at_lookup(lowering->path), bytes, constant(0))});
+    return (Value){VALUE_BUFFER, (unsigned)recipe->buffers.count - 1, .integer = type};
+}
+
+/* ---- Tensor maps ---- */
+
+static const char *check_tensor_map(const Call *call, const Expression *swizzle) {
+    Value extents = call->arguments[1], strides = call->arguments[2], box = call->arguments[3];
+    if (extents.index < 1 || extents.index > PACK_MAX_TENSOR_MAP_RANK)
+        return format("a TensorMap has 1 to %d extents, not %u", PACK_MAX_TENSOR_MAP_RANK, extents.index);
+    if (strides.index != extents.index || box.index != extents.index)
+        return format("a TensorMap with %u extents needs as many strides and box sizes", extents.index);
+    if (strides.parts[strides.index - 1].integer != constant(1))
+        return "a TensorMap's last stride must be 1";
+    if (!is_exactly(swizzle, 0) && !is_exactly(swizzle, 32) && !is_exactly(swizzle, 64) && !is_exactly(swizzle, 128))
+        return "a TensorMap's swizzle must be the constant 0, 32, 64 or 128";
+    return NULL;
+}
+
+Value declare_tensor_map(Lowering *lowering, const char *name, const Call *call) {
+    Recipe *recipe = &lowering->variant->recipe;
+    const Expression *swizzle = call->count > 4 ? use_integer(lowering, call->cursor, call->arguments[4]) : constant(0);
+    const char *problem = check_tensor_map(call, swizzle);
+    if (problem)
+        return problem_at(call->cursor, problem);
+    if (recipe->tensor_maps.count == PACK_MAX_TENSOR_MAPS)
+        return problem_at(call->cursor, format("a recipe has at most %d TensorMaps", PACK_MAX_TENSOR_MAPS));
+    if (is_before_hopper(lowering))
+        add_requirement(lowering, call->cursor, constant(0), "tensor maps need sm_90 or later");
+
+    Value tensor = call->arguments[0];
+    TensorMap map = {.name = name,
+                     .source = tensor.kind == VALUE_BUFFER ? PACK_FROM_BUFFER : PACK_FROM_ARGUMENT,
+                     .index = tensor.index,
+                     .type = element_type_of(lowering, tensor),
+                     .rank = call->arguments[1].index,
+                     .swizzle = (unsigned)swizzle->value};
+    const Expression **lists[] = {map.extents, map.strides, map.box};
+    for (unsigned list = 0; list < 3; list++)
+        for (unsigned axis = 0; axis < map.rank; axis++)
+            lists[list][axis] =
+                use_integer(lowering, call->cursor, call->arguments[1 + list].parts[map.rank - 1 - axis]);
+    PUSH(recipe->tensor_maps, map);
+    return (Value){VALUE_TENSOR_MAP, .index = (unsigned)recipe->tensor_maps.count - 1};
+}
+
+/* ---- Launches ---- */
+
+static Value option_from(const char *name, const Call *call) {
+    return (Value){VALUE_OPTION, .text = name, .parts = list_of(call->arguments, 1).parts};
+}
+
+Value lower_shared(Lowering *lowering, const Call *call) {
+    (void)lowering;
+    return option_from("shared", call);
+}
+
+Value lower_cluster(Lowering *lowering, const Call *call) {
+    (void)lowering;
+    return option_from("cluster", call);
+}
+
+static void use_shape(Lowering *lowering, CXCursor at, Value shape, int64_t least, const Expression *axes[3]) {
+    for (unsigned i = 0; i < 3; i++) {
+        axes[i] = i < shape.index ? use_integer(lowering, at, shape.parts[i]) : constant(1);
+        if (axes[i]->max < least)
+            complain(lowering, at, "each of these sizes must be at least %d", (int)least);
+    }
+}
+
+static void use_option(Lowering *lowering, CXCursor at, Value option, Launch *launch) {
+    if (option.kind != VALUE_OPTION)
+        complain(lowering, at,
+                 "after the block come only shared(), cluster(), cooperative and dependent: a kernel's "
+                 "parameters are bound by their names");
+    else if (strcmp(option.text, "shared") == 0)
+        launch->dynamic_shared = use_integer(lowering, at, option.parts[0]);
+    else if (strcmp(option.text, "cluster") == 0)
+        use_shape(lowering, at, option.parts[0], 1, launch->cluster);
+    else if (strcmp(option.text, "cooperative") == 0)
+        launch->flags |= PACK_COOPERATIVE;
+    else if (!is_before_hopper(lowering))
+        launch->flags |= PACK_DEPENDENT;
+}
+
+static void require_no_cluster(Lowering *lowering, CXCursor at, Launch *launch) {
+    const Expression *is_single = constant(1);
+    for (unsigned i = 0; i < 3; i++) {
+        is_single = both(is_single, combine(PACK_EQUAL, launch->cluster[i], constant(1), NULL));
+        launch->cluster[i] = constant(1);
+    }
+    add_requirement(lowering, at, is_single, "clusters need sm_90 or later");
+}
+
+/* Its symbol must be the one that nvcc gives it, and must differ from variant to variant. */
+static const char *why_not_launchable(CXCursor kernel, const char *symbol) {
+    if (!has_annotation(kernel, "global"))
+        return "is not __global__";
+    if (exists(clang_getSpecializedCursorTemplate(kernel)))
+        return "is a function template: each variant is compiled by itself, so use constexpr values instead";
+    if (clang_getCursorLinkage(kernel) != CXLinkage_External)
+        return "is static or in an unnamed namespace, which makes its symbol differ from build to build";
+    if (strncmp(symbol, "_Z", 2) != 0)
+        return "is extern \"C\", which would give every variant the same symbol";
+    return NULL;
+}
+
+static bool is_empty(Value grid) {
+    for (unsigned i = 0; i < grid.index; i++)
+        if (grid.parts[i].integer == constant(0))
+            return true;
+    return false;
+}
+
+Value lower_launch(Lowering *lowering, const Call *call) {
+    if (is_empty(call->arguments[1]) || is_exactly(lowering->path, 0))
+        return NOTHING;
+    CXCursor kernel = call->arguments[0].cursor;
+    Launch launch = {.name = name_of(kernel),
+                     .condition = lowering->path,
+                     .cluster = {constant(1), constant(1), constant(1)},
+                     .dynamic_shared = constant(0),
+                     .place = place_of(lowering->parse, call->cursor)};
+    use_shape(lowering, argument_at(call, 1), call->arguments[1], 0, launch.grid);
+    use_shape(lowering, argument_at(call, 2), call->arguments[2], 1, launch.block);
+    for (unsigned i = 3; i < call->count; i++)
+        use_option(lowering, argument_at(call, i), call->arguments[i], &launch);
+    if (is_before_hopper(lowering))
+        require_no_cluster(lowering, call->cursor, &launch);
+    if (lowering->error)
+        return NOTHING; /* the kernel's declaration may be too broken to look into */
+
+    launch.symbol = keep_string(clang_Cursor_getMangling(kernel));
+    const char *obstacle = why_not_launchable(kernel, launch.symbol);
+    Recipe *recipe = &lowering->variant->recipe;
+    if (obstacle)
+        complain(lowering, kernel, "'%s' cannot be launched: it %s", launch.name, obstacle);
+    else if (recipe->launches.count == PACK_MAX_LAUNCHES)
+        complain(lowering, call->cursor, "a recipe has at most %d launches", PACK_MAX_LAUNCHES);
+    else
+        bind_parameters(lowering, kernel, &launch);
+    PUSH(recipe->launches, launch);
+    return NOTHING;
+}

@@ -1,0 +1,255 @@
+#include "parse.h"
+
+#include <string.h>
+
+#include "emit.h"
+
+#define UNSAVED_FOLDER "/kilnc-unsaved"
+#define TEXT_FILE UNSAVED_FOLDER "/variants.cpp"
+#define PRELUDE_FILE UNSAVED_FOLDER "/prelude.h"
+
+/* What stands in for the toolkit's and the C library's headers, which libclang reads slowly or not at all. The names of
+ * types must be the real ones, because they are part of a kernel's symbol. */
+static const char keywords_and_types[] =
+    "#define __CUDACC__ 1\n"
+    "#define __global__ __attribute__((annotate(\"global\")))\n"
+    "#define __device__ __attribute__((annotate(\"device\")))\n"
+    "#define __host__\n#define __shared__\n#define __constant__\n#define __managed__\n#define __grid_constant__\n"
+    "#define __noinline__\n#define __forceinline__ inline\n"
+    "#define __launch_bounds__(...)\n#define __cluster_dims__(...)\n#define __maxnreg__(...)\n"
+    "#define __align__(bytes) __attribute__((aligned(bytes)))\n"
+    "#define KILN_INTEGER(bits) using int##bits##_t = __INT##bits##_TYPE__; \\\n"
+    "    using uint##bits##_t = __UINT##bits##_TYPE__; namespace std { using ::int##bits##_t, ::uint##bits##_t; }\n"
+    "KILN_INTEGER(8) KILN_INTEGER(16) KILN_INTEGER(32) KILN_INTEGER(64)\n"
+    "using size_t = __SIZE_TYPE__; using ptrdiff_t = __PTRDIFF_TYPE__;\n"
+    "using intptr_t = __INTPTR_TYPE__; using uintptr_t = __UINTPTR_TYPE__;\n"
+    "#define KILN_VECTORS(name, T) struct alignas(2 * sizeof(T)) name##2 { T x, y; }; struct name##3 { T x, y, z; "
+    "};\\\n"
+    "    struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; }; \\\n"
+    "    name##2 make_##name##2(T, T); name##4 make_##name##4(T, T, T, T);\n"
+    "KILN_VECTORS(char, signed char) KILN_VECTORS(uchar, unsigned char) KILN_VECTORS(short, short)\n"
+    "KILN_VECTORS(ushort, unsigned short) KILN_VECTORS(int, int) KILN_VECTORS(uint, unsigned)\n"
+    "KILN_VECTORS(longlong, long long) KILN_VECTORS(ulonglong, unsigned long long)\n"
+    "KILN_VECTORS(float, float) KILN_VECTORS(double, double)\n"
+    "#define KILN_HALF(name, pair) struct name { name() = default; name(float); operator float() const; \\\n"
+    "    unsigned short bits; }; struct alignas(4) pair { name x, y; };\n"
+    "KILN_HALF(__half, __half2) KILN_HALF(__nv_bfloat16, __nv_bfloat162)\n"
+    "using half = __half; using half2 = __half2; using nv_bfloat16 = __nv_bfloat16;\n"
+    "using nv_bfloat162 = __nv_bfloat162;\n"
+    "struct dim3 { unsigned x, y, z; constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1)\n"
+    "    : x(x), y(y), z(z) {} };\n"
+    "extern const uint3 threadIdx, blockIdx; extern const dim3 blockDim, gridDim; extern const int warpSize;\n";
+
+static const char library_names[] =
+    "#define INT_MAX __INT_MAX__\n#define UINT_MAX __UINT32_MAX__\n#define INT16_MAX __INT16_MAX__\n"
+    "#define UINT16_MAX __UINT16_MAX__\n#define INT32_MAX __INT32_MAX__\n#define UINT32_MAX __UINT32_MAX__\n"
+    "#define INT64_MAX __INT64_MAX__\n#define INT64_C(value) value##L\n#define UINT64_C(value) value##UL\n"
+    "#define FLT_MAX __FLT_MAX__\n#define FLT_MIN __FLT_MIN__\n#define FLT_EPSILON __FLT_EPSILON__\n"
+    "#define DBL_MAX __DBL_MAX__\n#define DBL_MIN __DBL_MIN__\n#define DBL_EPSILON __DBL_EPSILON__\n"
+    "#define INFINITY __builtin_inff()\n#define NAN __builtin_nanf(\"\")\n"
+    "namespace cooperative_groups {} namespace cub {} namespace cuda {} namespace nvcuda::wmma {}\n"
+    "namespace std {\n"
+    "using ::size_t;\n"
+    "template <bool, class A, class B> struct conditional { using type = A; };\n"
+    "template <class A, class B> struct conditional<false, A, B> { using type = B; };\n"
+    "template <bool first, class A, class B> using conditional_t = typename conditional<first, A, B>::type;\n"
+    "template <class A, class B> constexpr bool is_same_v = __is_same(A, B);\n"
+    "}\n";
+
+/* ---- Places ---- */
+
+static Place place_at(const Source *source, CXSourceLocation location) {
+    CXString file;
+    unsigned line, column;
+    clang_getPresumedLocation(location, &file, &line, &column);
+    const char *label = keep_string(file);
+    if (!label[0] || strncmp(label, UNSAVED_FOLDER, strlen(UNSAVED_FOLDER)) == 0)
+        return (Place){.file = source->origins.items[0].path};
+    return place_of_label(source, label, line, column);
+}
+
+Place place_of(const Parse *parse, CXCursor cursor) {
+    bool is_declaration = clang_isDeclaration(kind_of(cursor));
+    return place_at(parse->source, is_declaration ? clang_getCursorLocation(cursor)
+                                                  : clang_getRangeStart(clang_getCursorExtent(cursor)));
+}
+
+static Span span_at(CXSourceLocation location) {
+    Span span;
+    clang_getExpansionLocation(location, &span.file, NULL, NULL, &span.start);
+    span.end = span.start;
+    return span;
+}
+
+static bool lies_in(Span inner, Span outer) {
+    return clang_File_isEqual(inner.file, outer.file) && outer.start <= inner.start && inner.end <= outer.end;
+}
+
+static bool is_in_text(const Parse *parse, CXSourceLocation location) {
+    return clang_File_isEqual(span_at(location).file, clang_getFile(parse->unit, TEXT_FILE));
+}
+
+/* ---- Errors ---- */
+
+static enum CXChildVisitResult stop_at_device_function(CXCursor cursor, CXCursor parent, CXClientData wanted) {
+    (void)parent;
+    if (!clang_isDeclaration(kind_of(cursor)) || !lies_in(*(Span *)wanted, span_of(cursor)))
+        return CXChildVisit_Continue;
+    return kind_of(cursor) != CXCursor_VarDecl && has_annotation(cursor, "device") ? CXChildVisit_Break
+                                                                                   : CXChildVisit_Recurse;
+}
+
+static bool is_in_device_function(const Parse *parse, Span span) {
+    return clang_visitChildren(clang_getTranslationUnitCursor(parse->unit), stop_at_device_function, &span) != 0;
+}
+
+static bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
+
+/* libclang 14:  static_assert failed [due to requirement 'CONDITION'] ["MESSAGE"]
+ * later:        static assertion failed [due to requirement 'CONDITION'] [: MESSAGE] */
+static const char *assertion_message(const char *text) {
+    const char *rest = strstr(text, "failed") + strlen("failed"), *condition = strchr(rest, '\'');
+    if (starts_with(rest, " due to") && condition) {
+        const char *end = strstr(condition, starts_with(text, "static_assert") ? "' \"" : "': ");
+        if (!end)
+            return format("%.*s", (int)strlen(condition) - 2, condition + 1);
+        rest = end + 1;
+    }
+    if (starts_with(rest, " \""))
+        return format("%.*s", (int)strlen(rest) - 3, rest + 2);
+    return starts_with(rest, ": ") ? rest + 2 : "a static_assert fails";
+}
+
+static ErrorKind classify(const Parse *parse, CXDiagnostic diagnostic, const ParseError *error) {
+    const char *message = error->message;
+    if (starts_with(message, "static_assert failed") || starts_with(message, "static assertion failed"))
+        return ERROR_ASSERTION;
+    if (is_in_device_function(parse, error->span))
+        return ERROR_IN_DEVICE_CODE;
+    bool is_about_meaning = starts_with(keep_string(clang_getDiagnosticCategoryText(diagnostic)), "Semantic");
+    bool is_about_a_name = strstr(message, "undeclared identifier") || strstr(message, "unknown type name") ||
+                           strstr(message, "did you mean");
+    return is_about_meaning && !is_about_a_name ? ERROR_OTHER : ERROR_MISWRITTEN;
+}
+
+/* An error in a header's template is shown where the user's text instantiates it. */
+static void apply_notes(const Parse *parse, CXDiagnostic diagnostic, ParseError *error) {
+    CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
+    bool is_placed = error->is_in_text;
+    const char *reason = NULL;
+    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(notes); i++) {
+        CXDiagnostic note = clang_getDiagnosticInSet(notes, i);
+        const char *text = keep_string(clang_getDiagnosticSpelling(note));
+        if (strstr(text, "non-constexpr function 'operator long")) {
+            reason = "a dimension is a constant only in variants that fix it: use its .typical, .min or .max";
+        } else if (!reason && (starts_with(text, "candidate") || strstr(error->message, "constant expression"))) {
+            reason = text;
+        } else if (!is_placed && starts_with(text, "in instantiation") &&
+                   is_in_text(parse, clang_getDiagnosticLocation(note))) {
+            error->place = place_at(parse->source, clang_getDiagnosticLocation(note));
+            is_placed = true;
+        }
+        clang_disposeDiagnostic(note);
+    }
+    if (reason && error->kind != ERROR_ASSERTION)
+        error->message = format("%s (%s)", error->message, reason);
+}
+
+static ParseError read_error(const Parse *parse, CXDiagnostic diagnostic) {
+    CXSourceLocation location = clang_getDiagnosticLocation(diagnostic);
+    ParseError error = {.message = keep_string(clang_getDiagnosticSpelling(diagnostic)),
+                        .place = place_at(parse->source, location),
+                        .span = span_at(location),
+                        .is_in_text = is_in_text(parse, location)};
+    error.kind = classify(parse, diagnostic, &error);
+    if (error.kind == ERROR_ASSERTION)
+        error.message = assertion_message(error.message);
+    apply_notes(parse, diagnostic, &error);
+    return error;
+}
+
+const ParseError *error_within(const Parse *parse, CXCursor cursor) {
+    for (size_t i = 0; i < parse->errors.count; i++)
+        if (parse->errors.items[i].kind == ERROR_IN_DEVICE_CODE &&
+            lies_in(parse->errors.items[i].span, span_of(cursor)))
+            return &parse->errors.items[i];
+    return NULL;
+}
+
+const ParseError *first_mistake(ParseErrors errors) {
+    for (size_t i = 0; i < errors.count; i++)
+        if (errors.items[i].kind == ERROR_MISWRITTEN || errors.items[i].kind == ERROR_OTHER)
+            return &errors.items[i];
+    return NULL;
+}
+
+/* ---- Parsing ---- */
+
+static Strings compiler_arguments(const TemplateSearch *search) {
+    static const char *const always[] = {"-xc++",           "-std=c++17",       "-nostdinc", "-w",
+                                         "-ferror-limit=0", "-fspell-checking", "-include"};
+    Strings arguments = {0}, folders = include_folders(search);
+    for (size_t i = 0; i < sizeof always / sizeof *always; i++)
+        PUSH(arguments, always[i]);
+    PUSH(arguments, PRELUDE_FILE);
+    PUSH(folders, UNSAVED_FOLDER "/include");
+    for (size_t i = 0; i < folders.count; i++)
+        PUSH(arguments, format("-I%s", folders.items[i]));
+    for (size_t i = 0; i < search->defines.count; i++)
+        PUSH(arguments, format("-D%s", search->defines.items[i]));
+    return arguments;
+}
+
+static Text prelude_for(const Source *source, pack_target target) {
+    Text prelude = {0};
+    append(&prelude, "%s%s#define __CUDA_ARCH__ %u0\n", keywords_and_types, library_names, target.sm);
+    if (target.suffix)
+        append(&prelude, "#define __CUDA_ARCH_FAMILY_SPECIFIC__ __CUDA_ARCH__\n");
+    if (target.suffix == 'a')
+        append(&prelude, "#define __CUDA_ARCH_SPECIFIC__ __CUDA_ARCH__\n#define __CUDA_ARCH_FEAT_SM%u_ALL 1\n",
+               target.sm);
+    append_unit_head(&prelude, target, source->angle_includes);
+    return prelude;
+}
+
+static CXTranslationUnit run_libclang(Strings arguments, Headers headers, Text prelude, Text text) {
+    static CXIndex index;
+    if (!index)
+        index = clang_createIndex(0, 0);
+    LIST(struct CXUnsavedFile) files = {0};
+    PUSH(files, (struct CXUnsavedFile){TEXT_FILE, text.data, text.length});
+    PUSH(files, (struct CXUnsavedFile){PRELUDE_FILE, prelude.data, prelude.length});
+    for (size_t i = 0; i < headers.count; i++)
+        if (!headers.items[i].path)
+            PUSH(files, (struct CXUnsavedFile){format(UNSAVED_FOLDER "/include/%s", headers.items[i].name), "", 0});
+    return clang_parseTranslationUnit(index, TEXT_FILE, arguments.items, (int)arguments.count, files.items,
+                                      (unsigned)files.count, CXTranslationUnit_SkipFunctionBodies);
+}
+
+static enum CXChildVisitResult collect_own_declaration(CXCursor cursor, CXCursor parent, CXClientData data) {
+    (void)parent;
+    Parse *parse = data;
+    if (is_in_text(parse, clang_getCursorLocation(cursor)))
+        PUSH(parse->declarations, cursor);
+    return CXChildVisit_Continue;
+}
+
+Parse parse_text(const TemplateSearch *search, const Source *source, Headers headers, Text text, pack_target target) {
+    if (source->problem)
+        fail(source->problem_place, "%s", source->problem);
+    Parse parse = {source,
+                   .unit = run_libclang(compiler_arguments(search), headers, prelude_for(source, target), text)};
+    if (!parse.unit)
+        fail((Place){.file = source->origins.items[0].path},
+             "libclang could not read this file or one of its templates");
+    clang_visitChildren(clang_getTranslationUnitCursor(parse.unit), collect_own_declaration, &parse);
+    for (unsigned i = 0, count = clang_getNumDiagnostics(parse.unit); i < count; i++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(parse.unit, i);
+        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
+            PUSH(parse.errors, read_error(&parse, diagnostic));
+        clang_disposeDiagnostic(diagnostic);
+    }
+    return parse;
+}
+
+void close_parse(Parse *parse) { clang_disposeTranslationUnit(parse->unit); }

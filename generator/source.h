@@ -1,0 +1,60 @@
+/* A source file with its quoted includes expanded, so that it can be repeated in the namespace of each variant. */
+#ifndef KILNC_SOURCE_H
+#define KILNC_SOURCE_H
+
+#include "templates.h"
+
+typedef struct {
+    const char *path;  /* usable from the working directory */
+    const char *label; /* as #line names it: relative to its search folder, so that builds are the same anywhere */
+} Origin;
+
+/* Starts as {0}. */
+typedef struct {
+    Text text;
+    LIST(Origin) origins;
+    Strings finished;       /* the real paths of the files that are not to be expanded again */
+    Strings angle_includes; /* they are taken out of the text, to stand above the namespaces */
+    Strings macros;         /* that the text defines or undefines */
+    const char *problem;    /* the first include that could not be expanded; an error only if the text is used */
+    Place problem_place;
+} Source;
+
+Text read_source_file(const char *path, Place wanted_at);
+
+/* Appends the file. Later includes of it are dropped. */
+void flatten(Source *source, const TemplateSearch *search, Origin file);
+
+Place place_of_label(const Source *source, const char *label, unsigned line, unsigned column);
+Place place_in_file(const char *path, Text content, const char *position);
+Place place_in_source(const Source *source, const char *position);
+
+/* As a C string literal. */
+const char *quote_label(const char *label);
+
+typedef struct {
+    size_t start, end;
+    const char *replacement;
+} Edit;
+typedef LIST(Edit) Edits;
+
+/* Appends the text with the edits, which are in order, made. Every line keeps its number. */
+void append_edited(Text *result, Text text, Edits edits);
+
+/* A header that is included with angle brackets, or by such a header. */
+typedef struct {
+    const char *name;
+    const char *path; /* null if it is in neither the include_dirs nor Kiln's include/ */
+    Text content;
+} Header;
+typedef LIST(Header) Headers;
+
+/* <kiln/language.cuh>, these, and all that they reach. */
+Headers reach_headers(const TemplateSearch *search, Strings angle_includes);
+
+Strings include_folders(const TemplateSearch *search);
+
+bool has_string(Strings strings, const char *string);
+void add_string_once(Strings *strings, const char *string);
+
+#endif
