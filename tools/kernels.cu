@@ -87,7 +87,8 @@ static __device__ uint64_t pattern_at(const Pattern &pattern, Type type, uint64_
     uint64_t random = random_bits(pattern.seed, i);
     if (pattern.poison) {
         // 0x7ff8 begins a NaN in each floating-point type, so any of them reads as NaN, even from an array of bytes.
-        uint64_t bits = random | 0x7ff87ff87ff87ff8;
+        // The last bit is clear, unlike that of the NaN that arithmetic gives.
+        uint64_t bits = (random | 0x7ff87ff87ff87ff8) & 0xfffefffefffefffe;
         return truncate(size_of(type) == 1 && i % 2 ? bits >> 8 : bits, type);
     }
     return encode(random_number(random, pattern.low, pattern.high, !is_float(type)), type);

@@ -87,7 +87,7 @@ static void print_op(const kiln_pack *pack, const pack_op *op) {
 
 static void print_pack(const kiln_pack *pack, const char *path) {
     const pack_tables *tables = &pack->tables;
-    printf("%s: %u ops, %u variants, %zu bytes\n", path, tables->ops_count, tables->variants_count, pack->file_bytes);
+    printf("%s: %u variants, %zu bytes\n", path, tables->variants_count, pack->file_bytes);
     for (uint32_t i = 0; i < tables->targets_count; i++) {
         TargetSummary summary = summarise_target(tables, i);
         printf("  %s: %u variants in %u fatbins, %" PRIu64 " bytes%s\n", kiln_name_target(tables->targets[i]).text,

@@ -31,8 +31,11 @@ static Buffer take_buffer(const Trial *trial, uint64_t bytes, uint64_t shift) {
     return (Buffer){{base, guard + shift, KILN_U8}, {start, bytes, KILN_U8}, {start + bytes, guard, KILN_U8}};
 }
 
+/* A NaN has few bits to spare, so a stray copy of another guard may match by chance. It varies with the case so that
+ * this does not happen in all of them. */
 static Pattern guard_pattern(const Trial *trial, unsigned buffer, bool after) {
-    return (Pattern){.seed = random_bits(trial->seed, FIRST_GUARD_STREAM + 2 * buffer + after), .poison = true};
+    uint64_t seed = random_bits(trial->seed, (uint64_t)trial->call->shifted << 32 | trial->call->given);
+    return (Pattern){.seed = random_bits(seed, FIRST_GUARD_STREAM + 2 * buffer + after), .poison = true};
 }
 
 static Pattern contents(const Trial *trial, unsigned tensor) {

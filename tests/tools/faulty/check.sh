@@ -34,7 +34,9 @@ expect() {
 }
 
 # finds FAULT PATTERN...
-finds() { expect 1 verify "faulty fault=$1 n=1000" -- '^FAILED' 'to repeat: kiln verify' '0 passed, 1 failed' "${@:2}"; }
+finds() {
+    expect 1 verify "faulty fault=$1 n=1000" -- '^FAILED' 'to repeat: kiln verify' '0 passed, 1 failed' "${@:2}"
+}
 
 expect 0 verify 'faulty n=1000' 'faulty n=1' 'faulty n=0' 'faulty n=700001' -- 'seed 1' '4 passed, 0 failed'
 expect 0 verify 'faulty n=1000' --quick --each-variant --json -- '"passed": true' '"cases": 1,' '"complete": true'
