@@ -245,10 +245,10 @@ static Value convert(CXCursor at, Value value, CXType type) {
         return NOTHING;
     if (type.kind == CXType_Bool)
         return apply(at, PACK_NOT_EQUAL, value, integer_value(constant(0)));
-    if (is_real_type(type) && value.kind == VALUE_REAL && type.kind != CXType_Float)
-        return value;
+    if (is_real_type(type) && value.kind == VALUE_REAL)
+        return (Value){VALUE_REAL, .real = type.kind == CXType_Float ? (float)value.real : value.real};
     if (is_real_type(type) && value.kind == VALUE_INTEGER && is_constant(value.integer) && !is_invalid(value))
-        return (Value){VALUE_REAL, .real = (double)value.integer->value};
+        return convert(at, (Value){VALUE_REAL, .real = (double)value.integer->value}, type);
     if (is_real_type(type) || (range_of(type).is_integer && value.kind != VALUE_INTEGER))
         return problem_at(at, not_lowerable);
     return value;
@@ -381,11 +381,10 @@ static Value lower_by_kind(Lowering *lowering, CXCursor expression) {
 
 /* Unsigned constants wrap as C++ says, so that `n & ~15u` means the same here and in a kernel. */
 static bool has_wrapped(CXCursor expression, Value value) {
-    if (value.kind != VALUE_INTEGER || !is_constant(value.integer) || is_invalid(value) ||
-        (value.integer->value >= 0 && value.integer->value <= UINT32_MAX))
+    if (value.kind != VALUE_INTEGER || !is_constant(value.integer) || is_invalid(value))
         return false;
-    CXType type = type_of(expression);
-    return type.kind == CXType_UInt && kind_of(expression) != CXCursor_UnexposedExpr;
+    return value.integer->value != (uint32_t)value.integer->value && kind_of(expression) != CXCursor_UnexposedExpr &&
+           type_of(expression).kind == CXType_UInt;
 }
 
 Value lower(Lowering *lowering, CXCursor expression) {

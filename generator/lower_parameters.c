@@ -9,13 +9,12 @@
 unsigned element_type_of(const Lowering *lowering, Value argument_or_buffer) {
     if (argument_or_buffer.kind == VALUE_BUFFER)
         return (unsigned)argument_or_buffer.integer->value;
-    int64_t fields[PACK_MAX_FIELDS];
-    for (size_t i = 0; i < lowering->op->fields.count; i++) {
-        pack_bound bound = lowering->variant->bounds[i];
-        fields[i] = bound.min == bound.max ? bound.min : PACK_INVALID;
-    }
-    const Expression *type = substitute(lowering->op->arguments.items[argument_or_buffer.index].type, fields, NULL);
-    return is_constant(type) ? (unsigned)type->value : 0;
+    const Argument *argument = &lowering->op->arguments.items[argument_or_buffer.index];
+    const Expression *type = fold_with_bounds(argument->type, lowering->variant->bounds, lowering->op->fields.count);
+    if (!is_constant(type) || !kiln_type_bytes((kiln_type)type->value))
+        fail(argument->place, "the type of '%s' must be a Type that follows from the key's choices alone",
+             argument->name);
+    return (unsigned)type->value;
 }
 
 /* The kiln_type that a C++ type is, or 0. */
@@ -31,10 +30,7 @@ static unsigned element_type(CXType type) {
     return is_named(declaration, "__half") ? KILN_F16 : is_named(declaration, "__nv_bfloat16") ? KILN_BF16 : 0;
 }
 
-static const char *type_name(unsigned type) {
-    const char *name = kiln_type_name((kiln_type)type);
-    return name ? name : "?";
-}
+static const char *type_name(unsigned type) { return kiln_type_name((kiln_type)type); }
 
 /* ---- One parameter or member ---- */
 

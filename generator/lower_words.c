@@ -3,7 +3,7 @@
 #include <float.h>
 #include <string.h>
 
-#include "variant.h"
+#include "manifest.h"
 
 /* ---- Integer functions ---- */
 
@@ -40,29 +40,13 @@ static const char *placeholder_at(const char *text) {
     return length && text[length + 1] == '}' ? copy_text(text + 1, length) : NULL;
 }
 
-const char *fill_in_fields(const char *message, const Variant *variant) {
-    const Op *op = variant->template->op;
-    Text text = {0};
-    while (*message) {
-        const char *name = placeholder_at(message);
-        int field = name ? field_index(op, name) : -1;
-        if (field >= 0 && variant->bounds[field].min == variant->bounds[field].max) {
-            append(&text, "%s", spell_value(&op->fields.items[field], variant->bounds[field].min));
-            message += strlen(name) + 2;
-        } else {
-            append_bytes(&text, message++, 1);
-        }
-    }
-    return text.data ? text.data : "a requirement does not hold";
-}
-
 void add_requirement(Lowering *lowering, CXCursor at, const Expression *condition, const char *message) {
     condition = either(negation(lowering->path), condition);
     Variant *variant = lowering->variant;
     if (is_exactly(condition, 1))
         return;
     if (variant && is_exactly(condition, 0)) {
-        variant->refusal = variant->refusal ? variant->refusal : fill_in_fields(message, variant);
+        variant->refusal = variant->refusal ? variant->refusal : fill_message(message, lowering->op, variant->bounds);
         return;
     }
     Requirements *requirements = variant ? &variant->recipe.requirements : &lowering->draft->requirements;

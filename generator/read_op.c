@@ -85,13 +85,6 @@ static NamedValues read_choices(const Lowering *lowering, CXCursor list) {
     return choices;
 }
 
-static bool is_among(NamedValues choices, int64_t value) {
-    for (size_t i = 0; i < choices.count; i++)
-        if (choices.items[i].value == value)
-            return true;
-    return false;
-}
-
 /* `one_of(` becomes `bound::NAME(`. */
 static void read_choice(OpReader *reader, CXCursor declaration, CXCursor call) {
     Lowering *lowering = &reader->lowering;
@@ -101,7 +94,7 @@ static void read_choice(OpReader *reader, CXCursor declaration, CXCursor call) {
     if (clang_Cursor_getNumArguments(call) == 2) {
         CXCursor usual = clang_Cursor_getArgument(call, 1);
         field.default_value = from_key(lowering, usual, lower(lowering, usual));
-        if (is_constant(field.default_value) && !is_among(field.choices, field.default_value->value))
+        if (is_constant(field.default_value) && !choice_name(&field, field.default_value->value))
             fail(place_of(lowering->parse, usual), "the default is not one of the choices");
     }
     Span span = span_of(callee);

@@ -66,8 +66,7 @@ static Parse parse_any_variant(const Catalog *catalog, const Template *template)
     pack_bound bounds[PACK_MAX_FIELDS];
     for (size_t i = 0; i < template->op->fields.count; i++) {
         const Field *field = &template->op->fields.items[i];
-        int64_t first = field->choices.count ? field->choices.items[0].value : 0;
-        bounds[i] = (pack_bound){first, field->choices.count ? first : INT64_MAX, 1, field->sample};
+        bounds[i] = field->choices.count ? fixed_bound(field->choices.items[0].value) : open_bound(field);
     }
     Text text = {0};
     append_variant(&text, &(Variant){.name = "any_variant", .template = template, .bounds = bounds}, true);

@@ -22,9 +22,6 @@ const Op *find_op(Catalog *catalog, const char *name);
  * than one at a time. */
 void specialise(Catalog *catalog, Variants variants);
 
-/* A requirement's message, with the values of the variant's fixed fields in place of their {names}. */
-const char *fill_in_fields(const char *message, const Variant *variant);
-
 /* A file that the generated units include, to be written beside them. It holds no absolute path. */
 typedef struct {
     const char *name;
