@@ -57,7 +57,7 @@ static Namespaces top_level_namespaces(Text text) {
 /* ---- Listing ---- */
 
 static bool is_same_name(const Listing *a, const Listing *b) {
-    return strcmp(a->op, b->op) == 0 && (!a->template || strcmp(a->template, b->template) == 0);
+    return strcmp(a->op, b->op) == 0 && (!a->template || !b->template || strcmp(a->template, b->template) == 0);
 }
 
 static void add_listing(Listings *listings, Listing listing) {

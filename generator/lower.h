@@ -102,12 +102,13 @@ bool depends_on_variant(const Op *op, CXCursor cursor);
 
 /* ---- lower_function.c ---- */
 
-Value lower_call(Lowering *lowering, CXCursor call);
+Value lower_call(Lowering *lowering, CXCursor cursor);
 Value lower_initialiser(Lowering *lowering, CXCursor global);
 void lower_top_function(Lowering *lowering, CXCursor function);
 
 Value lower_arguments(Lowering *lowering, CXCursor cursor, Call *call); /* NOTHING, or a problem */
 
+Value unreadable_at(CXCursor at, const ParseError *cause);
 void complain(Lowering *lowering, CXCursor at, const char *pattern, ...) __attribute__((format(printf, 3, 4)));
 
 /* The integer that a record will hold. It complains of anything else, and of an invalid constant. */

@@ -254,6 +254,14 @@ static Value convert(CXCursor at, Value value, CXType type) {
     return value;
 }
 
+/* Parentheses, an implicit conversion, or what clang leaves in place of an expression that it could not make out. */
+static Value lower_wrapper(Lowering *lowering, CXCursor wrapper) {
+    if (child_count(wrapper) == 1 && type_of(wrapper).kind != CXType_Dependent)
+        return convert(wrapper, lower(lowering, last_child(wrapper)), type_of(wrapper));
+    const ParseError *cause = error_within(lowering->parse, clang_getNullCursor());
+    return cause && child_count(wrapper) > 0 ? unreadable_at(wrapper, cause) : problem_at(wrapper, not_lowerable);
+}
+
 /* A cast that would change the value is an overflow. */
 static Value lower_cast(Lowering *lowering, CXCursor cast) {
     Value value = convert(cast, lower(lowering, last_child(cast)), type_of(cast));
@@ -349,9 +357,7 @@ static Value lower_by_kind(Lowering *lowering, CXCursor expression) {
     switch (kind_of(expression)) {
     case CXCursor_ParenExpr:
     case CXCursor_UnexposedExpr:
-        if (child_count(expression) != 1 || type_of(expression).kind == CXType_Dependent)
-            return problem_at(expression, not_lowerable);
-        return convert(expression, lower(lowering, last_child(expression)), type_of(expression));
+        return lower_wrapper(lowering, expression);
     case CXCursor_CStyleCastExpr:
     case CXCursor_CXXStaticCastExpr:
     case CXCursor_CXXFunctionalCastExpr:

@@ -7,6 +7,11 @@ enum { DEEPEST_CALL = 64, MOST_CALLS = 100000 };
 
 /* ---- Errors ---- */
 
+Value unreadable_at(CXCursor at, const ParseError *cause) {
+    return problem_at(at, format("this uses device code that kilnc cannot read, at %s:%u: %s", cause->place.file,
+                                 cause->place.line, cause->message));
+}
+
 void complain(Lowering *lowering, CXCursor at, const char *pattern, ...) {
     if (lowering->error)
         return;
@@ -213,8 +218,7 @@ static Value run_function(Lowering *lowering, CXCursor function, const Call *cal
     function = clang_getCursorDefinition(function);
     const ParseError *error = error_within(lowering->parse, function);
     if (error)
-        return problem_at(call->cursor, format("'%s' has an error, at line %u: %s", name_of(function),
-                                               error->place.line, error->message));
+        return unreadable_at(call->cursor, error);
     for (unsigned i = 0; i < call->count; i++) {
         Value problem = add_variable(lowering, clang_Cursor_getArgument(function, i), call->arguments[i]);
         if (is_problem(problem))

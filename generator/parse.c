@@ -171,7 +171,7 @@ static ParseError read_error(const Parse *parse, CXDiagnostic diagnostic) {
 const ParseError *error_within(const Parse *parse, CXCursor cursor) {
     for (size_t i = 0; i < parse->errors.count; i++)
         if (parse->errors.items[i].kind == ERROR_IN_DEVICE_CODE &&
-            lies_in(parse->errors.items[i].span, span_of(cursor)))
+            (!exists(cursor) || lies_in(parse->errors.items[i].span, span_of(cursor))))
             return &parse->errors.items[i];
     return NULL;
 }

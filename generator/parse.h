@@ -36,7 +36,9 @@ void close_parse(Parse *parse);
 #define ANY_TARGET ((pack_target){80, 0})
 
 Place place_of(const Parse *parse, CXCursor cursor);
-const ParseError *error_within(const Parse *parse, CXCursor cursor); /* or null */
+
+/* The first error in device code that lies within the cursor, or anywhere for the null cursor; or null. */
+const ParseError *error_within(const Parse *parse, CXCursor cursor);
 
 /* The first that is neither an assertion nor in device code, or null. */
 const ParseError *first_mistake(ParseErrors errors);

@@ -41,7 +41,7 @@ static void read_text(const Catalog *catalog, Template *template, Origin header,
     Source *source = &own->source;
     flatten(source, &catalog->search, header);
     size_t header_length = source->text.length;
-    flatten(source, &catalog->search, own->origin);
+    own->origin = flatten(source, &catalog->search, own->origin);
     own->headers = reach_headers(&catalog->search, source->angle_includes);
 
     Edits edits = {0};

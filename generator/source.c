@@ -26,11 +26,8 @@ static bool is_input_file(const char *path) { return input_exists(path) && is_fi
 
 const char *quote_label(const char *label) {
     Text text = {0};
-    for (const unsigned char *byte = (const unsigned char *)label; *byte; byte++)
-        if (*byte < ' ' || *byte == '"' || *byte == '\\')
-            append(&text, "\\%03o", *byte);
-        else
-            append_bytes(&text, byte, 1);
+    for (; *label; label++)
+        append(&text, "%s%c", *label == '"' || *label == '\\' ? "\\" : "", *label);
     return format("\"%s\"", text.data);
 }
 
@@ -41,8 +38,13 @@ static const Origin *find_origin(const Source *source, const char *label) {
     return NULL;
 }
 
-/* Two search folders may hold the same relative path, but a label must lead back to one file. */
+/* Two search folders may hold the same relative path, but a label must lead back to one file, and fit on a line. */
 static Origin add_origin(Source *source, Origin file) {
+    char *printable = format("%s", file.label);
+    for (char *letter = printable; *letter; letter++)
+        if ((unsigned char)*letter < ' ')
+            *letter = '_';
+    file.label = printable;
     const Origin *known;
     while ((known = find_origin(source, file.label)) && strcmp(known->path, file.path) != 0)
         file.label = format("./%s", file.label);
@@ -157,6 +159,7 @@ static void expand_quoted(const Expansion *expansion, Include include) {
     } else if (expansion->source->text.length > MOST_SOURCE_BYTES) {
         note_problem(expansion, include.start, format("the includes add up to over %d MiB", MOST_SOURCE_BYTES >> 20));
     } else if (!expansion->source->problem) {
+        file = add_origin(expansion->source, file);
         expand((Expansion){expansion->source, expansion->search, expansion, expansion->depth + 1, .file = file});
     }
 }
@@ -193,7 +196,6 @@ static void expand_directive(Expansion *expansion, Token directive) {
 }
 
 static void expand(Expansion expansion) {
-    expansion.file = add_origin(expansion.source, expansion.file);
     expansion.real_path = real_path(expansion.file.path);
     expansion.content = read_source_file(expansion.file.path, NOWHERE);
     expansion.copied = expansion.content.data;
@@ -207,9 +209,11 @@ static void expand(Expansion expansion) {
     append(&expansion.source->text, "\n");
 }
 
-void flatten(Source *source, const TemplateSearch *search, Origin file) {
+Origin flatten(Source *source, const TemplateSearch *search, Origin file) {
+    file = add_origin(source, file);
     add_string_once(&source->finished, real_path(file.path));
     expand((Expansion){source, search, .file = file});
+    return file;
 }
 
 void append_edited(Text *result, Text text, Edits edits) {

@@ -22,8 +22,8 @@ typedef struct {
 
 Text read_source_file(const char *path, Place wanted_at);
 
-/* Appends the file. Later includes of it are dropped. */
-void flatten(Source *source, const TemplateSearch *search, Origin file);
+/* Appends the file, and returns it with its final label. Later includes of it are dropped. */
+Origin flatten(Source *source, const TemplateSearch *search, Origin file);
 
 Place place_of_label(const Source *source, const char *label, unsigned line, unsigned column);
 Place place_in_file(const char *path, Text content, const char *position);

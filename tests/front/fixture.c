@@ -131,7 +131,6 @@ void check_case(Case test) {
     }
     if (wrong) {
         fprintf(stderr, "expected %s\nin the case of \"%s\", but got:\n%s", wrong, test.says[0], output.data);
-        if (!getenv("GO_ON"))
-            _fail(__FILE__, __LINE__);
+        _fail(__FILE__, __LINE__);
     }
 }

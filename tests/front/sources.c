@@ -59,6 +59,11 @@ static void expands_includes(void **state) {
           .key = "n: [3, 4]", .says = {"grid [3, 1, 1]", "grid [4, 1, 1]"});
 }
 
+static void keeps_odd_file_names_as_text(void **state) {
+    (void)state;
+    CHECK(.files = {{"first/new\nline \"$é\"/t.cu", "namespace sum::odd { auto recipe() {} }"}}, .says = {"v1 serves"});
+}
+
 static void refuses_bad_includes(void **state) {
     (void)state;
     CHECK(.template = "#include @\"sun.h\"", .says = {"no file 'sun.h'", "did you mean 'sum.h'?"});
@@ -93,14 +98,15 @@ static void leaves_device_code_to_nvcc(void **state) {
                       "template <class T> __device__ __forceinline__ auto root(T x) { return x + std::sqrt(2.0); }",
           .says = {"v0 serves"});
     CHECK(.template = "__host__ __device__ constexpr int64_t small(int64_t a) { return std::min(a, 4); }",
-          .recipe = "launch(idle, @small(n), 1);", .says = {"'small' has an error, at line 3"});
+          .recipe = "launch(idle, small(n), 1);",
+          .says = {"error: this uses device code that kilnc cannot read, at first/family/plain.cu:3"});
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(finds_ops_and_templates),   cmocka_unit_test(hides_later_folders),
-        cmocka_unit_test(refuses_misplaced_files),   cmocka_unit_test(expands_includes),
-        cmocka_unit_test(refuses_bad_includes),      cmocka_unit_test(points_at_the_real_file),
-        cmocka_unit_test(leaves_device_code_to_nvcc)};
+        cmocka_unit_test(finds_ops_and_templates),      cmocka_unit_test(hides_later_folders),
+        cmocka_unit_test(refuses_misplaced_files),      cmocka_unit_test(expands_includes),
+        cmocka_unit_test(keeps_odd_file_names_as_text), cmocka_unit_test(refuses_bad_includes),
+        cmocka_unit_test(points_at_the_real_file),      cmocka_unit_test(leaves_device_code_to_nvcc)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -23,8 +23,8 @@ static void compile_unit(Catalog *catalog, Variants variants) {
                    unit.includes.items[i].content.length);
     const char *include = format("-I%s/include", builtin_templates());
     Text ptx = {0};
-    if (!run_program((const char *[]){KILN_NVCC, "-ptx", "-arch=sm_90", "-std=c++17", "--expt-relaxed-constexpr",
-                                      include, "unit.cu", NULL},
+    if (!run_program((const char *[]){KILN_NVCC, "-ptx", "-arch=sm_90", "-std=c++17", "--diag-suppress=177,550",
+                                      "--expt-relaxed-constexpr", include, "unit.cu", NULL},
                      print_line, NULL) ||
         !read_file("unit.ptx", &ptx))
         return;
