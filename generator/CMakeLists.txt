@@ -1,13 +1,13 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 
 add_library(kilnc_core STATIC ${sources})
-target_include_directories(kilnc_core PUBLIC .)
+target_include_directories(kilnc_core PUBLIC . base 1-manifest 2-templates 3-select 4-compile 5-link)
 target_link_libraries(kilnc_core PUBLIC kiln_pack_writer kiln_targets Clang::libclang Yaml::yaml XxHash::xxhash m)
 
 # Where kilnc looks when neither its options nor the environment say.
 find_program(KILN_NINJA NAMES ninja ninja-build)
-set_property(SOURCE toolchain.c PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE 4-compile/toolchain.c PROPERTY COMPILE_DEFINITIONS
     "KILNC_CONFIGURED_NVCC=\"${KILN_NVCC}\""
     "KILNC_CONFIGURED_NINJA=\"${KILN_NINJA}\""
     "KILNC_CONFIGURED_TEMPLATES=\"${PROJECT_SOURCE_DIR}/templates\"")
