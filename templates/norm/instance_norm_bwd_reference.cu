@@ -28,6 +28,9 @@ __global__ void __launch_bounds__(threads, 1)
             product_squares +=
                 count * planes.average(sample, channel, [&](int64_t at) { return product(at) * product(at); });
 
+            if (!save_mean) // the mean is a result too, and sum(dy * x) cancels against mean * sum(dy)
+                product_squares += pow(count * level * mean * inv_std, 2);
+
             for (int64_t i = threadIdx.x; dx && i < planes.spatial; i += blockDim.x) {
                 int64_t at = planes.index(sample, channel, i);
                 double rest = gradient(at) - level - xhat(at) * tilt;

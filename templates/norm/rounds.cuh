@@ -14,7 +14,8 @@ constexpr int batch = knob({2, 4, 8}, 8 / inputs);
 constexpr int stash_kb = knob({0, 96, 128, 192}, 192);
 constexpr int spill_kb = knob({0, 64, 128}, 0);      // that a block may leave to L2 rather than take another round
 constexpr int ahead_kb = knob({0, 32, 64, 128}, 64); // that a block fetches of its next slab while it waits
-constexpr int streaming = knob({0, 1, 2, 3}, 0);
+constexpr int streaming = knob({0, 1}, 1);
+constexpr int early = knob({0, 1}, 1);
 constexpr int overlap = knob({0, 1, 2}, 0);
 
 constexpr int least_lanes = vectorised ? threads : fewest_lanes(columns, width);
@@ -29,39 +30,64 @@ struct Geometry {
     Elements spatial;
 };
 
-struct alignas(4 * sizeof(Wide)) Posting {
-    Tally<1> tally;
-};
+// Neighbouring blocks of the grid, which pin their tallies to a board in the workspace, tagged with the exchange's number.
+// Two boards take turns: no block can be two exchanges ahead of one that has yet to read.
+class Team {
+  public:
+    static constexpr int planes = slab_planes(columns, width), reads_at_once = vectorised ? 5 : 1;
+    const unsigned member;
+    GridBarrier wiped;
 
-// Neighbouring blocks of the grid, which post their tallies in the workspace. It has two boards, so that a fast block
-// can post again while a slow one still reads.
-struct Team {
-    Posting *board, *other_board;
-    unsigned member, members;
-
-    __device__ void post(int plane, const Tally<1> &tally) { board[plane * members + member] = {tally}; }
-    __device__ Tally<1> posted(int plane, int by) const { return Posting(other_board[plane * members + by]).tally; }
-
-    template <class Work>
-    __device__ void sync(Work meanwhile) {
-        grid_sync(meanwhile);
-        Posting *filled = board;
-        board = other_board;
-        other_board = filled;
+    // The workspace comes dirty, so the grid's one barrier stands between wiping the boards and the first exchange.
+    __device__ Team(Letter *all_boards, unsigned members)
+        : member(blockIdx.x % members), members(members), boards(all_boards + (blockIdx.x - member) * 2 * planes) {
+        if (members == 1)
+            return;
+        if (threadIdx.x < 2 * planes)
+            boards[member * 2 * planes + threadIdx.x] = {};
+        wiped.arrive();
     }
+
+    __device__ void exchange(bool owner, int plane, const Tally<1> &tally) {
+        if (exchanges++ == 0 && !early)
+            wiped.wait();
+        Letter letter = Letter::of(tally, exchanges);
+        for (int i = 0; owner && i < Letter::size; i++)
+            store_whole(slot(plane, member).pieces[i], letter.pieces[i]);
+    }
+
+    __device__ bool read(int plane, int from, Tally<1> &tally) const {
+        Letter letter;
+        for (int i = 0; i < Letter::size; i++)
+            letter.pieces[i] = load_whole(slot(plane, from).pieces[i]);
+        tally = letter.tally();
+        return letter.tagged(exchanges);
+    }
+
+  private:
+    unsigned members, exchanges = 0;
+    Letter *boards;
+
+    __device__ Letter &slot(int plane, int of) const { return boards[(exchanges % 2 * planes + plane) * members + of]; }
 };
 
 #include "share.cuh"
 
-__global__ void __launch_bounds__(threads, 1) normalise(Pass pass, Geometry geometry, Posting *boards) {
+__global__ void __launch_bounds__(threads, 1) normalise(Pass pass, Geometry geometry, Letter *boards) {
     __shared__ Scratch scratch;
     unsigned lanes = geometry.lanes, members = geometry.team, together = threads / lanes;
     unsigned place = blockIdx.x / members * together + threadIdx.x / lanes, places = gridDim.x / members * together;
-    Posting *board = boards + blockIdx.x / members * members * channels;
-    Team team{board, board + gridDim.x * channels, blockIdx.x % members, members};
 
     wait_for_earlier_kernels();
-    let_later_kernels_start();
+    Team team(boards, members);
+    if (early && members > 1) {
+        Share share(geometry, pass.sources(), scratch, team, place, true);
+        share.look_ahead(place, true, 64 * 1024 / turn_bytes);
+        share.prefetch_next();
+        team.wiped.wait();
+    }
+    if (overlap == 1)
+        let_later_kernels_start();
     for (int64_t first = 0; first < geometry.slabs; first += places) {
         int64_t slab = first + place;
         Share share(geometry, pass.sources(), scratch, team, slab, slab < geometry.slabs);
@@ -91,11 +117,9 @@ auto recipe() {
     }
 
     Workspace per_plane{wide, {per_plane_terms()}};
-    Workspace boards{u8, {team == 1 ? 0 : 2 * teams * team * channels * int64_t(sizeof(Posting))}};
-    if (n > 0 && team > 1 && overlap)
+    Workspace boards{u8, {team == 1 ? 0 : 2 * teams * team * channels * int64_t(sizeof(Letter))}};
+    if (n > 0 && team > 1)
         launch(normalise, teams * team, threads, shared(stashed * batch_bytes), cooperative, dependent);
-    else if (n > 0 && team > 1)
-        launch(normalise, teams * team, threads, shared(stashed * batch_bytes), cooperative);
     else if (n > 0)
         launch(normalise, least(groups, 1 << 20), threads, shared(stashed * batch_bytes), dependent);
     finish_over_batch();

@@ -12,6 +12,7 @@
 // The template that includes this defines width, columns, threads, least_lanes, batch, the Geometry and the Team.
 
 constexpr int channels = slab_planes(columns, width); // planes in a slab
+constexpr Reuse last_use = streaming ? Reuse::never : Reuse::likely;
 constexpr int warps = threads / warp_size;
 
 struct Scratch {
@@ -60,6 +61,14 @@ class Share {
         next.count = min(next.count, items);
     }
 
+    __device__ void prefetch_next() const {
+#pragma unroll 1
+        for (int i = 0; i < next.count; i++) {
+            for (const Value *source : sources.at)
+                prefetch(source + next.offset + i * stride);
+        }
+    }
+
     // This thread's planes' entries of an [n, c] tensor.
     __device__ Array<Wide, planes> of_my_planes(const Wide *tensor) const {
         Array<Wide, planes> values{};
@@ -78,13 +87,13 @@ class Share {
             loose = load<1, Reuse::likely>(mine.edge);
 #pragma unroll 1
         for (int b = 0; b < batches; b++) {
-            if (streaming & 1 && (b < geometry.stashed || b == batches - 1))
-                load_batch<Reuse::never>(b);
+            if (b < geometry.stashed || b == batches - 1)
+                load_batch<last_use>(b);
             else
                 load_batch<Reuse::likely>(b);
 #pragma unroll
             for (int i = 0; i < batch; i++) {
-                if (b * batch + i < mine.count)
+                if (has(b, i))
                     visit(held[i]);
             }
             if (b < geometry.stashed)
@@ -114,18 +123,17 @@ class Share {
     // Stores what `produce` makes of each item and its offset.
     template <class Produce>
     __device__ void scatter(Value *output, Produce produce) {
-        constexpr Reuse reuse = streaming & 2 ? Reuse::never : Reuse::likely;
 #pragma unroll 1
         for (int b = batches - 1; b >= 0; b--) {
             if (b < geometry.stashed)
                 each_stashed(b, [](auto &vector, auto &slot) { vector = slot; });
             else if (b < batches - 1)
-                load_batch<streaming & 1 ? Reuse::never : Reuse::likely>(b);
+                load_batch<last_use>(b);
             int64_t offset = mine.offset + b * batch * stride;
 #pragma unroll
             for (int i = 0; i < batch; i++, offset += stride) {
-                if (b * batch + i < mine.count)
-                    Vector<dtype, width>::round(produce(held[i], offset)).template store<reuse>(output + offset);
+                if (has(b, i))
+                    Vector<dtype, width>::round(produce(held[i], offset)).template store<last_use>(output + offset);
             }
         }
         if (mine.edge >= 0)
@@ -136,19 +144,23 @@ class Share {
     template <class Rule>
     __device__ Tally<1> reduce(const Tally<planes> &tally) {
         Tally<1> total = fold_warp<Rule, warp_size / 2>(tally, lane % columns * planes);
+        if (overlap == 2)
+            let_later_kernels_start();
         if (within_warp())
             return total;
         __syncthreads();
         int first_warp = (threadIdx.x - lane) / warp_size;
-        total = merge_entries<Rule>(lanes / warp_size,
-                                    [&](int owned, int warp) { return scratch.by_warp[owned][first_warp + warp]; });
+        total = merge_entries<Rule, 1>(lanes / warp_size, [&](int owned, int warp, Tally<1> &entry) {
+            entry = scratch.by_warp[owned][first_warp + warp];
+            return true;
+        });
         if (geometry.team == 1)
             return total;
 
-        if (lane % helpers == 0 && lane / helpers < channels)
-            team.post(lane / helpers, total);
-        team.sync([&] { prefetch_next(); });
-        return merge_entries<Rule>(geometry.team, [&](int owned, int member) { return team.posted(owned, member); });
+        team.exchange(lane % helpers == 0 && lane / helpers < channels, lane / helpers, total);
+        prefetch_next();
+        return merge_entries<Rule, Team::reads_at_once>(
+            geometry.team, [&](int owned, int member, Tally<1> &entry) { return team.read(owned, member, entry); });
     }
 
     // Each call must follow a `reduce`, whose barrier keeps it from overwriting the one before.
@@ -177,6 +189,8 @@ class Share {
     Item<width> held[batch]{};
     Item<1> loose{};
 
+    // The first test lets the compiler drop the second where it knows that all batches are full.
+    __device__ bool has(int b, int i) const { return mine.count == batches * batch || b * batch + i < mine.count; }
     __device__ bool within_warp() const { return planar && lanes <= warp_size; }
     __device__ uint64_t slabs_across() const { return (geometry.c + channels - 1) / channels; }
 
@@ -215,7 +229,7 @@ class Share {
         int64_t offset = mine.offset + b * batch * stride;
 #pragma unroll
         for (int i = 0; i < batch; i++, offset += stride) {
-            if (b * batch + i < mine.count)
+            if (has(b, i))
                 held[i] = load<width, reuse>(offset);
         }
     }
@@ -227,14 +241,6 @@ class Share {
 #pragma unroll
         for (int i = 0; i < batch * inputs; i++)
             move(held[i / inputs][i % inputs], slots[i * threads]);
-    }
-
-    __device__ void prefetch_next() const {
-#pragma unroll 1
-        for (int i = 0; i < next.count; i++) {
-            for (const Value *source : sources.at)
-                prefetch(source + next.offset + i * stride);
-        }
     }
 
     // Merges the rows that a warp holds, and leaves the results in `by_warp`. While a thread has several planes, each
@@ -270,18 +276,30 @@ class Share {
         }
     }
 
-    // Merges read(plane, 0) to read(plane, entries - 1) into each plane's owner.
-    template <class Rule, class Read>
+    // Merges each plane's entries into its owner. read(plane, index, entry) is false if that entry has yet to come.
+    template <class Rule, int at_once, class Read>
     __device__ Tally<1> merge_entries(unsigned entries, Read read) const {
-        unsigned owned = lane / helpers, entry = lane % helpers;
+        unsigned owned = lane / helpers;
         Tally<1> total{};
         if (owned >= channels) // true for whole warps only
             return total;
-        if (entry < entries)
-            total = read(owned, entry);
-#pragma unroll 4
-        for (unsigned turn = helpers; turn < entries; turn += helpers)
-            Rule::merge(total, turn + entry < entries ? read(owned, turn + entry) : Tally<1>{});
+        for (unsigned turn = 0; turn < entries; turn += at_once * helpers) {
+            Tally<1> got[at_once]{};
+            for (bool complete = false; !complete;) {
+                complete = true;
+#pragma unroll
+                for (unsigned i = 0, index = turn + lane % helpers; i < at_once; i++, index += helpers) {
+                    if (index < entries)
+                        complete &= read(owned, index, got[i]);
+                }
+            }
+#pragma unroll
+            for (int i = 1; i < at_once; i++)
+                Rule::merge(got[0], got[i]);
+            if (turn > 0)
+                Rule::merge(got[0], total);
+            total = got[0];
+        }
         for (unsigned mask = 1; mask < helpers && mask < entries; mask *= 2)
             Rule::merge(total, shuffle_xor(total, mask));
         return total;

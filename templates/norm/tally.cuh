@@ -10,6 +10,29 @@ struct Tally {
     Wide count, first[size], second[size];
 };
 
+// A tally on its way to another block: pieces of 16 bytes, each with three of its words and a tag.
+struct Letter {
+    static constexpr int size = sizeof(Tally<1>) / 12;
+    uint4 pieces[size];
+
+    __device__ static Letter of(const Tally<1> &tally, unsigned tag) {
+        auto words = bit_cast<Array<uint3, size>>(tally);
+        Letter letter;
+        for (int i = 0; i < size; i++)
+            letter.pieces[i] = {words[i].x, words[i].y, words[i].z, tag};
+        return letter;
+    }
+
+    __device__ bool tagged(unsigned tag) const { return pieces[0].w == tag && pieces[size - 1].w == tag; }
+
+    __device__ Tally<1> tally() const {
+        Array<uint3, size> words;
+        for (int i = 0; i < size; i++)
+            words[i] = {pieces[i].x, pieces[i].y, pieces[i].z};
+        return bit_cast<Tally<1>>(words);
+    }
+};
+
 // first: the mean. second: the sum of squared deviations from it.
 //
 // Both are updated from differences (Welford; Chan, Golub and LeVeque), so a large mean costs no precision, the

@@ -1,34 +1,72 @@
-// Exchanges between the blocks of a cluster. Before sm_90 a cluster is one block.
+// Exchanges between the blocks of a cluster. They exist from sm_90; before it, no cluster can be launched.
 #pragma once
+
+#include <stdint.h>
+
+#if __CUDA_ARCH__ >= 900
+#define KILN_FROM_SM90(...) __VA_ARGS__
+#else
+#define KILN_FROM_SM90(...) __trap()
+#endif
 
 namespace kiln {
 
-// A barrier for all threads of the cluster. What each wrote before it, all can read after it.
-__device__ inline void cluster_sync() {
-#if __CUDA_ARCH__ >= 900
-    asm volatile("barrier.cluster.arrive.release; barrier.cluster.wait.acquire;" : : : "memory");
-#else
-    __syncthreads();
-#endif
+// The two halves of a barrier for all threads of the cluster. The first form of arriving orders no memory, which is
+// much the quicker; after the second, what a thread did before it is done for all that have waited.
+__device__ inline void cluster_arrive_unordered() {
+    KILN_FROM_SM90(asm volatile("barrier.cluster.arrive.relaxed;" : : : "memory"));
+}
+__device__ inline void cluster_arrive() { KILN_FROM_SM90(asm volatile("barrier.cluster.arrive;" : : : "memory")); }
+__device__ inline void cluster_wait() { KILN_FROM_SM90(asm volatile("barrier.cluster.wait;" : : : "memory")); }
+
+// A variable in shared memory that counts the bytes that the cluster's blocks send to this one. A block must not end
+// before all that is sent to it has come.
+class Mailbox {
+  public:
+    // By one thread, before a cluster barrier of either form.
+    __device__ void open() {
+        KILN_FROM_SM90(asm volatile("mbarrier.init.shared::cta.b64 [%0], 1; fence.mbarrier_init.release.cluster;"
+                                    :
+                                    : "r"(address_of(this))
+                                    : "memory"));
+    }
+
+    // Stores `value` in block `rank`'s copy of the shared variable `slot`.
+    __device__ void send(unsigned rank, uint4 &slot, uint4 value) {
+        KILN_FROM_SM90(asm volatile("{ .reg .b32 slot, box;"
+                                    "mapa.shared::cluster.u32 slot, %0, %2; mapa.shared::cluster.u32 box, %1, %2;"
+                                    "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32"
+                                    " [slot], {%3, %4, %5, %6}, [box]; }"
+                                    :
+                                    : "r"(address_of(&slot)), "r"(address_of(this)), "r"(rank), "r"(value.x),
+                                      "r"(value.y), "r"(value.z), "r"(value.w)
+                                    : "memory"));
+    }
+
+    // By one thread, once for each delivery.
+    __device__ void expect(unsigned bytes) {
+        KILN_FROM_SM90(asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;"
+                                    :
+                                    : "r"(address_of(this)), "r"(bytes)
+                                    : "memory"));
+    }
+
+    // Deliveries count from 0.
+    __device__ void wait(unsigned delivery) {
+        KILN_FROM_SM90(asm volatile("{ .reg .pred done; again:"
+                                    "mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done, [%0], %1;"
+                                    "@!done bra again; }"
+                                    :
+                                    : "r"(address_of(this)), "r"(delivery & 1)
+                                    : "memory"));
+    }
+
+  private:
+    uint64_t state;
+
+    __device__ static unsigned address_of(const void *variable) { return __cvta_generic_to_shared(variable); }
+};
+
 }
 
-// A barrier that orders no memory. It keeps a block, and so its shared memory, alive while others still read it.
-__device__ inline void cluster_meet() {
-#if __CUDA_ARCH__ >= 900
-    asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" : : : "memory");
-#endif
-}
-
-// The same shared variable in another block of the cluster.
-template <class T>
-__device__ const T &in_block(const T &variable, unsigned rank) {
-#if __CUDA_ARCH__ >= 900
-    const T *address;
-    asm("mapa.u64 %0, %1, %2;" : "=l"(address) : "l"(&variable), "r"(rank));
-    return *address;
-#else
-    return variable;
-#endif
-}
-
-}
+#undef KILN_FROM_SM90

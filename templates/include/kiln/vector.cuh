@@ -41,11 +41,11 @@ struct Vector {
 
     Bits bits;
 
-    // The address must be a multiple of the vector's size.
+    // The address must be a multiple of the vector's size. Intrinsics, because nvcc may split a plain access.
     template <Reuse reuse = Reuse::likely>
     __device__ static Vector load(const Element<type> *address) {
         auto *source = reinterpret_cast<const Bits *>(address);
-        return {reuse == Reuse::never ? __ldcs(source) : __ldcg(source)};
+        return {reuse == Reuse::never ? __ldcs(source) : __ldca(source)};
     }
 
     template <Reuse reuse = Reuse::likely>
@@ -54,7 +54,7 @@ struct Vector {
         if constexpr (reuse == Reuse::never)
             __stcs(destination, bits);
         else
-            __stcg(destination, bits);
+            __stwb(destination, bits);
     }
 
     __device__ Values widen() const {
