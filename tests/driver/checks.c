@@ -161,7 +161,7 @@ static void expect_stale(const kiln_plan *plan, int n) {
 }
 
 static int wait_for(pid_t child) {
-    int status;
+    int status = 0;
     EXPECT(child > 0 && waitpid(child, &status, 0) == child);
     if (WIFSIGNALED(status))
         fprintf(stderr, "ended by a signal: %s\n", strsignal(WTERMSIG(status)));

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # With no GPU: the pack of driver_checks builds, and holds the variants that the checks count on.
 # shellcheck source=../check.sh
+# shellcheck source=tests/check.sh
 source "$KILN_SOURCE_DIR/tests/check.sh"
 
 exits 0 kilnc "$KILN_SOURCE_DIR/tests/driver/driver.yaml" --sm 80,90 -o .
