@@ -12,7 +12,7 @@ constexpr int threads = knob({128, 256, 512, 1024}, 256);
 constexpr int depth = knob({2, 4, 8, 16, 32}, 8); // vectors for each thread, where the slab's size allows
 constexpr int most_batch = knob({2, 4, 8}, 4);
 constexpr int streaming = knob({0, 1}, !planar);
-constexpr int overlap = knob({0, 1, 2}, 0);
+constexpr bool rereads = false;
 constexpr int most_team = target.sm >= 90 ? 16 : 1;
 
 constexpr int64_t vectors_in(int64_t elements) { return slab_rows(elements, width) * columns; }
@@ -20,7 +20,7 @@ constexpr int64_t lanes_for(int64_t elements) {
     return clamp(bit_ceil(ceil_div(vectors_in(elements), depth)), fewest_lanes(columns, width), threads);
 }
 constexpr int64_t team_for(int64_t elements) {
-    return bit_ceil(least(ceil_div(vectors_in(least(elements, 1 << 30)), depth * threads), most_team));
+    return least(ceil_div(vectors_in(least(elements, 1 << 30)), depth * threads), most_team);
 }
 constexpr int64_t items_for(int64_t elements) {
     return ceil_div(vectors_in(elements), lanes_for(elements) * team_for(elements));
@@ -41,61 +41,22 @@ struct Geometry {
     Elements spatial;
 };
 
-// The blocks of a cluster, each of which sends its tallies to all.
-class Team {
-  public:
-    static constexpr int planes = slab_planes(columns, width), reads_at_once = 1;
-    struct Inbox {
-        Letter letters[team_for(spatial.max)][planes | 1]; // an odd row spreads them over the banks
-        Mailbox mailbox;
-    };
-    const unsigned member;
+constexpr int largest_team = team_for(spatial.max);
 
-    __device__ Team(Inbox &inbox, unsigned members) : member(blockIdx.x % members), members(members), inbox(inbox) {
-        if (members == 1)
-            return;
-        if (threadIdx.x == 0)
-            inbox.mailbox.open();
-        cluster_arrive_unordered();
-    }
-
-    __device__ void exchange(bool owner, int plane, const Tally<1> &tally) {
-        if (deliveries > 0)
-            cluster_arrive(); // this thread has read the letters before
-        cluster_wait();
-        if (threadIdx.x == 0)
-            inbox.mailbox.expect(members * planes * sizeof(Letter));
-        Letter letter = Letter::of(tally, 0);
-        for (unsigned to = 0; owner && to < members; to++) {
-            for (int i = 0; i < Letter::size; i++)
-                inbox.mailbox.send(to, inbox.letters[member][plane].pieces[i], letter.pieces[i]);
-        }
-        inbox.mailbox.wait(deliveries++);
-    }
-
-    __device__ bool read(int plane, int from, Tally<1> &tally) const {
-        tally = inbox.letters[from][plane].tally();
-        return true;
-    }
-
-  private:
-    unsigned members, deliveries = 0;
-    Inbox &inbox;
-};
-
+#include "crew.cuh"
+#include "cluster_team.cuh"
 #include "share.cuh"
 
 __global__ void __launch_bounds__(threads) normalise(Pass pass, Geometry geometry) {
     __shared__ Scratch scratch;
     __shared__ Team::Inbox inbox;
-    unsigned lanes = geometry.lanes, members = most_team == 1 ? 1 : geometry.team, together = threads / lanes;
+    unsigned lanes = geometry.lanes, members = largest_team == 1 ? 1 : geometry.team, together = threads / lanes;
     int64_t slab = int64_t(blockIdx.x / members) * together + threadIdx.x / lanes;
+    Crew crew(lanes, scratch);
     Team team(inbox, members);
-    Share share(geometry, pass.sources(), scratch, team, slab, geometry.slabs % together == 0 || slab < geometry.slabs);
+    Share share(geometry, pass.sources(), crew, team, slab, geometry.slabs % together == 0 || slab < geometry.slabs);
 
     wait_for_earlier_kernels();
-    if (overlap == 1)
-        let_later_kernels_start();
     pass.run(share);
 }
 

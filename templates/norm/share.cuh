@@ -5,20 +5,9 @@
 //     broadcast   hand what the owner made of the total to all threads that hold a part of the plane
 //     scatter     write the share's outputs
 //
-// `lanes` threads of each of `team` blocks work on a slab, and take its rows in turn. A thread reads `batch` vectors at
-// a time. The last batch stays in registers and the first `stashed` ones in shared memory; any between them are read
-// again, latest first, while L2 is most likely to have them.
-//
-// The template that includes this defines width, columns, threads, least_lanes, batch, the Geometry and the Team.
-
-constexpr int channels = slab_planes(columns, width); // planes in a slab
-constexpr Reuse last_use = streaming ? Reuse::never : Reuse::likely;
-constexpr int warps = threads / warp_size;
-
-struct Scratch {
-    Tally<1> by_warp[channels][warps + 1]; // the spare entry spreads the channels over the banks
-    Wide broadcast[threads / greatest(least_lanes, warp_size) * channels * 3];
-};
+// A crew of threads in each of a team of blocks works on a slab, and all take its rows in turn. A thread has `items`
+// turns, and reads `batch` of them at a time. The last batch stays in registers and the first `stashed` ones in shared
+// memory. If the template `rereads`, any between them are read again: latest first, while L2 is most likely to have them.
 
 // Where a thread's vectors lie.
 struct Span {
@@ -32,7 +21,7 @@ class Share {
     using Item = Array<Vector<dtype, elements>, inputs>;
 
   public:
-    static constexpr int planes = planar ? 1 : width; // that a thread holds parts of
+    static constexpr int planes = Crew::planes;
 
     int64_t spatial;
     bool owner;             // of a plane, within this block
@@ -40,33 +29,17 @@ class Share {
     int64_t plane, channel; // that it owns, as indices into [n, c] and [c]
 
     // A share of a slab that is not `live` is empty, but still takes part in the barriers.
-    __device__ Share(const Geometry &geometry, Array<const Value *, inputs> sources, Scratch &scratch, Team &team,
-                     int64_t slab, bool live)
-        : spatial(geometry.spatial), geometry(geometry), sources(sources), scratch(scratch), team(team),
-          lanes(geometry.lanes), lane(threadIdx.x & (lanes - 1)), helpers(least(lanes / channels, warp_size)),
-          batches((int(geometry.items) + batch - 1) / batch), row_step(lanes / columns * int(geometry.team)),
+    __device__ Share(const Geometry &geometry, Array<const Value *, inputs> sources, Crew &crew, Team &team,
+                     uint64_t slab, bool live)
+        : spatial(geometry.spatial), geometry(geometry), sources(sources), crew(crew), team(team),
+          batches((int(geometry.items) + batch - 1) / batch), row_step(crew.lanes / columns * team.members),
           stride(row_step * (planar ? width : int64_t(geometry.c))), mine(locate(slab, live)) {
-        int64_t first_channel = planar ? uint64_t(slab) % geometry.c : uint64_t(slab) % slabs_across() * channels;
-        first_plane = planar ? slab : uint64_t(slab) / slabs_across() * geometry.c + first_channel;
-        unsigned owned = planar ? 0 : lane / helpers;
-        channel = first_channel + owned;
-        plane = first_plane + owned;
-        owner = live && lane == owned * helpers && owned < channels && (planar || channel < geometry.c);
+        int64_t first_channel = slab % slabs_across() * channels;
+        first_plane = planar ? slab : slab / slabs_across() * geometry.c + first_channel;
+        channel = first_channel + (planar ? 0 : crew.duty);
+        plane = first_plane + (planar ? 0 : crew.duty);
+        owner = live && crew.owns() && (planar || channel < geometry.c);
         speaker = owner && team.member == 0;
-    }
-
-    // Names the slab that this thread takes next, so that memory has work while the team waits for its totals.
-    __device__ void look_ahead(int64_t slab, bool live, int items) {
-        next = locate(slab, live);
-        next.count = min(next.count, items);
-    }
-
-    __device__ void prefetch_next() const {
-#pragma unroll 1
-        for (int i = 0; i < next.count; i++) {
-            for (const Value *source : sources.at)
-                prefetch(source + next.offset + i * stride);
-        }
     }
 
     // This thread's planes' entries of an [n, c] tensor.
@@ -75,7 +48,7 @@ class Share {
         if (mine.count > 0 || mine.edge >= 0) {
 #pragma unroll
             for (int i = 0; i < planes; i++)
-                values[i] = tensor[first_plane + lane % columns * planes + i];
+                values[i] = tensor[first_plane + crew.lane % columns * planes + i];
         }
         return values;
     }
@@ -87,10 +60,10 @@ class Share {
             loose = load<1, Reuse::likely>(mine.edge);
 #pragma unroll 1
         for (int b = 0; b < batches; b++) {
-            if (b < geometry.stashed || b == batches - 1)
-                load_batch<last_use>(b);
-            else
+            if (is_reread(b))
                 load_batch<Reuse::likely>(b);
+            else
+                load_batch<last_use>(b);
 #pragma unroll
             for (int i = 0; i < batch; i++) {
                 if (has(b, i))
@@ -113,11 +86,16 @@ class Share {
             visit(Vector<dtype, 1>::load(tensor + mine.edge));
     }
 
-    // Starts to fetch a tensor that the first steps of `scatter` will read.
-    __device__ void expect(const Value *tensor) const {
-#pragma unroll 1
-        for (int i = max(mine.count - 2 * batch, 0); i < mine.count; i++)
-            prefetch(tensor + mine.offset + i * stride);
+    // The result means something only in an owner.
+    template <class Rule>
+    __device__ Tally<1> reduce(const Tally<planes> &tally) {
+        Tally<1> total = crew.reduce<Rule>(tally);
+        return team.members == 1 ? total : team.combine<Rule>(crew, total, [&] { fetch_ahead(); });
+    }
+
+    template <class T>
+    __device__ Array<T, planes> broadcast(const T &from_owner) {
+        return crew.broadcast(from_owner);
     }
 
     // Stores what `produce` makes of each item and its offset.
@@ -127,7 +105,7 @@ class Share {
         for (int b = batches - 1; b >= 0; b--) {
             if (b < geometry.stashed)
                 each_stashed(b, [](auto &vector, auto &slot) { vector = slot; });
-            else if (b < batches - 1)
+            else if (is_reread(b))
                 load_batch<last_use>(b);
             int64_t offset = mine.offset + b * batch * stride;
 #pragma unroll
@@ -140,62 +118,45 @@ class Share {
             Vector<dtype, 1>::round(produce(loose, mine.edge)).store(output + mine.edge);
     }
 
-    // The result means something only in an owner.
-    template <class Rule>
-    __device__ Tally<1> reduce(const Tally<planes> &tally) {
-        Tally<1> total = fold_warp<Rule, warp_size / 2>(tally, lane % columns * planes);
-        if (overlap == 2)
-            let_later_kernels_start();
-        if (within_warp())
-            return total;
-        __syncthreads();
-        int first_warp = (threadIdx.x - lane) / warp_size;
-        total = merge_entries<Rule, 1>(lanes / warp_size, [&](int owned, int warp, Tally<1> &entry) {
-            entry = scratch.by_warp[owned][first_warp + warp];
-            return true;
-        });
-        if (geometry.team == 1)
-            return total;
-
-        team.exchange(lane % helpers == 0 && lane / helpers < channels, lane / helpers, total);
-        prefetch_next();
-        return merge_entries<Rule, Team::reads_at_once>(
-            geometry.team, [&](int owned, int member, Tally<1> &entry) { return team.read(owned, member, entry); });
+    // Starts to fetch what the first steps of `scatter` will read of another tensor.
+    __device__ void expect(const Value *tensor) const {
+#pragma unroll 1
+        for (int i = max(mine.count - 2 * batch, 0); i < mine.count; i++)
+            prefetch(tensor + mine.offset + i * stride);
     }
 
-    // Each call must follow a `reduce`, whose barrier keeps it from overwriting the one before.
-    template <class T>
-    __device__ Array<T, planes> broadcast(const T &from_owner) {
-        static_assert(sizeof(T) <= 3 * sizeof(Wide));
-        if (within_warp())
-            return {shuffle(from_owner, threadIdx.x - lane)};
-        T *table = reinterpret_cast<T *>(scratch.broadcast) + threadIdx.x / lanes * channels;
-        if (lane % helpers == 0 && lane / helpers < channels)
-            table[lane / helpers] = from_owner;
-        __syncthreads();
-        return reinterpret_cast<Array<T, planes> *>(table)[lane % columns];
+    // Names the slab that this thread takes next. While its team waits, `fetch_ahead` gives the memory work to do.
+    __device__ void look_ahead(uint64_t slab, bool live) { next = locate(slab, live); }
+
+    __device__ void fetch_ahead() const {
+#pragma unroll 1
+        for (int i = 0; i < min(next.count, batch); i++) {
+            for (const Value *source : sources.at)
+                prefetch(source + next.offset + i * stride);
+        }
     }
 
   private:
+    static constexpr Reuse last_use = streaming ? Reuse::never : Reuse::likely;
+
     const Geometry &geometry;
     Array<const Value *, inputs> sources;
-    Scratch &scratch;
+    Crew &crew;
     Team &team;
-    unsigned lanes, lane;
-    unsigned helpers; // the neighbouring threads that merge one plane's entries; the first is its owner
     int batches, row_step;
     int64_t stride, first_plane;
     Span mine, next{};
     Item<width> held[batch]{};
     Item<1> loose{};
 
+    __device__ uint64_t slabs_across() const { return (geometry.c + channels - 1) / channels; }
+    __device__ bool is_reread(int b) const { return rereads && b >= geometry.stashed && b < batches - 1; }
+
     // The first test lets the compiler drop the second where it knows that all batches are full.
     __device__ bool has(int b, int i) const { return mine.count == batches * batch || b * batch + i < mine.count; }
-    __device__ bool within_warp() const { return planar && lanes <= warp_size; }
-    __device__ uint64_t slabs_across() const { return (geometry.c + channels - 1) / channels; }
 
     __device__ Span locate(uint64_t slab, bool live) const {
-        int row = team.member * (lanes / columns) + lane / columns;
+        int row = team.member * (crew.lanes / columns) + crew.lane / columns;
         int64_t rows = spatial;
         Span span{0, 0, -1};
         if constexpr (planar) {
@@ -205,7 +166,7 @@ class Share {
             if (has_edges(width) && live && row < spatial - rows * width)
                 span.edge = start + row + (row < head ? 0 : rows * width);
         } else {
-            int64_t first_channel = slab % slabs_across() * channels + lane % columns * width;
+            int64_t first_channel = slab % slabs_across() * channels + crew.lane % columns * width;
             span.offset = (slab / slabs_across() * spatial + row) * geometry.c + first_channel;
             live = live && (geometry.c % channels == 0 || first_channel < geometry.c);
         }
@@ -241,67 +202,5 @@ class Share {
 #pragma unroll
         for (int i = 0; i < batch * inputs; i++)
             move(held[i / inputs][i % inputs], slots[i * threads]);
-    }
-
-    // Merges the rows that a warp holds, and leaves the results in `by_warp`. While a thread has several planes, each
-    // step hands half of them to its partner, which halves the shuffles and merges too. `first` is its first plane.
-    template <class Rule, int mask, int size>
-    __device__ Tally<1> fold_warp(Tally<size> tally, int first) {
-        if constexpr (mask < columns) {
-            bool repeats_another_lane = lane % (warp_size / planes) >= columns;
-            if (!within_warp() && !repeats_another_lane) {
-#pragma unroll
-                for (int i = 0; i < size; i++)
-                    scratch.by_warp[first + i][threadIdx.x / warp_size] = {tally.count, tally.first[i],
-                                                                           tally.second[i]};
-            }
-            return {tally.count, tally.first[0], tally.second[0]};
-        } else if constexpr (size == 1) {
-            if (!planar || mask < lanes)
-                Rule::merge(tally, shuffle_xor(tally, mask));
-            return fold_warp<Rule, mask / 2>(tally, first);
-        } else {
-            constexpr int half = size / 2;
-            bool upper = lane & mask;
-            Tally<half> kept{tally.count}, handed{tally.count};
-#pragma unroll
-            for (int i = 0; i < half; i++) {
-                kept.first[i] = upper ? tally.first[half + i] : tally.first[i];
-                kept.second[i] = upper ? tally.second[half + i] : tally.second[i];
-                handed.first[i] = upper ? tally.first[i] : tally.first[half + i];
-                handed.second[i] = upper ? tally.second[i] : tally.second[half + i];
-            }
-            Rule::merge(kept, shuffle_xor(handed, mask));
-            return fold_warp<Rule, mask / 2>(kept, first + (upper ? half : 0));
-        }
-    }
-
-    // Merges each plane's entries into its owner. read(plane, index, entry) is false if that entry has yet to come.
-    template <class Rule, int at_once, class Read>
-    __device__ Tally<1> merge_entries(unsigned entries, Read read) const {
-        unsigned owned = lane / helpers;
-        Tally<1> total{};
-        if (owned >= channels) // true for whole warps only
-            return total;
-        for (unsigned turn = 0; turn < entries; turn += at_once * helpers) {
-            Tally<1> got[at_once]{};
-            for (bool complete = false; !complete;) {
-                complete = true;
-#pragma unroll
-                for (unsigned i = 0, index = turn + lane % helpers; i < at_once; i++, index += helpers) {
-                    if (index < entries)
-                        complete &= read(owned, index, got[i]);
-                }
-            }
-#pragma unroll
-            for (int i = 1; i < at_once; i++)
-                Rule::merge(got[0], got[i]);
-            if (turn > 0)
-                Rule::merge(got[0], total);
-            total = got[0];
-        }
-        for (unsigned mask = 1; mask < helpers && mask < entries; mask *= 2)
-            Rule::merge(total, shuffle_xor(total, mask));
-        return total;
     }
 };

@@ -93,3 +93,30 @@ struct Sums {
         }
     }
 };
+
+// `helpers` neighbouring lanes merge entries 0 to `entries` - 1 in a fixed order, and the first lane gets the result.
+// read(index, entry) is false if that entry has yet to come. Whole warps must call it.
+template <class Rule, int reads_at_once, class Read>
+__device__ Tally<1> merge_entries(unsigned helpers, unsigned entries, Read read) {
+    Tally<1> total{};
+    for (unsigned turn = 0; turn < entries; turn += reads_at_once * helpers) {
+        Tally<1> got[reads_at_once]{};
+        for (bool complete = false; !complete;) {
+            complete = true;
+#pragma unroll
+            for (unsigned i = 0, index = turn + threadIdx.x % helpers; i < reads_at_once; i++, index += helpers) {
+                if (index < entries)
+                    complete &= read(index, got[i]);
+            }
+        }
+#pragma unroll
+        for (int i = 1; i < reads_at_once; i++)
+            Rule::merge(got[0], got[i]);
+        if (turn > 0)
+            Rule::merge(got[0], total);
+        total = got[0];
+    }
+    for (unsigned mask = 1; mask < helpers && mask < entries; mask *= 2)
+        Rule::merge(total, shuffle_xor(total, mask));
+    return total;
+}
