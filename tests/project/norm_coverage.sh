@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# On each kind of GPU, some variant takes every valid norm key, with a fallback for any address; invalid keys are refused.
+# shellcheck source=../check.sh
+source "$KILN_SOURCE_DIR/tests/check.sh"
+
+cat >norms.yaml <<'END'
+kernels:
+  - {op: instance_norm_fwd, dtype: bf16, layout: [nchw, nhwc]}
+  - {op: instance_norm_bwd, dtype: bf16, layout: [nchw, nhwc]}
+END
+exits 0 kilnc norms.yaml --sm 75,80,90 -o .
+says 'no spills'
+
+for key in instance_norm_{fwd,bwd}" dtype=bf16 layout="{nchw,nhwc}; do
+    for shape in 'n=0 c=1 spatial=1' 'n=1 c=3 spatial=49' 'n=2 c=64 spatial=4097' 'n=2 c=64 spatial=20000' \
+        'n=1 c=8 spatial=5000000000' 'n=5000000000 c=8 spatial=1' 'n=1 c=5000000000 spatial=2'; do
+        for sm in 75 86 90; do
+            exits 0 kiln explain norms.kiln "$key $shape" --sm $sm --json
+            output=${output%%\"others\"*}
+            says __unaligned__
+        done
+    done
+done
+
+refuses() {
+    exits 1 kiln explain norms.kiln "instance_norm_fwd n=1 $1" --sm 90
+    says "$2"
+}
+refuses 'c=0 spatial=5' 'c=0 must be at least 1'
+refuses 'c=1 spatial=0' 'spatial=0 must be at least 1'
+refuses 'c=1 spatial=1 dtype=bf16 param_dtype=f16' 'param_dtype=f16 must be dtype=bf16'
+refuses 'c=1 spatial=1 stat_dtype=f64' 'stat_dtype=f64 must be dtype=f32'
