@@ -22,7 +22,7 @@ static const char *build(const Options *options, const Toolchain *toolchain, con
     Requests requests = expand_manifest(&manifest, catalog, options->max_variants);
     Variants variants = select_variants(catalog, requests, &selection);
     Units units = group_variants(variants);
-    compile_units(catalog, units, &flags, toolchain, options);
+    compile_units(units, &flags, toolchain, options);
 
     Strings outputs = {0};
     const char *summary = publish(options, variants, units, &outputs);

@@ -142,6 +142,8 @@ typedef struct {
     const char *refusal; /* why the template cannot serve these bounds; if null, the rest is valid */
     NamedValues knobs;
     Recipe recipe;
+
+    uint32_t image; /* its fatbin's index in the pack, once that is linked */
 } Variant;
 typedef LIST(Variant *) Variants;
 

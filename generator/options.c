@@ -93,21 +93,12 @@ static size_t parse_count(const Option *option, const char *value) {
     return (size_t)count;
 }
 
-static void add_targets(Options *options, const char *list) {
-    static const char separators[] = ", \t\n";
-    for (list += strspn(list, separators); *list; list += strspn(list, separators)) {
-        const char *name = copy_text(list, strcspn(list, separators));
-        if (strcmp(name, "host") == 0)
-            fail_usage("--sm host is not in this version of kilnc");
-        PUSH(options->targets, name);
-        list += strlen(name);
-    }
-}
-
 static void apply_option(Options *options, const Option *option, const char *value) {
     switch (option->kind) {
     case OPTION_SM:
-        add_targets(options, value);
+        add_words(&options->targets, split_words(value, ", \t\n"));
+        if (has_word(options->targets, "host"))
+            fail_usage("--sm host is not in this version of kilnc");
         break;
     case OPTION_OUTPUT:
         options->output_folder = value;
@@ -157,7 +148,7 @@ static int parse_option(Options *options, const char *word, const char *next_wor
         return 1;
     }
     const char *value = attached ? attached : next_word;
-    if (!value || !value[0] || (!attached && strncmp(value, "--", 2) == 0))
+    if (!value || !value[0] || (!attached && starts_with(value, "--")))
         fail_usage("%s needs a value", option->name);
     apply_option(options, option, value);
     return attached ? 1 : 2;

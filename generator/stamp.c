@@ -6,24 +6,23 @@
 #include <xxhash.h>
 
 #include "files.h"
-#include "process.h"
 
 static const char *spell_hash(uint64_t hash) { return format("%016" PRIx64, hash); }
 
-static void add_word(Text *text, const char *word) { append_bytes(text, word, strlen(word) + 1); }
+static void append_word(Text *text, const char *word) { append_bytes(text, word, strlen(word) + 1); }
 
 Stamp stamp_of(const Options *options, const Toolchain *toolchain, const char *builtin_templates) {
     Text settings = {0};
-    add_word(&settings, spell_hash(hash_path("/proc/self/exe")));
-    add_word(&settings, toolchain->nvcc);
-    add_word(&settings, toolchain->identity);
-    add_word(&settings, builtin_templates);
-    add_word(&settings, real_path(".")); /* the recorded paths may be relative */
-    add_word(&settings, options->manifest);
-    add_word(&settings, options->output_folder);
-    add_word(&settings, format("%d %d %zu", options->with_reference, options->with_ptx, options->max_variants));
+    append_word(&settings, spell_hash(hash_path("/proc/self/exe")));
+    append_word(&settings, toolchain->nvcc);
+    append_word(&settings, toolchain->identity);
+    append_word(&settings, builtin_templates);
+    append_word(&settings, real_path(".")); /* the recorded paths may be relative */
+    append_word(&settings, options->manifest);
+    append_word(&settings, options->output_folder);
+    append_word(&settings, format("%d %d %zu", options->with_reference, options->with_ptx, options->max_variants));
     for (size_t i = 0; i < options->targets.count; i++)
-        add_word(&settings, options->targets.items[i]);
+        append_word(&settings, options->targets.items[i]);
     return (Stamp){join_path(options->work_folder, STAMP_NAME),
                    spell_hash(XXH3_64bits(settings.data, settings.length))};
 }
@@ -49,11 +48,11 @@ void write_stamp(Stamp stamp, Strings outputs, const char *summary) {
         PUSH(files, (Input){outputs.items[i], hash_path(outputs.items[i])});
 
     Text content = {0};
-    add_word(&content, stamp.settings);
-    add_word(&content, summary);
+    append_word(&content, stamp.settings);
+    append_word(&content, summary);
     for (size_t i = 0; i < files.count; i++) {
-        add_word(&content, files.items[i].path);
-        add_word(&content, spell_hash(files.items[i].hash));
+        append_word(&content, files.items[i].path);
+        append_word(&content, spell_hash(files.items[i].hash));
     }
     write_file(stamp.path, content.data, content.length);
 }

@@ -5,7 +5,6 @@
 #include <strings.h>
 
 #include "element.h"
-#include "manifest.h"
 #include "numbers.h"
 
 Strings field_names(const Op *op) {
@@ -13,6 +12,13 @@ Strings field_names(const Op *op) {
     for (size_t i = 0; i < op->fields.count; i++)
         PUSH(names, op->fields.items[i].name);
     return names;
+}
+
+int field_index(const Op *op, const char *name) {
+    for (size_t i = 0; i < op->fields.count; i++)
+        if (strcmp(op->fields.items[i].name, name) == 0)
+            return (int)i;
+    return -1;
 }
 
 Strings choice_names(const Field *field) {
@@ -32,7 +38,7 @@ const char *choice_name(const Field *field, int64_t value) {
 const Expression *fold_with_bounds(const Expression *expression, const pack_bound *bounds, size_t count) {
     int64_t known[PACK_MAX_FIELDS];
     for (size_t i = 0; i < PACK_MAX_FIELDS; i++)
-        known[i] = i < count && bounds[i].min == bounds[i].max ? bounds[i].min : PACK_INVALID;
+        known[i] = i < count && is_fixed(bounds[i]) ? bounds[i].min : PACK_INVALID;
     return substitute(expression, known, NULL);
 }
 
@@ -163,7 +169,7 @@ static void append_bound(Text *text, const Field *field, pack_bound bound) {
         return;
     }
     append(text, "%" PRId64, bound.min);
-    if (bound.max == bound.min)
+    if (is_fixed(bound))
         return;
     append(text, "..");
     if (bound.max != INT64_MAX)
@@ -193,15 +199,19 @@ const char *describe_bounds(const Op *op, const pack_bound *bounds) {
     return text.data;
 }
 
+const char *placeholder_at(const char *text) {
+    size_t length = *text == '{' ? strspn(text + 1, NAME_CHARACTERS) : 0;
+    return length && text[length + 1] == '}' ? copy_text(text + 1, length) : NULL;
+}
+
 const char *fill_message(const char *message, const Op *op, const pack_bound *bounds) {
-    Strings names = field_names(op);
     Text text = {0};
     while (*message) {
-        const char *close = *message == '{' ? strchr(message, '}') : NULL;
-        size_t index = close ? find_word(names, copy_text(message + 1, (size_t)(close - message) - 1)) : names.count;
-        if (close && index < names.count) {
+        const char *name = placeholder_at(message);
+        int index = name ? field_index(op, name) : -1;
+        if (index >= 0) {
             append_bound(&text, &op->fields.items[index], bounds[index]);
-            message = close + 1;
+            message += strlen(name) + strlen("{}");
         } else {
             append_bytes(&text, message++, 1);
         }

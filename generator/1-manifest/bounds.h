@@ -15,6 +15,7 @@ typedef LIST(BoundRun) BoundRuns;
 /* Everything that a value of the manifest asks for: at least one run. */
 BoundRuns read_bounds(const Op *op, const Field *field, const Yaml *value);
 
+static inline bool is_fixed(pack_bound bound) { return bound.min == bound.max; }
 static inline pack_bound fixed_bound(int64_t value) { return (pack_bound){value, value, 1, value}; }
 static inline pack_bound open_bound(const Field *field) { return (pack_bound){0, INT64_MAX, 1, field->sample}; }
 
@@ -22,7 +23,20 @@ static inline pack_bound open_bound(const Field *field) { return (pack_bound){0,
 const Expression *fold_with_bounds(const Expression *expression, const pack_bound *bounds, size_t count);
 
 Strings field_names(const Op *op);
+int field_index(const Op *op, const char *name); /* -1 if there is none */
 Strings choice_names(const Field *field);
 const char *choice_name(const Field *field, int64_t value); /* or null */
+
+/* The request for the general variants that go with this one: the same choices, and every dimension open. */
+Request general_request(const Request *request);
+
+/* As a user would write it: "column_sum dtype=f16 m=128 n=1..64". Defaults and open dimensions are left out. */
+const char *describe_bounds(const Op *op, const pack_bound *bounds);
+
+/* placeholder = "{" name "}". Gives its name, or null if the text does not start with one. */
+const char *placeholder_at(const char *text);
+
+/* A requirement's message, with each {field} replaced by its value or its range. */
+const char *fill_message(const char *message, const Op *op, const pack_bound *bounds);
 
 #endif

@@ -202,7 +202,7 @@ static BoundRuns read_knob(const Op *op, const char *name, const Yaml *value) {
     BoundRuns runs = read_bounds(op, &(Field){.name = name}, value);
     for (size_t i = 0; i < runs.count; i++) {
         BoundRun run = runs.items[i];
-        if (run.first.min != run.first.max || (uint64_t)run.first.min + run.count - 1 > INT32_MAX)
+        if (!is_fixed(run.first) || (uint64_t)run.first.min + run.count - 1 > INT32_MAX)
             fail(value->place, "the knob %s takes whole numbers up to %d", name, INT32_MAX);
     }
     return runs;

@@ -1,7 +1,6 @@
 /* Reads a manifest's settings, and gathers its entries and those of the files that it includes. */
 #include "manifest.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -55,7 +54,7 @@ static void read_folders(const Yaml *value, Strings *folders) {
 
 /* define: NAME ['(' parameters ')'] ['=' value] */
 static void add_define(Gathering *gathering, const char *define, Place place) {
-    size_t length = strspn(define, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+    size_t length = strspn(define, NAME_CHARACTERS);
     if (length == 0 || (define[0] >= '0' && define[0] <= '9') || !strchr("(=", define[length]))
         fail(place, "expected a define, as NAME or NAME=VALUE, but found '%s'", define);
     if (strpbrk(define, "\r\n"))
@@ -139,9 +138,7 @@ static const char *describe_cycle(const ManifestFile *first, const ManifestFile 
 
 /* A file that is included twice counts once, so that includes cannot multiply. */
 static bool is_first_visit(Gathering *gathering, ManifestFile *file, Place wanted_at) {
-    char *real_path = realpath(file->path, NULL);
-    void **known = named_slot(&gathering->files, real_path ? real_path : file->path);
-    free(real_path);
+    void **known = named_slot(&gathering->files, real_path(file->path));
     const ManifestFile *earlier = *known;
     if (earlier && !earlier->finished)
         fail(wanted_at, "the includes form a cycle: %s", describe_cycle(earlier, file));

@@ -24,13 +24,4 @@ Manifest read_manifest(const char *path);
  * repeats. Fails as soon as there are more than `most`. */
 Requests expand_manifest(const Manifest *manifest, Catalog *catalog, size_t most);
 
-/* The request for the general variants that go with this one: the same choices, and every dimension open. */
-Request general_request(const Request *request);
-
-/* As a user would write it: "column_sum dtype=f16 m=128 n=1..64". Defaults and open dimensions are left out. */
-const char *describe_bounds(const Op *op, const pack_bound *bounds);
-
-/* A requirement's message, with each {field} replaced by its value or its range. */
-const char *fill_message(const char *message, const Op *op, const pack_bound *bounds);
-
 #endif

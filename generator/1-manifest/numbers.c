@@ -73,7 +73,7 @@ static const char *evaluate(Decimal decimal, int64_t *number) {
         int digit = i < written ? decimal.digits.data[i] - '0' : 0;
         if (i >= before_point && digit != 0)
             return not_a_number;
-        if (i<before_point && * number>(INT64_MAX - digit) / 10)
+        if (i < before_point && (INT64_MAX - digit) / 10 < *number)
             return too_large;
         if (i < before_point)
             *number = *number * 10 + digit;

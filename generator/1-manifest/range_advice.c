@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "bounds.h"
 #include "hash_table.h"
 
 enum { MOST_WITHOUT_ADVICE = 32 };
@@ -48,7 +49,7 @@ void advise_range(Requests requests) {
             continue; /* a sweep over knobs is meant to be many variants */
         for (size_t field = 0; field < request->op->fields.count; field++) {
             pack_bound bound = request->bounds[field];
-            if (request->op->fields.items[field].choices.count || bound.min != bound.max)
+            if (request->op->fields.items[field].choices.count || !is_fixed(bound))
                 continue;
             Series *series = find_series(&table, request, field);
             extend_series(series, bound.min);

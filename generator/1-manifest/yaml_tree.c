@@ -174,7 +174,7 @@ static const char *read_properties(const yaml_event_t *event, Place place) {
         anchor = event->data.mapping_start.anchor;
         tag = event->data.mapping_start.tag;
     }
-    if (tag && strstr((const char *)tag, "tag:yaml.org,") != (const char *)tag)
+    if (tag && !starts_with((const char *)tag, "tag:yaml.org,"))
         fail(place, "the YAML tag '%.64s' has no meaning here", (const char *)tag);
     return anchor ? format("%s", (const char *)anchor) : NULL;
 }
@@ -300,7 +300,7 @@ static const char *explain_key(const char *key, Strings known) {
 void check_yaml_keys(const Yaml *mapping, Strings known, const char *complaint) {
     for (size_t i = 0; i < mapping->pairs.count; i++) {
         const Yaml *key = mapping->pairs.items[i].key;
-        if (find_word(known, key->text) == known.count)
+        if (!has_word(known, key->text))
             fail(key->place, "%s '%s'%s", complaint, key->text, explain_key(key->text, known));
     }
 }

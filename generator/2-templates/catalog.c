@@ -100,7 +100,7 @@ static void list_template(Catalog *catalog, Origin file, size_t folder) {
             continue;
         Listing next = {token_text(found.outer), token_text(found.inner), file, folder,
                         .place = place_in_file(file.path, content, found.outer.start)};
-        if (!has_string(ops, next.op))
+        if (!has_word(ops, next.op))
             stranger = next;
         else if (!listing.op)
             listing = next;
@@ -158,7 +158,7 @@ Catalog *open_catalog(const TemplateSearch *search) {
 Strings op_names(const Catalog *catalog) {
     Strings names = {0};
     for (size_t i = 0; i < catalog->ops.count; i++)
-        add_string_once(&names, catalog->ops.items[i].op);
+        add_word_once(&names, catalog->ops.items[i].op);
     return names;
 }
 
@@ -179,7 +179,7 @@ static bool is_hidden(const Catalog *catalog, const Listing *op, const Listing *
 
 static int compare_templates(const void *first, const void *second) {
     const Template *a = *(Template *const *)first, *b = *(Template *const *)second;
-    return a->priority == b->priority ? strcmp(a->name, b->name) : a->priority > b->priority ? -1 : 1;
+    return a->priority == b->priority ? strcmp(a->name, b->name) : COMPARE(b->priority, a->priority);
 }
 
 static Op *read_op_and_templates(const Catalog *catalog, const Listing *listing) {

@@ -6,7 +6,6 @@
 
 #include "bounds.h"
 #include "catalog.h"
-#include "manifest.h"
 #include "targets.h"
 
 void append_unit_head(Text *text, pack_target architecture, Strings angle_includes) {
@@ -25,7 +24,7 @@ static void append_field(Text *text, const Field *field, pack_bound bound) {
     if (field->choices.count)
         append(text, "inline constexpr Pinned %s{%" PRId64 "}; // %s\n", field->name, bound.min,
                choice_name(field, bound.min));
-    else if (bound.min == bound.max)
+    else if (is_fixed(bound))
         append(text, "inline constexpr Fixed<%" PRId64 "> %s;\n", bound.min, field->name);
     else
         append(text, "inline constexpr Range<%" PRId64 ", %s, %" PRId64 ", %" PRId64 "> %s;\n", bound.min,
@@ -68,13 +67,12 @@ static void append_provenance(Text *text, const Variant *variant) {
 
 static uint64_t hash_on(uint64_t hash, Text text) { return XXH3_64bits_withSeed(text.data, text.length, hash); }
 
-UnitSource emit_unit(Catalog *catalog, Variants variants) {
-    (void)catalog;
+UnitSource emit_unit(Variants variants) {
     UnitSource unit = {0};
     Strings file_names = {0}, angle_includes = {0};
     for (size_t i = 0; i < variants.count; i++) {
         const struct TemplateSource *template = variants.items[i]->template->source;
-        if (has_string(file_names, template->bound.name))
+        if (has_word(file_names, template->bound.name))
             continue;
         PUSH(file_names, template->bound.name);
         PUSH(unit.includes, template->bound);
@@ -82,7 +80,7 @@ UnitSource emit_unit(Catalog *catalog, Variants variants) {
         for (size_t j = 0; j < template->headers.count; j++)
             unit.hash = hash_on(unit.hash, template->headers.items[j].content);
         for (size_t j = 0; j < template->source.angle_includes.count; j++)
-            add_string_once(&angle_includes, template->source.angle_includes.items[j]);
+            add_word_once(&angle_includes, template->source.angle_includes.items[j]);
     }
 
     pack_target architecture = variants.items[0]->architecture;

@@ -1,12 +1,6 @@
 /* Lowering: running `rules` and `recipe` on symbols. What is known of the fields folds, the user's own functions are
  * inlined, and the words of language.cuh add to the op or the variant.
  *
- *     lower_expression.c   operators, names, constants
- *     lower_function.c     calls and statements
- *     lower_words.c        the words of language.cuh: those of both stages, and those of `rules`
- *     lower_recipe.c       those of `recipe`
- *     lower_parameters.c   binding a kernel's parameters
- *
  * Nothing here fails at once, because a requirement further on may show that the template does not apply at all. */
 #ifndef KILNC_LOWER_H
 #define KILNC_LOWER_H
@@ -95,7 +89,6 @@ Value choose(CXCursor at, const Expression *condition, Value a, Value b);
 Value list_of(const Value *parts, unsigned count);
 
 Value field_or_argument(const Lowering *lowering, const char *name); /* NOTHING if there is none */
-int field_index(const Op *op, const char *name);                     /* -1 if there is none */
 
 /* Whether this reaches a field, a knob or the target, through whatever declarations. */
 bool depends_on_variant(const Op *op, CXCursor cursor);

@@ -1,3 +1,4 @@
+/* Lowers operators, names, conversions and constants. */
 #include "lower.h"
 
 #include <string.h>
@@ -47,13 +48,6 @@ Value choose(CXCursor at, const Expression *condition, Value a, Value b) {
 }
 
 /* ---- Constants that clang evaluates ---- */
-
-int field_index(const Op *op, const char *name) {
-    for (size_t i = 0; i < op->fields.count; i++)
-        if (strcmp(op->fields.items[i].name, name) == 0)
-            return (int)i;
-    return -1;
-}
 
 /* In an op's header these have values, but only so that it compiles. */
 static bool is_placeholder(CXCursor variable) {

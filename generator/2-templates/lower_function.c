@@ -1,3 +1,4 @@
+/* Lowers calls and statements: the user's own functions are inlined. */
 #include "lower.h"
 
 #include <stdarg.h>

@@ -1,3 +1,4 @@
+/* Binds each of a kernel's parameters by its name, and checks its type. */
 #include "lower.h"
 
 #include <inttypes.h>
@@ -52,9 +53,9 @@ static void complain_of_name(const Receiver *receiver) {
     Lowering *lowering = receiver->lowering;
     Strings names = field_names(lowering->op);
     for (size_t i = 0; i < lowering->op->arguments.count; i++)
-        add_string_once(&names, lowering->op->arguments.items[i].name);
+        add_word_once(&names, lowering->op->arguments.items[i].name);
     for (unsigned i = 0; i < lowering->variable_count; i++)
-        add_string_once(&names, name_of(lowering->variables[i].declaration));
+        add_word_once(&names, name_of(lowering->variables[i].declaration));
     if (!receiver->name[0])
         complain(lowering, receiver->declaration, "a kernel's parameter is bound by its name, and this has none");
     else

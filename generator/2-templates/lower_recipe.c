@@ -1,3 +1,4 @@
+/* The words that only a recipe has: Workspaces, TensorMaps and launches. */
 #include "lower.h"
 
 #include <string.h>
@@ -25,9 +26,7 @@ Value declare_workspace(Lowering *lowering, const char *name, const Call *call) 
     const Expression *bytes = use_integer(lowering, call->cursor, size);
     if (bytes->needs & NEEDS_ARGUMENTS)
         complain(lowering, call->cursor,
-                 "the size of '%s' is needed at lookup, so it cannot depend on 'given' or "
-                 "'aligned'",
-                 name);
+                 "the size of '%s' is needed at lookup, so it cannot depend on 'given' or 'aligned'", name);
     if (bytes->max < 0)
         complain(lowering, call->cursor, "the size of '%s' is negative", name);
     PUSH(recipe->buffers, (Buffer){name, combine(PACK_SELECT, possible_at_lookup(lowering->path), bytes, constant(0))});
@@ -132,7 +131,7 @@ static const char *why_not_launchable(CXCursor kernel, const char *symbol) {
         return "is a function template: each variant is compiled by itself, so use constexpr values instead";
     if (clang_getCursorLinkage(kernel) != CXLinkage_External)
         return "is static or in an unnamed namespace, which makes its symbol differ from build to build";
-    if (strncmp(symbol, "_Z", 2) != 0)
+    if (!starts_with(symbol, "_Z"))
         return "is extern \"C\", which would give every variant the same symbol";
     return NULL;
 }

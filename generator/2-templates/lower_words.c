@@ -1,9 +1,8 @@
+/* The table of the words of language.cuh, and all of them but those that only a recipe has. */
 #include "lower.h"
 
 #include <float.h>
 #include <string.h>
-
-#include "manifest.h"
 
 /* ---- Integer functions ---- */
 
@@ -32,13 +31,6 @@ static Value lower_clamp(Lowering *lowering, const Call *call) {
 }
 
 /* ---- Requirements ---- */
-
-/* placeholder = "{" name "}". Gives its name, or null if there is none here. */
-static const char *placeholder_at(const char *text) {
-    size_t length =
-        *text == '{' ? strspn(text + 1, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789") : 0;
-    return length && text[length + 1] == '}' ? copy_text(text + 1, length) : NULL;
-}
 
 void add_requirement(Lowering *lowering, CXCursor at, const Expression *condition, const char *message) {
     condition = either(negation(lowering->path), condition);

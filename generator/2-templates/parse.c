@@ -23,8 +23,8 @@ static const char keywords_and_types[] =
     "KILN_INTEGER(8) KILN_INTEGER(16) KILN_INTEGER(32) KILN_INTEGER(64)\n"
     "using size_t = __SIZE_TYPE__; using ptrdiff_t = __PTRDIFF_TYPE__;\n"
     "using intptr_t = __INTPTR_TYPE__; using uintptr_t = __UINTPTR_TYPE__;\n"
-    "#define KILN_VECTORS(name, T) struct alignas(2 * sizeof(T)) name##2 { T x, y; }; struct name##3 { T x, y, z; "
-    "};\\\n"
+    "#define KILN_VECTORS(name, T) struct alignas(2 * sizeof(T)) name##2 { T x, y; }; \\\n"
+    "    struct name##3 { T x, y, z; }; \\\n"
     "    struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; }; \\\n"
     "    name##2 make_##name##2(T, T); name##4 make_##name##4(T, T, T, T);\n"
     "KILN_VECTORS(char, signed char) KILN_VECTORS(uchar, unsigned char) KILN_VECTORS(short, short)\n"
@@ -63,7 +63,7 @@ static Place place_at(const Source *source, CXSourceLocation location) {
     unsigned line, column;
     clang_getPresumedLocation(location, &file, &line, &column);
     const char *label = keep_string(file);
-    if (!label[0] || strncmp(label, UNSAVED_FOLDER, strlen(UNSAVED_FOLDER)) == 0)
+    if (!label[0] || starts_with(label, UNSAVED_FOLDER))
         return (Place){.file = source->origins.items[0].path};
     return place_of_label(source, label, line, column);
 }
@@ -102,8 +102,6 @@ static enum CXChildVisitResult stop_at_device_function(CXCursor cursor, CXCursor
 static bool is_in_device_function(const Parse *parse, Span span) {
     return clang_visitChildren(clang_getTranslationUnitCursor(parse->unit), stop_at_device_function, &span) != 0;
 }
-
-static bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
 
 /* libclang 14:  static_assert failed [due to requirement 'CONDITION'] ["MESSAGE"]
  * later:        static assertion failed [due to requirement 'CONDITION'] [: MESSAGE] */
@@ -186,12 +184,9 @@ const ParseError *first_mistake(ParseErrors errors) {
 /* ---- Parsing ---- */
 
 static Strings compiler_arguments(const TemplateSearch *search) {
-    static const char *const always[] = {"-xc++",           "-std=c++17",       "-nostdinc", "-w",
-                                         "-ferror-limit=0", "-fspell-checking", "-include"};
     Strings arguments = {0}, folders = include_folders(search);
-    for (size_t i = 0; i < sizeof always / sizeof *always; i++)
-        PUSH(arguments, always[i]);
-    PUSH(arguments, PRELUDE_FILE);
+    add_words(&arguments, WORDS("-xc++", "-std=c++17", "-nostdinc", "-w", "-ferror-limit=0", "-fspell-checking"));
+    add_words(&arguments, WORDS("-include", PRELUDE_FILE));
     PUSH(folders, UNSAVED_FOLDER "/include");
     for (size_t i = 0; i < folders.count; i++)
         PUSH(arguments, format("-I%s", folders.items[i]));

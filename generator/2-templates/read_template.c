@@ -24,7 +24,7 @@ static void find_knobs(Template *template, size_t start, Edits *edits) {
         const char *knob = token_text(name);
         if (field_index(template->op, knob) >= 0)
             fail(place_in_source(source, name.start), "the knob '%s' has the name of a key field", knob);
-        add_string_once(&template->knobs, knob);
+        add_word_once(&template->knobs, knob);
         PUSH(*edits, (Edit){(size_t)(word.start - source->text.data), (size_t)(word.end - source->text.data),
                             format("bound::%s", knob)});
     }

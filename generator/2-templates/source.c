@@ -4,17 +4,9 @@
 #include <string.h>
 
 #include "files.h"
-#include "process.h"
 #include "tokens.h"
 
 enum { DEEPEST_INCLUDE = 16, MOST_SOURCE_BYTES = 16 << 20 };
-
-bool has_string(Strings strings, const char *string) { return find_word(strings, string) < strings.count; }
-
-void add_string_once(Strings *strings, const char *string) {
-    if (!has_string(*strings, string))
-        PUSH(*strings, string);
-}
 
 Text read_source_file(const char *path, Place wanted_at) {
     return plain_text(read_input(path, MOST_SOURCE_BYTES, wanted_at));
@@ -140,7 +132,7 @@ static bool is_already_included(const Expansion *expansion, const char *real) {
     for (const Expansion *open = expansion; open; open = open->outer)
         if (strcmp(open->real_path, real) == 0 && has_guard(open->content))
             return true;
-    return has_string(expansion->source->finished, real);
+    return has_word(expansion->source->finished, real);
 }
 
 static void expand_quoted(const Expansion *expansion, Include include) {
@@ -169,8 +161,8 @@ static void expand_include(Expansion *expansion, Token directive) {
     copy_until(expansion, directive.start);
     if (!include.name)
         note_problem(expansion, include.start, "write the file's name here, as \"name\" or <name>");
-    else if (!include.is_quoted || strncmp(include.name, "kiln/", strlen("kiln/")) == 0)
-        add_string_once(&expansion->source->angle_includes, include.name);
+    else if (!include.is_quoted || starts_with(include.name, "kiln/"))
+        add_word_once(&expansion->source->angle_includes, include.name);
     else
         expand_quoted(expansion, include);
     resume_after(expansion, directive);
@@ -182,11 +174,11 @@ static void expand_directive(Expansion *expansion, Token directive) {
     if (token_is(name, "include")) {
         expand_include(expansion, directive);
     } else if (token_is(name, "pragma") && token_is(operand, "once")) {
-        add_string_once(&expansion->source->finished, expansion->real_path);
+        add_word_once(&expansion->source->finished, expansion->real_path);
         copy_until(expansion, directive.start);
         resume_after(expansion, directive);
     } else if ((token_is(name, "define") || token_is(name, "undef")) && operand.kind == TOKEN_WORD) {
-        add_string_once(&expansion->source->macros, token_text(operand));
+        add_word_once(&expansion->source->macros, token_text(operand));
     } else if (token_is(name, "else") || token_is(name, "elif") || token_is(name, "endif")) {
         /* The branch before this may have been skipped, with the #line that ends an expansion. */
         copy_until(expansion, directive.end);
@@ -211,7 +203,7 @@ static void expand(Expansion expansion) {
 
 Origin flatten(Source *source, const TemplateSearch *search, Origin file) {
     file = add_origin(source, file);
-    add_string_once(&source->finished, real_path(file.path));
+    add_word_once(&source->finished, real_path(file.path));
     expand((Expansion){source, search, .file = file});
     return file;
 }
@@ -233,8 +225,7 @@ void append_edited(Text *result, Text text, Edits edits) {
 
 Strings include_folders(const TemplateSearch *search) {
     Strings folders = {0};
-    for (size_t i = 0; i < search->include_dirs.count; i++)
-        PUSH(folders, search->include_dirs.items[i]);
+    add_words(&folders, search->include_dirs);
     PUSH(folders, join_path(search->builtin, "include"));
     return folders;
 }
@@ -251,7 +242,7 @@ static const char *find_header(Strings folders, const char *name, const char *be
 static void reach_header(Headers *headers, Strings *seen, Strings folders, const char *name, const char *beside) {
     Header header = {.name = name, .path = find_header(folders, name, beside)};
     const char *identity = header.path ? real_path(header.path) : name;
-    if (has_string(*seen, identity))
+    if (has_word(*seen, identity))
         return;
     PUSH(*seen, identity);
     header.content = header.path ? read_source_file(header.path, NOWHERE) : (Text){.data = ""};

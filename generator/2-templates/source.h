@@ -54,7 +54,4 @@ Headers reach_headers(const TemplateSearch *search, Strings angle_includes);
 
 Strings include_folders(const TemplateSearch *search);
 
-bool has_string(Strings strings, const char *string);
-void add_string_once(Strings *strings, const char *string);
-
 #endif

@@ -4,7 +4,6 @@
 #include "catalog.h"
 #include "emit.h"
 #include "lower.h"
-#include "manifest.h"
 
 enum { MOST_VARIANTS_A_PARSE = 32 };
 
@@ -26,7 +25,7 @@ static void check_pinned_knobs(const Variant *variant) {
     const Template *template = variant->template;
     for (size_t i = 0; i < variant->pinned_knobs.count; i++) {
         const char *name = variant->pinned_knobs.items[i].name;
-        if (!has_string(template->knobs, name))
+        if (!has_word(template->knobs, name))
             fail(variant->requested_at, "%s::%s has no knob '%s'%s", template->op->name, template->name, name,
                  suggest(name, template->knobs));
     }

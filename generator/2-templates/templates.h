@@ -37,6 +37,6 @@ typedef struct {
 
 /* The .cu file of some variants of one architecture. nvcc compiles it with -std=c++17 --expt-relaxed-constexpr, the
  * search's defines, and the search's include_dirs and builtin/include on its include path. */
-UnitSource emit_unit(Catalog *catalog, Variants variants);
+UnitSource emit_unit(Variants variants);
 
 #endif

@@ -35,7 +35,7 @@ static uint64_t hash_of(const Variant *variant) {
 static int compare_members(const void *left, const void *right) {
     const Member *a = left, *b = right;
     int order = strcmp(a->kind, b->kind);
-    order = order ? order : (a->hash > b->hash) - (a->hash < b->hash);
+    order = order ? order : COMPARE(a->hash, b->hash);
     return order ? order : strcmp(a->variant->name, b->variant->name);
 }
 

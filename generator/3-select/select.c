@@ -6,8 +6,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "bounds.h"
 #include "hash_table.h"
-#include "manifest.h"
 #include "variant.h"
 
 enum { MOST_THREADS_PER_BLOCK = 1024 };

@@ -13,7 +13,7 @@ typedef LIST(pack_target) Architectures;
 const char *name_of_target(pack_target target) { return format("%s", kiln_name_target(target).text); }
 
 int compare_targets(pack_target a, pack_target b) {
-    return a.sm != b.sm ? (a.sm > b.sm) - (a.sm < b.sm) : (a.suffix > b.suffix) - (a.suffix < b.suffix);
+    return a.sm != b.sm ? COMPARE(a.sm, b.sm) : COMPARE(a.suffix, b.suffix);
 }
 
 static int compare_pointed(const void *a, const void *b) {

@@ -6,8 +6,6 @@
 #include "bounds.h"
 #include "target_list.h"
 
-static bool is_fixed(pack_bound bound) { return bound.min == bound.max; }
-
 bool same_bounds(const Op *op, const pack_bound *a, const pack_bound *b) {
     return op->fields.count == 0 || memcmp(a, b, op->fields.count * sizeof *a) == 0;
 }
@@ -66,8 +64,6 @@ const char *name_variant(const Variant *variant) {
 }
 
 /* ---- Order ---- */
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 static unsigned rank_of(const Variant *variant) { return variant->flags & PACK_REFERENCE ? 2 : variant->flags != 0; }
 

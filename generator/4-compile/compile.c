@@ -13,11 +13,6 @@
 #include "process.h"
 #include "workshop.h"
 
-static void add_words(Strings *list, Strings words) {
-    for (size_t i = 0; i < words.count; i++)
-        PUSH(*list, words.items[i]);
-}
-
 /* ---- The commands ----
  *
  * nvcc splits -D and -I at commas and lets a shell expand them. So macros reach it in a file, and folders through
@@ -106,8 +101,8 @@ static bool discard_if_stale(Workshop *workshop, const Unit *unit, Text hash) {
 }
 
 /* Returns whether it has to be compiled. */
-static bool prepare_unit(Workshop *workshop, Catalog *catalog, const Unit *unit, uint64_t settings) {
-    UnitSource source = emit_unit(catalog, unit->variants);
+static bool prepare_unit(Workshop *workshop, const Unit *unit, uint64_t settings) {
+    UnitSource source = emit_unit(unit->variants);
     Text entries = list_entries(unit), hash = {0};
     put_file(workshop, file_of(unit, "cu"), source.content);
     put_file(workshop, file_of(unit, "entries"), entries);
@@ -175,8 +170,7 @@ static void note_drivers(Unit *unit, const Commands *commands, bool strongly_com
     unit->ptx_driver = commands->with_ptx ? 1000 * toolchain->major + 10 * toolchain->minor : 0;
 }
 
-void compile_units(Catalog *catalog, Units units, const Flags *flags, const Toolchain *toolchain,
-                   const Options *options) {
+void compile_units(Units units, const Flags *flags, const Toolchain *toolchain, const Options *options) {
     Workshop workshop = open_workshop(options->work_folder, options->output_folder);
     Commands commands = {.toolchain = toolchain, .folder = workshop.folder, .with_ptx = options->with_ptx};
     choose_nvcc_flags(&commands, &workshop, flags);
@@ -194,7 +188,7 @@ void compile_units(Catalog *catalog, Units units, const Flags *flags, const Tool
     uint64_t settings = hash_settings(&commands, macros);
     size_t changed = 0;
     for (size_t i = 0; i < units.count; i++)
-        changed += prepare_unit(&workshop, catalog, &units.items[i], settings);
+        changed += prepare_unit(&workshop, &units.items[i], settings);
     sweep_workshop(&workshop);
 
     size_t jobs = options->jobs ? options->jobs : affordable_jobs();

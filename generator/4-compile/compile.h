@@ -9,7 +9,6 @@
 
 /* Compiles the units that have changed, and fills in every unit's fatbin and drivers and every launch's registers,
  * static shared memory and spills. The work folder stays locked from then on. */
-void compile_units(Catalog *catalog, Units units, const Flags *flags, const Toolchain *toolchain,
-                   const Options *options);
+void compile_units(Units units, const Flags *flags, const Toolchain *toolchain, const Options *options);
 
 #endif

@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "files.h"
 #include "process.h"
 #include "target_list.h"
 
@@ -35,7 +36,7 @@ static const char rules[] =
 
 /* Quotes it for the shell, and the result for Ninja. */
 static void append_word(Text *file, const char *word) {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/";
+    static const char plain[] = NAME_CHARACTERS "-+=.,/";
     if (strpbrk(word, "\n\r"))
         fail(NOWHERE, "a path or a flag for the compilers cannot hold a line break: '%s'", word);
     if (word[0] && !word[strspn(word, plain)]) {
@@ -102,8 +103,6 @@ typedef struct {
     bool command_follows;
     time_t last_shown;
 } Progress;
-
-static bool starts_with(const char *line, const char *start) { return strncmp(line, start, strlen(start)) == 0; }
 
 static void clear_line(Progress *progress) {
     if (progress->line_is_open)

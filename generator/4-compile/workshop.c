@@ -1,6 +1,5 @@
 #include "workshop.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -9,22 +8,9 @@
 #include <unistd.h>
 
 #include "files.h"
-#include "process.h"
 #include "stamp.h"
 
 static const char lock_name[] = "kilnc.lock"; /* which also marks the folder as kilnc's */
-
-Strings names_in(const char *folder) {
-    Strings names = {0};
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return names;
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-            PUSH(names, format("%s", entry->d_name));
-    closedir(listing);
-    return names;
-}
 
 /* The descriptor is left open, and the compilers inherit it: should kilnc be killed, the next one waits for them. */
 static void take_lock(const char *path) {
@@ -38,8 +24,7 @@ static void take_lock(const char *path) {
 }
 
 static bool lies_within(const char *inner, const char *outer) {
-    const char *prefix = format("%s/", real_path(outer));
-    return strncmp(format("%s/", real_path(inner)), prefix, strlen(prefix)) == 0;
+    return starts_with(format("%s/", real_path(inner)), format("%s/", real_path(outer)));
 }
 
 Workshop open_workshop(const char *folder, const char *output_folder) {

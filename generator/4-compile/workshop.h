@@ -21,6 +21,4 @@ void put_link(Workshop *workshop, const char *name, const char *destination);
 
 void sweep_workshop(Workshop *workshop);
 
-Strings names_in(const char *folder); /* hidden ones too, in no order; none if it cannot be read */
-
 #endif

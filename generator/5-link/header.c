@@ -38,7 +38,7 @@ static bool could_be_reserved(const char *name) {
 /* Adds underscores until the name is free. */
 static const char *claim(Strings *taken, const char *wanted) {
     const char *name = could_be_reserved(wanted) ? format("%s_", wanted) : wanted;
-    while (find_word(*taken, name) < taken->count)
+    while (has_word(*taken, name))
         name = format("%s_", name);
     PUSH(*taken, name);
     return name;

@@ -8,16 +8,10 @@
 #include "writer.h"
 
 typedef struct {
-    const Variant *variant;
-    uint32_t image;
-} Placement;
-
-typedef struct {
 #define DECLARE_TABLE(tag, name, record) Table name;
     PACK_TABLES(DECLARE_TABLE)
 #undef DECLARE_TABLE
-    LIST(Placement) placements; /* sorted by address */
-    Program program;            /* of the op or variant at hand */
+    Program program; /* of the op or variant at hand */
 } Linker;
 
 #define RECORDS(Type, count) ((Type *)allocate((count) * sizeof(Type)))
@@ -195,18 +189,6 @@ static pack_range link_launches(Linker *linker, const Recipe *recipe) {
     return share_records(&linker->launches, records, recipe->launches.count);
 }
 
-static int compare_placements(const void *left, const void *right) {
-    uintptr_t a = (uintptr_t)((const Placement *)left)->variant, b = (uintptr_t)((const Placement *)right)->variant;
-    return (a > b) - (a < b);
-}
-
-static uint32_t image_of(const Linker *linker, const Variant *variant) {
-    const Placement key = {.variant = variant};
-    const Placement *found =
-        bsearch(&key, linker->placements.items, linker->placements.count, sizeof key, compare_placements);
-    return found->image;
-}
-
 /* Statements, and not one initialiser, whose order C leaves open: the order of the texts decides the pack's bytes. */
 static void link_variant(Linker *linker, const Variant *variant) {
     assemble_variant(&linker->program, variant);
@@ -214,7 +196,7 @@ static void link_variant(Linker *linker, const Variant *variant) {
     record.name = text(linker, variant->name);
     record.template_name = text(linker, variant->template->name);
     record.target = share_records(&linker->targets, &variant->target, 1).first;
-    record.image = image_of(linker, variant);
+    record.image = variant->image;
     record.bounds = share_records(&linker->bounds, variant->bounds, variant->template->op->fields.count);
     record.knobs = link_named_values(linker, &linker->knobs, variant->knobs);
     record.requirements = link_requirements(linker, variant->recipe.requirements);
@@ -293,7 +275,7 @@ static void link_image(Linker *linker, const char *stem, const Unit *unit) {
     };
     uint32_t image = append_records(&linker->images, &record, 1).first;
     for (size_t i = 0; i < unit->variants.count; i++)
-        PUSH(linker->placements, (Placement){unit->variants.items[i], image});
+        unit->variants.items[i]->image = image;
 }
 
 static Text write_tables(const Linker *linker) {
@@ -328,8 +310,6 @@ Text link_pack(const char *stem, Variants variants, Units units) {
 
     for (size_t i = 0; i < units.count; i++)
         link_image(linker, stem, &units.items[i]);
-    if (linker->placements.count)
-        qsort(linker->placements.items, linker->placements.count, sizeof(Placement), compare_placements);
 
     for (uint32_t first = 0, end = 0; first < variants.count; first = end) {
         const Op *op = variants.items[first]->template->op;

@@ -9,7 +9,6 @@
 #include "header.h"
 #include "link.h"
 #include "target_list.h"
-#include "workshop.h"
 
 enum { MOST_SPILLS_SHOWN = 20 };
 
@@ -39,7 +38,7 @@ static void remove_stale_fatbins(const char *folder, const char *stem, Strings o
     Strings names = names_in(folder);
     for (size_t i = 0; i < names.count; i++) {
         const char *path = join_path(folder, names.items[i]);
-        if (is_fatbin_of(names.items[i], stem) && find_word(outputs, path) == outputs.count)
+        if (is_fatbin_of(names.items[i], stem) && !has_word(outputs, path))
             unlink(path);
     }
 }

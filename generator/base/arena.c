@@ -44,6 +44,30 @@ size_t find_word(Strings words, const char *word) {
     return index;
 }
 
+bool has_word(Strings words, const char *word) { return find_word(words, word) < words.count; }
+
+void add_word_once(Strings *words, const char *word) {
+    if (!has_word(*words, word))
+        PUSH(*words, word);
+}
+
+void add_words(Strings *words, Strings more) {
+    for (size_t i = 0; i < more.count; i++)
+        PUSH(*words, more.items[i]);
+}
+
+Strings split_words(const char *text, const char *separators) {
+    Strings words = {0};
+    while (*(text += strspn(text, separators))) {
+        size_t length = strcspn(text, separators);
+        PUSH(words, copy_text(text, length));
+        text += length;
+    }
+    return words;
+}
+
+bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
+
 char *copy_text(const char *start, size_t length) {
     char *copy = allocate(length + 1);
     return length ? memcpy(copy, start, length) : copy;

@@ -1,8 +1,9 @@
-/* Memory that lasts as long as kilnc runs, and the lists and texts that grow in it. Running out of it is fatal. */
+/* Memory that lasts as long as kilnc runs, and the lists, words and texts in it. Running out of it is fatal. */
 #ifndef KILNC_ARENA_H
 #define KILNC_ARENA_H
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 void *allocate(size_t bytes); /* zeroed */
@@ -19,9 +20,18 @@ void *allocate(size_t bytes); /* zeroed */
      (list).items[(list).count] = (__VA_ARGS__), (list).count++)
 void *make_room(void *items, size_t count, size_t item_bytes);
 
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b))) /* for sorting lists */
+
 typedef LIST(const char *) Strings;
 #define WORDS(...) ((Strings){(const char *[]){__VA_ARGS__}, sizeof(const char *[]){__VA_ARGS__} / sizeof(char *)})
 size_t find_word(Strings words, const char *word); /* its index, or the count if it is not there */
+bool has_word(Strings words, const char *word);
+void add_word_once(Strings *words, const char *word);
+void add_words(Strings *words, Strings more);
+Strings split_words(const char *text, const char *separators); /* none is empty */
+
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+bool starts_with(const char *text, const char *start);
 
 char *copy_text(const char *start, size_t length);
 char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));

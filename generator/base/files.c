@@ -40,6 +40,23 @@ const char *base_name(const char *path) {
     return copy_text(path + start, end - start);
 }
 
+static const char *follow_links(const char *path) {
+    char *found = realpath(path, NULL);
+    const char *copy = found ? format("%s", found) : NULL;
+    free(found);
+    return copy;
+}
+
+const char *absolute_path(const char *path) {
+    const char *here = follow_links(".");
+    return here ? join_path(here, path) : path;
+}
+
+const char *real_path(const char *path) {
+    const char *found = follow_links(path);
+    return found ? found : absolute_path(path);
+}
+
 bool is_folder(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
@@ -76,17 +93,23 @@ static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static bool list_folder(const char *path, Strings *names) {
+static bool list_folder(const char *path, bool with_hidden, Strings *names) {
     DIR *folder = opendir(path);
     if (!folder)
         return false;
     for (const struct dirent *entry; (entry = readdir(folder));)
-        if (entry->d_name[0] != '.')
+        if (entry->d_name[0] != '.' || (with_hidden && !has_word(WORDS(".", ".."), entry->d_name)))
             PUSH(*names, format("%s", entry->d_name));
     closedir(folder);
     if (names->count)
         qsort(names->items, names->count, sizeof *names->items, compare_names);
     return true;
+}
+
+Strings names_in(const char *folder) {
+    Strings names = {0};
+    list_folder(folder, true, &names);
+    return names;
 }
 
 /* ---- Encodings ---- */
@@ -157,7 +180,7 @@ uint64_t hash_path(const char *path) {
     Strings names = {0};
     if (is_file(path))
         return read_file(path, &content) ? hash_content(content) : 0;
-    return list_folder(path, &names) ? hash_names(names) : 0;
+    return list_folder(path, false, &names) ? hash_names(names) : 0;
 }
 
 /* The first hash stands: if a file changes while kilnc runs, the next build must not take it for unchanged. */
@@ -182,7 +205,7 @@ Text read_input(const char *path, size_t most_bytes, Place wanted_at) {
 
 Strings list_input_folder(const char *path, Place wanted_at) {
     Strings names = {0};
-    if (!list_folder(path, &names))
+    if (!list_folder(path, false, &names))
         fail(wanted_at, "cannot read the folder '%s': %s", path, strerror(errno));
     record_input(path, hash_names(names));
     return names;

@@ -24,6 +24,7 @@ Inputs recorded_inputs(void);
 uint64_t hash_path(const char *path); /* what an Input would hold now */
 
 bool read_file(const char *path, Text *content); /* false, with errno, if it cannot be read */
+Strings names_in(const char *folder);            /* sorted, hidden ones too; none if it cannot be read */
 
 /* A text file as editors and spreadsheets save it, turned into UTF-8 with no byte order mark and \n for line ends. */
 Text plain_text(Text saved);
@@ -37,5 +38,7 @@ bool is_file(const char *path); /* a regular one: not a pipe or a device */
 const char *join_path(const char *folder, const char *path); /* `path` itself if it is absolute */
 const char *folder_of(const char *path);
 const char *base_name(const char *path);
+const char *absolute_path(const char *path);
+const char *real_path(const char *path); /* with its links followed; merely absolute if it does not exist */
 
 #endif

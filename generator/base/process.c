@@ -28,23 +28,6 @@ const char *find_on_path(const char *name) {
     return NULL;
 }
 
-static const char *follow_links(const char *path) {
-    char *found = realpath(path, NULL);
-    const char *copy = found ? format("%s", found) : NULL;
-    free(found);
-    return copy;
-}
-
-const char *absolute_path(const char *path) {
-    const char *here = follow_links(".");
-    return here ? join_path(here, path) : path;
-}
-
-const char *real_path(const char *path) {
-    const char *found = follow_links(path);
-    return found ? found : absolute_path(path);
-}
-
 /* ---- Running ---- */
 
 static pid_t start_program(const char *const *arguments, int output) {

@@ -9,9 +9,6 @@
 bool is_program(const char *path);
 const char *find_on_path(const char *name); /* or null */
 
-const char *absolute_path(const char *path);
-const char *real_path(const char *path); /* with its links followed; merely absolute if it does not exist */
-
 /* Runs a null-terminated argument vector, without a shell, and hands over each line of its output and its errors, with
  * the line end. Returns whether it succeeded. */
 typedef void LineReader(const char *line, void *context);

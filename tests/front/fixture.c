@@ -87,7 +87,7 @@ static void run_front_end(const Case *test) {
     for (size_t i = 0; i < variants.count; i++)
         describe_variant(variants.items[i]);
     if (test->then)
-        test->then(catalog, variants);
+        test->then(variants);
 }
 
 static void ignore_line(const char *line, void *context) { (void)line, (void)context; }

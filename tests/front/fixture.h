@@ -25,7 +25,7 @@ typedef struct {
     unsigned sm;
     NamedValue pinned;
     const char *says[6]; /* parts of the error, or of what describe.c prints. One that starts with ! must be absent. */
-    void (*then)(Catalog *catalog, Variants variants); /* what else to do in that process */
+    void (*then)(Variants variants); /* what else to do in that process */
 } Case;
 
 void check_case(Case test);

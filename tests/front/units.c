@@ -11,8 +11,8 @@ static void print_line(const char *line, void *context) {
     fputs(line, stdout);
 }
 
-static void compile_unit(Catalog *catalog, Variants variants) {
-    UnitSource unit = emit_unit(catalog, variants);
+static void compile_unit(Variants variants) {
+    UnitSource unit = emit_unit(variants);
     printf("%s", unit.content.data);
     if (strstr(unit.includes.items[0].content.data, "struct Mixed"))
         append(&unit.content,
@@ -39,11 +39,11 @@ static uint64_t hash_afresh(const Variant *model, const char *folder) {
     Catalog *catalog = open_catalog(&(TemplateSearch){WORDS(folder), builtin_templates(), WORDS("headers"), {0}});
     Variant variant = *model;
     variant.template = find_op(catalog, "sum")->templates.items[0];
-    return emit_unit(catalog, (Variants){&(Variant *){&variant}, 1}).hash;
+    return emit_unit((Variants){&(Variant *){&variant}, 1}).hash;
 }
 
-static void compare_hashes(Catalog *catalog, Variants variants) {
-    uint64_t hash = emit_unit(catalog, variants).hash;
+static void compare_hashes(Variants variants) {
+    uint64_t hash = emit_unit(variants).hash;
     int recorded = 0;
     for (size_t i = 0; i < recorded_inputs().count; i++)
         recorded += strcmp(recorded_inputs().items[i].path, "headers/inner.h") == 0;
