@@ -1,11 +1,14 @@
-/* The host's time for a lookup among 10,000 variants, and for a launch, against the stand-in driver. The op is shaped
- * like a norm: 8 fields, 16 arguments, specialised variants that need aligned pointers, and a general variant with a
- * program of 60 steps, a workspace and three launches. */
+/* bench_lookup [PACK KEY]: the host's time for a lookup and a launch, against the stand-in driver.
+ *
+ * With no arguments it makes up a pack of 10,000 variants. The op is shaped like a norm: 8 fields, 16 arguments,
+ * specialised variants that need aligned pointers, and a general variant with a program of 60 steps, a workspace and
+ * three launches. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
 #include "builder.h"
+#include "plan.h"
 
 enum { VARIANTS = 10000, CALLS = 20000, ROUNDS = 51, TENSORS = 10, ARGUMENTS = 16 };
 enum { DTYPE, LAYOUT, N, C, SPATIAL, PARAM_DTYPE, ACT, STAT_DTYPE, FIELDS };
@@ -15,6 +18,9 @@ static const char *const argument_names[ARGUMENTS] = {
     "running_var", "weights", "eps",      "momentum", "alpha", "beta",      "slope",        "param_alpha"};
 
 static kiln_pack *pack;
+static const char *key_text = "norm n=8 c=64 spatial=784";
+static kiln_key key;
+static kiln_device device;
 static kiln_plan_storage storage;
 static kiln_plan *plan;
 static kiln_arg args[ARGUMENTS];
@@ -112,14 +118,27 @@ static kiln_status look_up(int shape, int64_t n) {
     return kiln_lookup_values(pack, 0, values, 5, &storage, &plan);
 }
 
-static kiln_status look_up_one_variant(int call) { return look_up(5050, 1 + call % 64); }
+static kiln_status look_up_repeated_keys(int call) { return look_up(call % 256 * 39, 1 + call % 64); }
+static kiln_status look_up_one_variant(int call) { return look_up(5050, 65 + call); }
 static kiln_status look_up_any_variant(int call) { return look_up(call * 7919 % VARIANTS, 8); }
 static kiln_status look_up_unlisted_shape(int call) { return look_up(VARIANTS + call % 1000, 8); }
+
+static kiln_status look_up_key(int call) {
+    (void)call;
+    return kiln_lookup_values(pack, (int)(key.op - pack->tables.ops), key.slots, key.op->fields.count, &storage, &plan);
+}
+
+static kiln_status choose_plan(int call) {
+    (void)call;
+    kiln_plan chosen;
+    KILN_TRY(kiln_make_key(pack, key.op, key.slots, key.op->fields.count, &chosen.key));
+    return kiln_select(&chosen, &device);
+}
 
 static kiln_status look_up_text(int call) {
     (void)call;
     kiln_plan *allocated;
-    kiln_status status = kiln_lookup(pack, "norm n=8 c=64 spatial=784", &allocated);
+    kiln_status status = kiln_lookup(pack, key_text, &allocated);
     kiln_plan_free(allocated);
     return status;
 }
@@ -141,33 +160,59 @@ static double nanoseconds(void) {
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
+static void insist(kiln_status status) {
+    if (status == KILN_OK)
+        return;
+    fprintf(stderr, "bench_lookup: %s\n", kiln_last_error());
+    exit(1);
+}
+
 static void measure(const char *title, kiln_status (*action)(int call)) {
     double times[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         double start = nanoseconds();
-        for (int call = 0; call < CALLS; call++) {
-            if (action(call) != KILN_OK) {
-                fprintf(stderr, "%s: %s\n", title, kiln_last_error());
-                exit(1);
-            }
-        }
+        for (int call = 0; call < CALLS; call++)
+            insist(action(call));
         times[round] = (nanoseconds() - start) / CALLS;
     }
     qsort(times, ROUNDS, sizeof *times, compare);
     printf("%-58s %6.0f %6.0f\n", title, times[ROUNDS / 2], times[0]);
 }
 
-int main(void) {
+static void measure_made_up_pack(void) {
     static _Alignas(16) char tensors[TENSORS][16];
     for (int i = 0; i < ARGUMENTS; i++)
         args[i] = i < TENSORS ? kiln_buffer(argument_names[i], tensors[i]) : kiln_scalar(argument_names[i], 0.5);
     build_pack();
-    printf("%-58s %6s %6s\n", "nanoseconds a call", "median", "least");
-    measure("numeric lookup: one variant and its fallback, n varying", look_up_one_variant);
+    measure("numeric lookup: 256 keys that repeat", look_up_repeated_keys);
+    /* From here on, the keys are far more than the pack can remember. */
+    measure("numeric lookup: one variant and its fallback, 20,000 n", look_up_one_variant);
     measure("numeric lookup: all 10,000 variants in scattered order", look_up_any_variant);
     measure("numeric lookup: unlisted shapes", look_up_unlisted_shape);
     measure("kiln_lookup and kiln_plan_free", look_up_text);
     measure("kiln_launch of 16 arguments, without the driver's share", launch);
+}
+
+static void measure_real_pack(const char *path, const char *text) {
+    key_text = text;
+    insist(kiln_open(path, &pack));
+    insist(kiln_parse_key(pack, text, &key));
+    insist(kiln_current_device(&device));
+    measure("numeric lookup: the key repeats", look_up_key);
+    measure("choosing its plan, as for a key that is not remembered", choose_plan);
+    measure("kiln_lookup and kiln_plan_free", look_up_text);
+}
+
+int main(int argc, char **argv) {
+    if (argc != 1 && argc != 3) {
+        fputs("usage: bench_lookup [PACK KEY]\n", stderr);
+        return 2;
+    }
+    printf("%-58s %6s %6s\n", "nanoseconds a call", "median", "least");
+    if (argc == 3)
+        measure_real_pack(argv[1], argv[2]);
+    else
+        measure_made_up_pack();
     kiln_close(pack);
     return 0;
 }

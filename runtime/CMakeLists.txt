@@ -18,10 +18,11 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_C_COMPILER_ID STREQUAL "GNU" AN
     set(cold_sources ${sources})
     list(FILTER cold_sources EXCLUDE REGEX "/(container|device|evaluate|index|key|select)\\.c$")
     set_property(SOURCE ${cold_sources} APPEND PROPERTY COMPILE_OPTIONS -Os)
-    target_compile_options(kiln_shared PRIVATE -flto -fno-plt)
+    target_compile_options(kiln_shared PRIVATE
+        -flto -fno-plt -falign-functions=1 -falign-jumps=1 -fno-reorder-blocks-and-partition)
     target_link_options(kiln_shared PRIVATE -flto LINKER:-z,noseparate-code)
     # Else short copies become x86's `rep movs`, which takes longer to start than libc takes to finish.
-    set_property(SOURCE evaluate.c key.c launch.c select.c APPEND PROPERTY COMPILE_OPTIONS
+    set_property(SOURCE evaluate.c key.c launch.c memo.c select.c APPEND PROPERTY COMPILE_OPTIONS
         -fno-builtin-memcpy -fno-builtin-memset)
 endif()
 

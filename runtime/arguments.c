@@ -1,5 +1,6 @@
 #include "arguments.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -74,7 +75,7 @@ static kiln_status bind_scalar(const kiln_key *key, uint32_t index, const kiln_a
     kiln_arg standard = kiln_scalar(NULL, argument->default_value);
     kiln_type type = (kiln_type)key->slots[argument->type];
     if (!kiln_convert_scalar(arg ? arg : &standard, type, &call->values[index], value))
-        return REFUSE(key, "%s=%.17g cannot be passed as %s", name_of(key, index), *value, kiln_type_name(type));
+        return REFUSE(key, "%s=%.16g cannot be passed as %s", name_of(key, index), *value, kiln_type_name(type));
     call->given |= (uint32_t)(arg != NULL) << index;
     return KILN_OK;
 }
@@ -88,9 +89,12 @@ static kiln_status check_domains(const kiln_key *key, const double *scalars) {
             continue;
         checked |= 1U << domain->argument;
         double value = scalars[domain->argument];
-        if (!(value >= domain->low && value <= domain->high))
-            return REFUSE(key, "%s=%.9g is outside [%g, %g]", name_of(key, domain->argument), value, domain->low,
-                          domain->high);
+        if (value >= domain->low && value <= domain->high)
+            continue;
+        const char *name = name_of(key, domain->argument);
+        if (domain->low == DBL_TRUE_MIN && domain->high == DBL_MAX)
+            return REFUSE(key, "%s=%.9g must be positive and finite", name, value);
+        return REFUSE(key, "%s=%.9g is outside [%g, %g]", name, value, domain->low, domain->high);
     }
     return KILN_OK;
 }

@@ -4,12 +4,13 @@
 
 #include <stdatomic.h>
 
-#include "plan.h"
+#include "memo.h"
 
 typedef struct kiln_context {
     struct kiln_context *next;
     unsigned long long id;
     kiln_device device;
+    kiln_memo memo;
     _Atomic(void **) functions[]; /* for each variant: null until it is loaded, then a CUfunction for each launch */
 } kiln_context;
 

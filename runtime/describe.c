@@ -65,6 +65,7 @@ kiln_status kiln_describe_argument(const kiln_pack *pack, int op, int argument, 
 
 kiln_status kiln_describe_plan_argument(const kiln_plan *plan, int argument, kiln_argument_info *info) {
     KILN_NEED(plan && info);
+    KILN_TRY(kiln_check_plan(plan));
     const kiln_key *key = &plan->key;
     const pack_tables *tables = &key->pack->tables;
     KILN_TRY(kiln_describe_argument(key->pack, (int)(key->op - tables->ops), argument, info));
@@ -78,6 +79,7 @@ kiln_status kiln_describe_plan_argument(const kiln_plan *plan, int argument, kil
 
 kiln_status kiln_describe_plan(const kiln_plan *plan, kiln_plan_info *info) {
     KILN_NEED(plan && info);
+    KILN_TRY(kiln_check_plan(plan));
     const kiln_key *key = &plan->key;
     info->op = (int)(key->op - key->pack->tables.ops);
     info->argument_count = (int)key->op->arguments.count;

@@ -74,8 +74,7 @@ static inline int64_t value_or(const Trial *trial, pack_slot slot, int64_t harml
     return slot < trial->known ? trial->slots[slot] : harmless;
 }
 
-static __attribute__((cold)) bool is_outside(const Trial *trial, const char *what, int64_t value, int64_t least,
-                                             int64_t greatest) {
+static KILN_COLD bool is_outside(const Trial *trial, const char *what, int64_t value, int64_t least, int64_t greatest) {
     kiln_say(trial->why, "kernel %s: %s ", kiln_text(trial->pack, trial->launch->name), what);
     if (value == PACK_INVALID)
         return KILN_NO(trial->why, "overflows or divides by zero");

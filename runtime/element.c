@@ -1,5 +1,6 @@
 #include "element.h"
 
+#include <math.h>
 #include <string.h>
 
 /* A type's first spelling is its name. Arrays instead of pointers keep the table free of relocations. */
@@ -64,6 +65,8 @@ bool kiln_convert_scalar(const kiln_arg *scalar, kiln_type type, uint64_t *bytes
     }
     if (type == KILN_F32) {
         float narrow = (float)*value;
+        if (isinf(narrow) && !isinf(*value))
+            return false;
         memcpy(bytes, &narrow, sizeof narrow);
         *value = narrow;
         return true;

@@ -3,13 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "hash.h"
+
 typedef struct {
     uint32_t count;
     uint32_t fields[KILN_MAX_PATTERNS]; /* bit i: field i is fixed */
 } Patterns;
 
 struct kiln_index {
-    int shift;           /* 64 - log2(the number of chains) */
+    int bits;            /* log2(the number of chains) */
     uint32_t *heads;     /* each chain's first variant, or PACK_NONE */
     uint32_t *next;      /* for each variant, the next of its chain, which comes later in the pack */
     Patterns *patterns;  /* for each op */
@@ -18,11 +20,10 @@ struct kiln_index {
 
 static uint32_t *chain_for(const struct kiln_index *index, const pack_op *op, uint32_t target, uint32_t pattern,
                            const int64_t *values) {
-    const uint64_t golden = 0x9E3779B97F4A7C15;
-    uint64_t hash = ((uint64_t)(op->variants.first + (target << 24)) << 32 | pattern) * golden;
+    uint64_t hash = kiln_mix(0, (uint64_t)(op->variants.first + (target << 24)) << 32 | pattern);
     for (; pattern; pattern &= pattern - 1)
-        hash = (hash << 11 | hash >> 53) + (uint64_t)values[__builtin_ctz(pattern)] * golden;
-    return &index->heads[(hash ^ hash >> 32) * golden >> index->shift];
+        hash = kiln_mix(hash, (uint64_t)values[__builtin_ctz(pattern)]);
+    return &index->heads[kiln_spread(hash, index->bits)];
 }
 
 /* Once an op has too many patterns, further ones are filed as fixing nothing, which every search reads. */
@@ -71,7 +72,7 @@ static void add_variant(struct kiln_index *index, const pack_tables *tables, uin
     *head = number;
 }
 
-struct kiln_index *kiln_build_index(const pack_tables *tables) {
+KILN_COLD struct kiln_index *kiln_build_index(const pack_tables *tables) {
     int bits = 4;
     while ((size_t)1 << bits < (size_t)4 * tables->variants_count)
         bits++;
@@ -81,7 +82,7 @@ struct kiln_index *kiln_build_index(const pack_tables *tables) {
                       (chains + tables->variants_count) * sizeof(uint32_t));
     if (!index)
         return NULL;
-    index->shift = 64 - bits;
+    index->bits = bits;
     index->patterns = (Patterns *)(index->computed + tables->launches_count);
     index->heads = (uint32_t *)(index->patterns + tables->ops_count);
     index->next = index->heads + chains;

@@ -80,7 +80,9 @@ static kiln_status refuse_value(const kiln_key *key, const pack_field *field, in
     const char *op = kiln_text(key->pack, key->op->name), *name = kiln_text(key->pack, field->name);
     kiln_message *error = kiln_new_error();
     if (value == KILN_DEFAULT)
-        kiln_say(error, "%s: the key must give %s, which has no default", op, name);
+        kiln_say(error, "%s: the key must give %s, %s", op, name,
+                 field->default_value == PACK_NONE ? "which has no default"
+                                                   : "whose default overflows or divides by zero");
     else if (!field->choices.count)
         kiln_say(error, "%s: %s=%" PRId64 " is negative", op, name, value);
     else

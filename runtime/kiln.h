@@ -65,8 +65,8 @@ typedef struct kiln_pack kiln_pack;
 KILN_API kiln_status kiln_open(const char *path, kiln_pack **pack);
 KILN_API kiln_status kiln_open_memory(const void *bytes, size_t count, kiln_pack **pack);
 
-/* Unloads the kernels. They must have finished, and the pack's plans, and graphs that captured them, must not be
- * launched again. Null is ignored. */
+/* Unloads the kernels, which must have finished. After it the pack's plans may only be freed, and graphs that captured
+ * them must not be launched again. Null is ignored. */
 KILN_API void kiln_close(kiln_pack *pack);
 
 /* ---- Plans ---- */
@@ -108,7 +108,8 @@ static inline kiln_arg kiln_buffer(const char *name, const void *address) {
     return arg;
 }
 
-/* A scalar, converted to the type that the op declares. An integer type must hold the value exactly. */
+/* A scalar, converted to the type that the op declares. That type must not overflow, and an integer type must hold the
+ * value exactly. */
 static inline kiln_arg kiln_scalar(const char *name, double value) {
     kiln_arg arg = {name, KILN_ARG_REAL, {NULL}};
     arg.value.real = value;
@@ -182,7 +183,8 @@ typedef enum {
 
 #define KILN_DEFAULT INT64_MIN
 
-/* Room for one plan. It needs no setting up and no freeing, and may be reused as soon as kiln_launch returns. */
+/* Room for one plan. It needs no setting up and no freeing, and may be reused as soon as kiln_launch returns. A lookup
+ * into it ends the plan that it held, even if the lookup fails. */
 typedef struct {
     int64_t opaque[1536];
 } kiln_plan_storage;
@@ -192,7 +194,8 @@ KILN_API kiln_status kiln_find_op(const kiln_pack *pack, const char *name, int *
 
 /* kiln_lookup with no text: once the variant is loaded, it does not allocate or lock. The values are in the order of
  * the op's fields, and a choice is its enumerator's value (a kiln_type for a type). A field takes its default if it is
- * beyond `count`, is KILN_DEFAULT, or is 0 where no choice is 0. *plan points into the storage. */
+ * beyond `count`, is KILN_DEFAULT, or is 0 where no choice is 0. *plan points into the storage. The first few hundred
+ * keys of each context are remembered, so that asking again is quicker still. */
 KILN_API kiln_status kiln_lookup_values(kiln_pack *pack, int op, const int64_t *values, size_t count,
                                         kiln_plan_storage *storage, kiln_plan **plan);
 

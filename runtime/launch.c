@@ -30,8 +30,7 @@ static const pack_requirement *try_candidate(Run *run, const kiln_candidate *can
 }
 
 static kiln_status pick_variant(Run *run, const kiln_plan *plan, const kiln_arg *args, size_t count) {
-    if (!plan->context)
-        return KILN_FAIL(KILN_ERROR_USAGE, "the plan is not loaded: its lookup failed");
+    KILN_TRY(kiln_check_plan(plan));
     run->plan = plan;
     run->pack = plan->key.pack;
     KILN_TRY(kiln_bind_arguments(&plan->key, args, count, &run->call));

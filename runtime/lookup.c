@@ -14,9 +14,7 @@ static kiln_status load(kiln_pack *pack, kiln_context *context, kiln_plan *plan)
     return KILN_OK;
 }
 
-static kiln_status resolve(kiln_pack *pack, kiln_plan *plan) {
-    kiln_context *context;
-    KILN_TRY(kiln_find_context(pack, &context));
+static kiln_status resolve(kiln_pack *pack, kiln_context *context, kiln_plan *plan) {
     KILN_TRY(kiln_select(plan, &context->device));
     return load(pack, context, plan);
 }
@@ -36,7 +34,9 @@ kiln_status kiln_lookup(kiln_pack *pack, const char *key, kiln_plan **plan) {
     KILN_NEED(pack && key);
     kiln_plan found;
     KILN_TRY(kiln_parse_key(pack, key, &found.key));
-    KILN_TRY(resolve(pack, &found));
+    kiln_context *context;
+    KILN_TRY(kiln_find_context(pack, &context));
+    KILN_TRY(resolve(pack, context, &found));
     return copy_to_heap(&found, plan);
 }
 
@@ -47,9 +47,18 @@ kiln_status kiln_lookup_values(kiln_pack *pack, int op, const int64_t *values, s
     KILN_NEED(pack && storage && (values || !count));
     KILN_TRY(kiln_check_index("op", op, pack->tables.ops_count));
     kiln_plan *found = (kiln_plan *)storage;
-    found->context = NULL; /* whatever plan was there before can no longer be launched */
-    KILN_TRY(kiln_make_key(pack, &pack->tables.ops[op], values, count, &found->key));
-    KILN_TRY(resolve(pack, found));
+    found->context = NULL; /* whatever plan was there before is gone, even if this lookup fails */
+    found->is_allocated = false;
+    kiln_context *context;
+    KILN_TRY(kiln_find_context(pack, &context));
+    kiln_request request = {&pack->tables.ops[op], values, count};
+    if (kiln_recall(&context->memo, &request, found)) {
+        found->context = context;
+    } else {
+        KILN_TRY(kiln_make_key(pack, request.op, values, count, &found->key));
+        KILN_TRY(resolve(pack, context, found));
+        kiln_remember(&context->memo, &request, found);
+    }
     *plan = found;
     return KILN_OK;
 }

@@ -6,6 +6,8 @@
 
 #include "kiln.h"
 
+/* For a function that seldom runs, in a file that is compiled for speed. */
+#define KILN_COLD __attribute__((cold))
 #define KILN_PRINTS(pattern) __attribute__((cold, format(printf, pattern, (pattern) + 1)))
 
 /* Text that is cut short when its buffer is full, and is always NUL-terminated. */

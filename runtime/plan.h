@@ -20,9 +20,14 @@ struct kiln_plan {
     kiln_key key;
     kiln_candidate primary;
     kiln_candidate fallback;            /* for launches that fail the primary's launch-stage requirements */
-    const struct kiln_context *context; /* null if the plan is not loaded: it can be described, but not launched */
+    const struct kiln_context *context; /* null until the plan is loaded */
     bool is_allocated;
 };
+
+/* A caller may still hold the pointer to a plan whose storage a failed lookup has since used. */
+static inline kiln_status kiln_check_plan(const kiln_plan *plan) {
+    return plan->context ? KILN_OK : KILN_FAIL(KILN_ERROR_USAGE, "the plan is not loaded: its lookup failed");
+}
 
 /* ---- With no driver ---- */
 
@@ -33,6 +38,10 @@ kiln_status kiln_select(kiln_plan *plan, const kiln_device *device);
  * variant that can, but is not in kiln_select's plan, is a reference or lost only by coming later. */
 bool kiln_serves(const kiln_key *key, const kiln_device *device, const pack_variant *variant, kiln_candidate *candidate,
                  kiln_message *why);
+
+/* Steps through the variants of the key's op, from the nearest to serving it to the furthest: start with null, and
+ * stop at it. References are left out. */
+const pack_variant *kiln_next_nearest(const kiln_key *key, const kiln_device *device, const pack_variant *previous);
 
 /* Whether the variant's launches that may run are within the device's limits, judged by the slots below `known`. */
 bool kiln_fits(const kiln_pack *pack, const kiln_device *device, const pack_variant *variant, const int64_t *slots,

@@ -79,45 +79,50 @@ bool kiln_serves(const kiln_key *key, const kiln_device *device, const pack_vari
 
 /* ---- When nothing answers ---- */
 
-/* A wrong type or option counts for more than a wrong size, and code for another device for more than a size. */
-static uint32_t distance(const kiln_key *key, const kiln_device *device, const pack_variant *variant) {
+/* Each field that the variant does not serve counts: a dimension least, then a choice, and its target most. The
+ * pack's order breaks ties. */
+static KILN_COLD uint64_t distance(const kiln_key *key, const kiln_device *device, const pack_variant *variant) {
+    enum { DIMENSION = 1, CHOICE = 2 * PACK_MAX_FIELDS, TARGET = 2 * PACK_MAX_FIELDS * CHOICE };
     const pack_field *fields = KILN_RECORDS(key->pack, key->op, fields);
     const pack_bound *bounds = KILN_RECORDS(key->pack, variant, bounds);
-    uint32_t total = kiln_can_run(&key->pack->tables.images[variant->image], device, NULL) ? 0 : 3;
+    uint64_t total = kiln_can_run(&key->pack->tables.images[variant->image], device, NULL) ? 0 : TARGET;
     for (uint32_t i = 0; i < variant->bounds.count; i++)
-        total += is_in(&bounds[i], key->slots[i]) ? 0 : fields[i].choices.count ? 5 : 2;
-    return total;
+        total += is_in(&bounds[i], key->slots[i]) ? 0 : fields[i].choices.count ? CHOICE : DIMENSION;
+    return total << 32 | (uint64_t)(variant - key->pack->tables.variants);
 }
 
-static void say_nearest(kiln_message *error, kiln_plan *plan, const kiln_device *device) {
-    const kiln_key *key = &plan->key;
-    const pack_variant *variants = KILN_RECORDS(key->pack, key->op, variants);
-    uint64_t floor = 0; /* variants are ordered by distance << 32 | index */
-    for (int shown = 0; shown < 3; shown++) {
-        uint64_t best = UINT64_MAX;
-        for (uint32_t i = 0; i < key->op->variants.count; i++) {
-            uint64_t place = (uint64_t)distance(key, device, &variants[i]) << 32 | i;
-            if (!(variants[i].flags & PACK_REFERENCE) && place >= floor && place < best)
-                best = place;
+KILN_COLD const pack_variant *kiln_next_nearest(const kiln_key *key, const kiln_device *device,
+                                                const pack_variant *previous) {
+    const pack_variant *variant = KILN_RECORDS(key->pack, key->op, variants), *nearest = NULL;
+    uint64_t floor = previous ? distance(key, device, previous) + 1 : 0, least = UINT64_MAX;
+    for (uint32_t i = 0; i < key->op->variants.count; i++, variant++) {
+        uint64_t found = distance(key, device, variant);
+        if (!(variant->flags & PACK_REFERENCE) && found >= floor && found < least) {
+            nearest = variant;
+            least = found;
         }
-        if (best == UINT64_MAX)
-            return;
-        const pack_variant *variant = &variants[(uint32_t)best];
+    }
+    return nearest;
+}
+
+static void say_nearest(kiln_message *error, const kiln_key *key, const kiln_device *device) {
+    const pack_variant *variant = NULL;
+    for (int shown = 0; shown < 3 && (variant = kiln_next_nearest(key, device, variant)); shown++) {
         kiln_say(error, "%s\n  %s (" KILN_TARGET_PATTERN "): ", shown ? "" : ". The nearest:",
                  kiln_text(key->pack, variant->name), KILN_TARGET_VALUES(key->pack->tables.targets[variant->target]));
-        kiln_serves(key, device, variant, &plan->fallback, error);
-        floor = best + 1;
+        kiln_candidate unused;
+        kiln_serves(key, device, variant, &unused, error);
     }
 }
 
-static __attribute__((cold)) kiln_status refuse(kiln_plan *plan, const kiln_device *device) {
-    const pack_tables *tables = &plan->key.pack->tables;
-    kiln_message *error = kiln_new_key_error(&plan->key);
+static KILN_COLD kiln_status refuse(const kiln_key *key, const kiln_device *device) {
+    const pack_tables *tables = &key->pack->tables;
+    kiln_message *error = kiln_new_key_error(key);
     kiln_say(error, "no variant serves this key on an sm_%" PRId64 " device; the pack's targets are",
              device->facts[PACK_FACT_SM]);
     for (uint32_t i = 0; i < tables->targets_count; i++)
         kiln_say(error, "%s " KILN_TARGET_PATTERN, i ? "," : "", KILN_TARGET_VALUES(tables->targets[i]));
-    say_nearest(error, plan, device);
+    say_nearest(error, key, device);
     return KILN_ERROR_NOT_FOUND;
 }
 
@@ -152,5 +157,5 @@ kiln_status kiln_select(kiln_plan *plan, const kiln_device *device) {
     uint32_t target = kiln_next_target(plan->key.pack, device, PACK_NONE);
     while (target != PACK_NONE && !search_target(plan, device, target))
         target = kiln_next_target(plan->key.pack, device, target);
-    return plan->primary.variant ? KILN_OK : refuse(plan, device);
+    return plan->primary.variant ? KILN_OK : refuse(&plan->key, device);
 }

@@ -78,32 +78,6 @@ static void add_candidate(json_t *document, const char *name, const Signature *s
     add_launches(add_array(object, "launches"), signature, candidate);
 }
 
-/* Each field that the variant does not serve counts: a dimension least, then a choice, and its target most. */
-static unsigned distance_to(const kiln_key *key, const kiln_device *device, const pack_variant *variant) {
-    enum { DIMENSION = 1, CHOICE = 2 * PACK_MAX_FIELDS, TARGET = 2 * PACK_MAX_FIELDS * CHOICE };
-    const kiln_pack *pack = key->pack;
-    unsigned distance = kiln_can_run(&pack->tables.images[variant->image], device, NULL) ? 0 : TARGET;
-    for (uint32_t i = 0; i < key->op->fields.count; i++) {
-        const pack_bound *bound = &KILN_RECORDS(pack, variant, bounds)[i];
-        int64_t value = key->slots[i];
-        if (value < bound->min || value > bound->max || value % bound->multiple_of != 0)
-            distance += KILN_RECORDS(pack, key->op, fields)[i].choices.count ? CHOICE : DIMENSION;
-    }
-    return distance;
-}
-
-typedef struct {
-    const pack_variant *variant;
-    unsigned distance;
-} Loser;
-
-static int compare_losers(const void *left, const void *right) {
-    const Loser *a = left, *b = right;
-    if (a->distance != b->distance)
-        return a->distance < b->distance ? -1 : 1;
-    return (a->variant > b->variant) - (a->variant < b->variant);
-}
-
 static void add_loser(json_t *row, const kiln_key *key, const kiln_device *device, const pack_variant *variant) {
     char reason[1024];
     kiln_message why = kiln_message_in(reason, sizeof reason);
@@ -115,21 +89,22 @@ static void add_loser(json_t *row, const kiln_key *key, const kiln_device *devic
     set_text(row, "reason", serves ? "it serves the key too, but comes later" : reason);
 }
 
+static bool has_lost(const kiln_plan *plan, const pack_variant *variant) {
+    return !(variant->flags & PACK_REFERENCE) && variant != plan->primary.variant && variant != plan->fallback.variant;
+}
+
 static void add_losers(json_t *document, const kiln_plan *plan, const kiln_device *device) {
     const kiln_key *key = &plan->key;
-    const pack_variant *variants = KILN_RECORDS(key->pack, key->op, variants);
-    Loser *losers = allocate(key->op->variants.count, sizeof *losers);
-    uint32_t count = 0;
-    for (const pack_variant *variant = variants; variant < variants + key->op->variants.count; variant++)
-        if (!(variant->flags & PACK_REFERENCE) && variant != plan->primary.variant && variant != plan->fallback.variant)
-            losers[count++] = (Loser){variant, distance_to(key, device, variant)};
-    qsort(losers, count, sizeof *losers, compare_losers);
-
     json_t *rows = add_array(document, "others");
-    for (uint32_t i = 0; i < count && i < MOST_LOSERS; i++)
-        add_loser(append_object(rows), key, device, losers[i].variant);
-    set_integer(document, "others_left_out", count > MOST_LOSERS ? count - MOST_LOSERS : 0);
-    free(losers);
+    const pack_variant *variant = NULL;
+    while (json_array_size(rows) < MOST_LOSERS && (variant = kiln_next_nearest(key, device, variant)))
+        if (has_lost(plan, variant))
+            add_loser(append_object(rows), key, device, variant);
+
+    int64_t count = 0;
+    for (uint32_t i = 0; i < key->op->variants.count; i++)
+        count += has_lost(plan, &KILN_RECORDS(key->pack, key->op, variants)[i]);
+    set_integer(document, "others_left_out", count - (int64_t)json_array_size(rows));
 }
 
 /* ---- The text ---- */
@@ -228,8 +203,6 @@ int explain_command(const Options *options, kiln_pack *pack) {
     kiln_device device = choose_device(options->sm);
     kiln_plan plan = {.key = signature.key};
     bool answered = kiln_select(&plan, &device) == KILN_OK;
-    if (!answered)
-        plan.primary.variant = plan.fallback.variant = NULL;
 
     json_t *document = json_object();
     set_text(document, "key", signature.text);

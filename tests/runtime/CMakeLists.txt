@@ -17,7 +17,7 @@ target_link_libraries(bench_lookup PRIVATE pack_builder stand_in_driver)
 
 add_library(runtime_fixture STATIC fixture.c)
 target_link_libraries(runtime_fixture PUBLIC pack_builder stand_in_driver Cmocka::cmocka)
-foreach(subject values keys packs choice launches contexts)
+foreach(subject values keys packs choice launches contexts memo)
     kiln_add_test(runtime_${subject} SOURCES ${subject}.c LIBRARIES runtime_fixture)
 endforeach()
 target_link_libraries(runtime_values PRIVATE XxHash::xxhash)

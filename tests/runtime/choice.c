@@ -118,6 +118,21 @@ static void the_first_variant_whose_guards_hold_answers(void **state) {
                           "  fixed (sm_80): m=12 is not 0\n  range (sm_80): m=12 is not a multiple of 8"));
 }
 
+static void code_for_another_device_is_furthest(void **state) {
+    (void)state;
+    begin_shade();
+    add_variant("elsewhere", "80");
+    add_variant("other_type", "90");
+    fix_field(DTYPE, KILN_F16);
+    add_variant("other_sizes", "90");
+    fix_field(M, 2);
+    fix_field(N, 2);
+    fix_field(STRIDE, 2);
+    assert_string_equal(answer_on(90, "shade m=1 n=1"), "none");
+    assert_true(
+        error_has("other_sizes (sm_90): m=1 is not 2\n  other_type (sm_90): dtype=f32 is not f16\n  elsewhere"));
+}
+
 static void too_much_shared_memory_lets_another_variant_answer(void **state) {
     (void)state;
     begin_shade();
@@ -269,6 +284,7 @@ int main(void) {
                                        TEST(a_refusal_names_the_device_the_targets_and_the_driver),
                                        TEST(an_architecture_specific_image_needs_its_own_device),
                                        TEST(the_first_variant_whose_guards_hold_answers),
+                                       TEST(code_for_another_device_is_furthest),
                                        TEST(too_much_shared_memory_lets_another_variant_answer),
                                        TEST(launches_must_fit_the_device),
                                        TEST(values_must_fit_their_places),

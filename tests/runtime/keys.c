@@ -85,6 +85,17 @@ static void values_take_defaults(void **state) {
     assert_fails(look_up_values(7, (int64_t[7]){0}), KILN_ERROR_KEY, "7 values were given for 6 fields");
     assert_null(numeric_plan);
     assert_fails(LAUNCH(earlier, USUAL), KILN_ERROR_USAGE, "not loaded");
+    assert_fails(kiln_describe_plan(earlier, &(kiln_plan_info){0}), KILN_ERROR_USAGE, "not loaded");
+    assert_fails(kiln_describe_plan_argument(earlier, X, &(kiln_argument_info){0}), KILN_ERROR_USAGE, "not loaded");
+}
+
+static void a_default_that_overflows_is_named(void **state) {
+    (void)state;
+    begin_pack();
+    add_op("square");
+    add_field("side", PACK_NONE);
+    add_field("area", step(PACK_MULTIPLY, 0, 0));
+    assert_fails(try_look_up("square side=4294967296"), KILN_ERROR_KEY, "must give area, whose default overflows");
 }
 
 static void a_pack_describes_its_ops(void **state) {
@@ -150,6 +161,6 @@ int main(void) {
         TEST(keys_have_a_canonical_form), TEST(bad_keys_are_refused_before_any_driver_call),
         TEST(a_key_may_have_1024_bytes),  TEST(values_take_defaults),
         TEST(a_pack_describes_its_ops),   TEST(a_plan_describes_its_arguments),
-        TEST(null_pointers_are_refused)};
+        TEST(null_pointers_are_refused),  TEST(a_default_that_overflows_is_named)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

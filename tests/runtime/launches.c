@@ -1,4 +1,5 @@
 /* What a launch checks, and what it hands to the driver. */
+#include <float.h>
 #include <math.h>
 
 #include "fixture.h"
@@ -73,6 +74,7 @@ static void wrong_arguments_start_nothing(void **state) {
     assert_refused(plan, "bias at 0x3002 is not aligned to its 4-byte", USUAL, kiln_buffer("bias", AT(0x3002)));
     assert_refused(plan, "rounds=1.5 cannot be passed as i16", x, y, kiln_scalar("rounds", 1.5));
     assert_refused(plan, "gain=10.5 is outside [0, 10]", USUAL, kiln_scalar("gain", 10.5));
+    assert_refused(plan, "gain=1e+100 cannot be passed as f32", USUAL, kiln_scalar("gain", 1e100));
     assert_refused(plan, "gain=nan is outside", USUAL, kiln_scalar("gain", NAN));
     assert_refused(plan, "low and high go together", USUAL, kiln_buffer("low", AT(0x4000)), kiln_buffer("high", NULL));
     assert_fails(kiln_launch(plan, ARGS(USUAL), WORKSPACE, 1023, NULL), KILN_ERROR_WORKSPACE, "1023 bytes, and 1024");
@@ -92,6 +94,14 @@ static void the_later_domain_judges_the_converted_value(void **state) {
     assert_ok(LAUNCH(narrow, USUAL, kiln_integer("gain", 20)));
     assert_ok(LAUNCH(wide, USUAL, kiln_scalar("gain", 1e-50)));
     assert_refused(narrow, "gain=0 is outside", USUAL, kiln_scalar("gain", 1e-50));
+}
+
+static void a_positive_domain_is_put_in_words(void **state) {
+    (void)state;
+    begin_shade();
+    add_property((pack_property){PACK_DOMAIN, GAIN, 0, N, DBL_TRUE_MIN, DBL_MAX});
+    add_variant("only", "90");
+    assert_refused(look_up("shade m=2 n=3"), "gain=0 must be positive and finite", USUAL, kiln_scalar("gain", 0));
 }
 
 static void only_declared_aliases_are_allowed(void **state) {
@@ -230,6 +240,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {TEST(parameters_reach_the_driver),
                                        TEST(wrong_arguments_start_nothing),
                                        TEST(the_later_domain_judges_the_converted_value),
+                                       TEST(a_positive_domain_is_put_in_words),
                                        TEST(only_declared_aliases_are_allowed),
                                        TEST(empty_tensors_need_no_address),
                                        TEST(under_aligned_pointers_take_the_fallback),
