@@ -192,6 +192,7 @@ extern "C" __global__ void read_worst(CompareJob job) {
     uint64_t i = comparison->worst & ((1ull << WORST_INDEX_BITS) - 1);
     comparison->worst_value = decode(load(job.array, i), Type(job.array.type));
     comparison->worst_reference = reference_at(job.reference, i).x;
+    comparison->worst_terms = reference_at(job.reference, i).y;
 }
 
 // ---- The yardstick ----

@@ -52,9 +52,10 @@ typedef struct {
 
 typedef struct {
     double difference_squares, reference_squares, term_squares;
-    uint64_t unwritten;                  /* elements that still hold their poison, and are wrong for it */
-    uint64_t worst;                      /* the leading bits of the greatest difference, above that element's index */
-    double worst_value, worst_reference; /* from `read_worst` */
+    uint64_t unwritten; /* elements that still hold their poison, and are wrong for it */
+    uint64_t worst;     /* the leading bits of the greatest difference, above that element's index */
+
+    double worst_value, worst_reference, worst_terms; /* from `read_worst` */
 } Comparison;
 
 typedef struct {

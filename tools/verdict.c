@@ -12,8 +12,27 @@ double relative_error(const Comparison *comparison) {
 }
 
 /* "Within", so that NaN fails. */
-static bool is_right(const Argument *output, const Comparison *comparison) {
+static bool is_right_overall(const Argument *output, const Comparison *comparison) {
     return relative_error(comparison) <= output->tolerance;
+}
+
+/* A norm over millions of elements hides a few wrong ones, such as a row's tail. So the worst is also judged alone,
+ * against its own size or a typical element's, with room for an error that is far from typical. */
+static bool has_stray_element(const Argument *output, const Comparison *comparison) {
+    enum { TOLERANCES_ALLOWED = 32 };
+    double typical = sqrt(fmax(comparison->reference_squares, comparison->term_squares) / (double)output->count);
+    double size = fmax(typical, fmax(fabs(comparison->worst_reference), fabs(comparison->worst_terms)));
+    return fabs(comparison->worst_value - comparison->worst_reference) > TOLERANCES_ALLOWED * output->tolerance * size;
+}
+
+static bool is_right(const Argument *output, const Comparison *comparison) {
+    return is_right_overall(output, comparison) && !has_stray_element(output, comparison);
+}
+
+static const char *problem_of(const Argument *output, const Comparison *comparison) {
+    if (!isfinite(comparison->reference_squares + comparison->term_squares))
+        return "cannot be judged, as the reference is not finite";
+    return is_right_overall(output, comparison) ? "is right overall, but has a stray element" : "is wrong";
 }
 
 bool outputs_are_right(const Signature *signature, const Case *call, const Findings *findings) {
@@ -36,12 +55,9 @@ static void judge_output(const Argument *output, const Case *call, const Compari
     if (is_right(output, comparison))
         return;
     uint64_t index = comparison->worst & ((UINT64_C(1) << WORST_INDEX_BITS) - 1);
-    const char *problem = isfinite(comparison->reference_squares + comparison->term_squares)
-                              ? "is wrong"
-                              : "cannot be judged, as the reference is not finite";
     add_word(faults, "%s: %s %s: error %.3g, tolerance %.3g; element %" PRIu64 " is %.9g, the reference has %.9g",
-             call->name, output->name, problem, found.error, found.tolerance, index, comparison->worst_value,
-             comparison->worst_reference);
+             call->name, output->name, problem_of(output, comparison), found.error, found.tolerance, index,
+             comparison->worst_value, comparison->worst_reference);
     if (comparison->unwritten)
         add_word(faults, "%s: %s has unwritten elements: %" PRIu64 " of %" PRIu64, call->name, output->name,
                  comparison->unwritten, output->count);

@@ -12,7 +12,7 @@ static Comparison squares(double difference, double reference, double terms) {
 
 /* `expected` is part of the last fault; null means that there is none. */
 static WorstError assert_verdict(unsigned buffer, BufferFindings found, const char *expected) {
-    Signature signature = sample_signature(100);
+    Signature signature = sample_signature(1000000);
     Case call = {"typical", .given = signature.tensors};
     Findings findings = {0};
     findings.buffers[buffer] = found;
@@ -59,7 +59,21 @@ TEST(the_worst_element_is_named) {
     comparison.worst_reference = 1.5;
     assert_output(Y, comparison, "element 5000000000 is 2.5, the reference has 1.5");
     comparison.unwritten = 3;
-    assert_output(Y, comparison, "y has unwritten elements: 3 of 100");
+    assert_output(Y, comparison, "y has unwritten elements: 3 of 1000000");
+}
+
+TEST(one_wrong_element_shows_among_many_right_ones) {
+    Comparison comparison = squares(1e-6, 1e6, 0); /* the error is 1e-6, and a typical element is 1 */
+    comparison.worst_value = 3e-4;
+    assert_output(Y, comparison, NULL);
+    comparison.worst_value = 1e-3;
+    assert_output(Y, comparison, "y is right overall, but has a stray element");
+    comparison.worst_terms = 10;
+    assert_output(Y, comparison, NULL);
+    comparison = squares(1e-6, 1e6, 0);
+    comparison.worst_value = -10.001;
+    comparison.worst_reference = -10;
+    assert_output(Y, comparison, NULL);
 }
 
 TEST(right_values_do_not_excuse_other_faults) {
@@ -78,6 +92,7 @@ int main(void) {
         cmocka_unit_test(what_is_not_finite_fails),
         cmocka_unit_test(integers_are_exact),
         cmocka_unit_test(the_worst_element_is_named),
+        cmocka_unit_test(one_wrong_element_shows_among_many_right_ones),
         cmocka_unit_test(right_values_do_not_excuse_other_faults),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
