@@ -32,9 +32,8 @@ class Team {
         meanwhile();
 
         auto merge_plane = [&](unsigned plane) {
-            return merge_entries<Rule, 5>(warp_size, members, [&](unsigned from, Tally<1> &entry) {
-                return read(plane, from, part_tag, entry);
-            });
+            return merge_entries<Rule, 5>(
+                warp_size, members, [&](unsigned from, Tally<1> &entry) { return read(plane, from, part_tag, entry); });
         };
         if constexpr (planar)
             return crew.helps() ? merge_plane(0) : tally;

@@ -4,35 +4,70 @@
 #include "slabs.cuh"
 
 constexpr int priority = 2;
+constexpr int most_team = target.sm >= 90 ? 16 : 1;
+constexpr bool rereads = false;
 
 constexpr int width = knob({1, 2, 4, 8}, natural_width());
-constexpr int row_bytes = knob({32, 64, 128}, 64);
+
+// A small tensor is one wave of blocks and waits for latency: it wants many threads with little work each. A large one
+// wants few and small clusters, and whole cache lines.
+constexpr int64_t load = load_per_multiprocessor(width);
+constexpr bool tiny = load <= (planar ? 2048 : 640), one_wave = load <= (planar ? 8192 : 4096);
+
+constexpr bool lines_fit = spatial.typical * 8 <= most_team * 256 * register_items(width);
+constexpr int row_bytes = knob({32, 64, 128}, element_bytes >= 4 && !one_wave && spatial.fixed && lines_fit ? 128 : 64);
 constexpr int columns = columns_for(row_bytes, width);
-constexpr int threads = knob({128, 256, 512, 1024}, 256);
-constexpr int depth = knob({2, 4, 8, 16, 32}, 8); // vectors for each thread, where the slab's size allows
-constexpr int most_batch = knob({2, 4, 8}, 4);
-constexpr int streaming = knob({0, 1}, !planar);
-constexpr bool rereads = false;
-constexpr int most_team = target.sm >= 90 ? 16 : 1;
 
 constexpr int64_t vectors_in(int64_t elements) { return slab_rows(elements, width) * columns; }
+constexpr int64_t usual_vectors = vectors_in(spatial.typical);
+
+constexpr int64_t untuned_depth() {
+    if (spatial.max == unbounded)
+        return planar ? 4 : register_items(width);
+    if (usual_vectors <= 1024)
+        return (planar ? tiny && usual_vectors <= 512 : usual_vectors <= 256) ? 2 : 4;
+    if (planar ? one_wave && usual_vectors % 1024 == 0 : tiny)
+        return 4;
+    if (!planar && width == 8 && !one_wave) // eight planes a thread make the reduction dear, so spread it further
+        return usual_vectors <= 4096 ? 16 / inputs : 8;
+    return register_items(width);
+}
+
+// The items for each thread, where the slab's size allows.
+constexpr int depth = knob({2, 4, 8, 16}, untuned_depth());
+
+constexpr int64_t untuned_threads() {
+    if (most_team == 1 && usual_vectors > 512 * register_items(width))
+        return 512;
+    return spatial.max != unbounded && usual_vectors <= (planar ? 64 : 128) * depth ? 128 : 256;
+}
+
+constexpr int threads = knob({128, 256, 512}, untuned_threads());
+constexpr int most_batch = knob({2, 4, 8, 16}, least(depth, register_items(width)));
+constexpr bool streaming = !planar;
+
 constexpr int64_t lanes_for(int64_t elements) {
     return clamp(bit_ceil(ceil_div(vectors_in(elements), depth)), fewest_lanes(columns, width), threads);
 }
 constexpr int64_t team_for(int64_t elements) {
-    return least(ceil_div(vectors_in(least(elements, 1 << 30)), depth * threads), most_team);
+    return least(ceil_div(vectors_in(elements), depth * threads), most_team);
 }
 constexpr int64_t items_for(int64_t elements) {
     return ceil_div(vectors_in(elements), lanes_for(elements) * team_for(elements));
 }
 
+// Beyond this, a slab takes so much shared memory that too few blocks are resident to hide each other's waits.
+constexpr int64_t most_items = greatest(planar && most_team > 1 ? 16 : 2 * register_items(width), depth);
+
 constexpr int64_t usual_items = items_for(spatial.typical);
 constexpr int batch = spatial.fixed ? ceil_div(usual_items, ceil_div(usual_items, most_batch)) : most_batch;
 constexpr int64_t batch_bytes = batch * inputs * threads * width * element_bytes;
-constexpr int least_lanes = lanes_for(spatial.min);
+constexpr int least_lanes = lanes_for(least(spatial.min, 1 << 30));
+constexpr int largest_team = team_for(least(spatial.max, 1 << 30));
+constexpr int64_t usual_slabs = n.typical * ceil_div(c.typical, slab_planes(columns, width));
 
 struct Geometry {
-    Known<n.fixed && c.fixed, n.typical * ceil_div(c.typical, slab_planes(columns, width))> slabs;
+    Known<n.fixed && c.fixed, usual_slabs> slabs;
     Known<spatial.fixed, lanes_for(spatial.typical)> lanes;
     Known<spatial.fixed, team_for(spatial.typical)> team;
     Known<spatial.fixed, usual_items> items;
@@ -41,19 +76,18 @@ struct Geometry {
     Elements spatial;
 };
 
-constexpr int largest_team = team_for(spatial.max);
-
 #include "crew.cuh"
+
 #include "cluster_team.cuh"
 #include "share.cuh"
 
 __global__ void __launch_bounds__(threads) normalise(Pass pass, Geometry geometry) {
     __shared__ Scratch scratch;
     __shared__ Team::Inbox inbox;
-    unsigned lanes = geometry.lanes, members = largest_team == 1 ? 1 : geometry.team, together = threads / lanes;
-    int64_t slab = int64_t(blockIdx.x / members) * together + threadIdx.x / lanes;
-    Crew crew(lanes, scratch);
-    Team team(inbox, members);
+    Crew crew(geometry.lanes, scratch);
+    Team team(inbox, largest_team == 1 ? 1 : geometry.team);
+    unsigned together = threads / crew.lanes;
+    int64_t slab = int64_t(blockIdx.x / team.members) * together + threadIdx.x / crew.lanes;
     Share share(geometry, pass.sources(), crew, team, slab, geometry.slabs % together == 0 || slab < geometry.slabs);
 
     wait_for_earlier_kernels();
@@ -69,7 +103,12 @@ auto recipe() {
     auto blocks = ceil_div(slabs, threads / lanes) * team;
 
     require(planar || c % width == 0, "c={c} is not a whole number of 16-byte vectors");
-    require(stashed <= 200 * 1024 / batch_bytes, "planes of spatial={spatial} do not fit on the chip");
+    require(items <= most_items, "planes of spatial={spatial} are too large for one block or cluster");
+    require(items <= greatest(depth, register_items(width)) || blocks >= target.multiprocessors / 4,
+            "n={n} and c={c} give too few planes to occupy the GPU");
+    require(blocks < int64_t(1) << 31, "n={n} and c={c} give too many planes for one grid");
+    require(stashed * batch_bytes + int64_t(sizeof(Scratch) + sizeof(Team::Inbox)) <= device.shared_per_block,
+            "planes of spatial={spatial} do not fit in this GPU's shared memory");
     require(tensors_aligned(width * element_bytes), "the tensors must be 16-byte aligned");
 
     Workspace per_plane{wide, {per_plane_terms()}};

@@ -1,22 +1,24 @@
-// For slabs that are too large, or too few, for a cluster each. One block on each multiprocessor; the blocks form
-// teams, a team takes a slab, and a barrier over the whole grid lets them exchange their tallies. The tensor is worked
-// through in rounds of as many slabs as the chip can hold.
+// For slabs that are too large, or too few, for a cluster each. There is one block on each multiprocessor; the blocks
+// form teams, and a team takes one slab after another. A round is as many slabs as the chip can hold.
 //
-// The template that includes this defines `vectorised`: without it, it takes any address and any c.
+// The template that includes this defines `vectorised`. Without it, it takes any address and any shape.
 
 #include "slabs.cuh"
 
-constexpr int width = knob({1, 2, 4, 8}, vectorised ? natural_width() : 1);
-constexpr int row_bytes = knob({32, 64, 128, 256}, 128);
-constexpr int columns = columns_for(row_bytes, width);
-constexpr int threads = knob({256, 512, 1024}, 512);
-constexpr int batch = knob({2, 4, 8}, 8 / inputs);
-constexpr int stash_kb = knob({0, 96, 128, 192}, 192);
 constexpr bool streaming = true, rereads = true;
 
+constexpr int width = knob({1, 2, 4, 8}, vectorised ? natural_width() : 1);
+constexpr bool rows_straddle_lines = c.fixed && c.typical % (128 / element_bytes) != 0;
+constexpr int row_bytes = knob({64, 128, 256}, rows_straddle_lines ? 256 : 128);
+constexpr int columns = columns_for(row_bytes, width);
+constexpr int threads = knob({256, 512}, load_per_multiprocessor(width) * inputs <= 4096 ? 256 : 512);
+constexpr int batch = knob({2, 4, 8, 16}, register_items(width));
+
+// Loads in flight need the rest of an sm_90's L1 cache.
+constexpr int stash_kb = knob({96, 128, 192}, 192);
+
 constexpr int least_lanes = vectorised ? threads : fewest_lanes(columns, width);
-constexpr int64_t turn_bytes = inputs * threads * width * element_bytes; // one item for each thread
-constexpr int64_t batch_bytes = batch * turn_bytes;
+constexpr int64_t batch_bytes = batch * inputs * threads * width * element_bytes;
 
 struct Geometry {
     int64_t slabs, items;
@@ -27,19 +29,19 @@ struct Geometry {
 };
 
 #include "crew.cuh"
+
 #include "grid_team.cuh"
 #include "share.cuh"
 
 __global__ void __launch_bounds__(threads, 1) normalise(Pass pass, Geometry geometry, Letter *boards) {
     __shared__ Scratch scratch;
-    unsigned lanes = geometry.lanes, members = geometry.team, together = threads / lanes;
-    unsigned place = blockIdx.x / members * together + threadIdx.x / lanes, places = gridDim.x / members * together;
-
-    Crew crew(lanes, scratch);
-    Team team(boards, members);
+    Crew crew(geometry.lanes, scratch);
+    Team team(boards, geometry.team);
+    unsigned together = threads / crew.lanes, places = gridDim.x / team.members * together;
+    unsigned place = blockIdx.x / team.members * together + threadIdx.x / crew.lanes;
 
     wait_for_earlier_kernels();
-    if (members > 1) {
+    if (team.members > 1) {
         Share share(geometry, pass.sources(), crew, team, place, true);
         share.look_ahead(place, true);
         team.wipe_boards([&] { share.fetch_ahead(); });
@@ -56,12 +58,11 @@ auto recipe() {
     auto slabs = n * ceil_div(c, channels);
     auto vectors = slab_rows(spatial, width) * columns;
     auto lanes = clamp(bit_ceil(vectors / batch), least_lanes, threads);
+    auto groups = greatest(ceil_div(slabs, threads / lanes), 1); // of slabs that share a block
     auto room = least(stash_kb * 1024, device.shared_per_block - int64_t(sizeof(Scratch))) / batch_bytes;
 
-    // As few rounds as there is room for, of equal size; then all multiprocessors that a slab has work for.
-    auto capacity = (room + 1) * batch * threads;
-    auto most_teams = greatest(device.multiprocessors / ceil_div(vectors, capacity), 1);
-    auto groups = greatest(ceil_div(slabs, threads / lanes), 1);
+    // As few rounds as there is room for, of equal size; then as many blocks in a team as have two items a thread.
+    auto most_teams = greatest(device.multiprocessors / ceil_div(vectors, (room + 1) * batch * threads), 1);
     auto teams = ceil_div(groups, ceil_div(groups, most_teams));
     auto team = clamp(vectors / (2 * threads), 1, lanes == threads ? device.multiprocessors / teams : 1);
     auto items = ceil_div(vectors, lanes * team);

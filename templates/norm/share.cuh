@@ -7,7 +7,8 @@
 //
 // A crew of threads in each of a team of blocks works on a slab, and all take its rows in turn. A thread has `items`
 // turns, and reads `batch` of them at a time. The last batch stays in registers and the first `stashed` ones in shared
-// memory. If the template `rereads`, any between them are read again: latest first, while L2 is most likely to have them.
+// memory. If the template `rereads`, any between them are read again: latest first, while L2 is most likely to have
+// them.
 
 // Where a thread's vectors lie.
 struct Span {

@@ -42,3 +42,13 @@ constexpr int64_t slab_rows(int64_t elements, int64_t width) {
 constexpr int64_t fewest_lanes(int64_t columns, int64_t width) {
     return planar ? (has_edges(width) ? 2 * width : 1) : greatest(warp_size, columns * width);
 }
+
+// The items that a thread keeps in registers: 128 bytes, if 16 loads can bring that much.
+constexpr int64_t register_items(int64_t width) { return least(128 / (width * element_bytes), 16) / inputs; }
+
+// The vectors in a typical tensor for each multiprocessor. A tensor with an open n or c is taken to be large.
+constexpr int64_t load_per_multiprocessor(int64_t width) {
+    return n.fixed && c.fixed && spatial.typical < 1 << 24 && n.typical < (1 << 24) / c.typical
+               ? n.typical * c.typical * spatial.typical / width / target.multiprocessors
+               : 1 << 24;
+}
