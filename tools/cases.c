@@ -22,7 +22,7 @@ static bool are_alike(const Case *a, const Case *b) {
 
 /* False if the op refuses the case. One that is in the list already keeps its first name. */
 PRINTS(3) static bool add_case(Builder *builder, Case call, const char *name_pattern, ...) {
-    if (!builder->allows(builder->signature, call.given))
+    if (!builder->allows(builder->signature, &call))
         return false;
     Cases *cases = &builder->cases;
     for (size_t i = 0; i < cases->count; i++)
@@ -44,7 +44,7 @@ static const char *name_of(const Builder *builder, unsigned argument) {
 static void add_in_place(Builder *builder, unsigned output, unsigned input) {
     const Signature *signature = builder->signature;
     Case call = {.given = signature->typical | ONLY(output) | ONLY(input), .in_place = true, output, input};
-    if (!builder->allows(signature, call.given))
+    if (!builder->allows(signature, &call))
         call.given = signature->tensors;
     add_case(builder, call, "%s in place of %s", name_of(builder, output), name_of(builder, input));
 }
@@ -119,6 +119,7 @@ Cases list_cases(const Signature *signature, Allows *allows, bool quick) {
     ArgumentSet fullest = fullest_call(&builder.cases);
     add_under_aligned(&builder, fullest);
     add_case(&builder, (Case){.given = fullest, .varied = true}, "varied scalars");
+    add_case(&builder, (Case){.given = fullest, .shifted = fullest, .varied = true}, "varied scalars, under-aligned");
     group_by_tensors(&builder.cases);
     return builder.cases;
 }
@@ -130,6 +131,10 @@ static bool reads_alias(const Signature *signature, const Case *call) {
 
 bool share_reference(const Signature *signature, const Case *a, const Case *b) {
     return a->given == b->given && a->varied == b->varied && !reads_alias(signature, a) && !reads_alias(signature, b);
+}
+
+uint64_t shift_of(const Signature *signature, const Case *call, unsigned tensor) {
+    return call->shifted & ONLY(tensor) ? kiln_type_bytes(signature->arguments[tensor].type) : 0;
 }
 
 Pattern contents_of(const Signature *signature, const Case *call, unsigned tensor, uint64_t seed) {

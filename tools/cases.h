@@ -19,12 +19,15 @@ typedef struct {
     size_t count;
 } Cases;
 
-/* Whether the op's rules let exactly these tensors be passed. */
-typedef bool Allows(const Signature *signature, ArgumentSet given);
+/* Whether the op's rules let exactly the case's tensors be passed, aligned as they are. */
+typedef bool Allows(const Signature *signature, const Case *call);
 
 /* Cases that can share the reference's results are neighbours. The caller frees `items`. */
 Cases list_cases(const Signature *signature, Allows *allows, bool quick);
 bool share_reference(const Signature *signature, const Case *a, const Case *b);
+
+/* How many bytes past a 256-byte boundary a tensor starts. */
+uint64_t shift_of(const Signature *signature, const Case *call, unsigned tensor);
 
 /* What a tensor holds before the launch, and a scalar's value. */
 Pattern contents_of(const Signature *signature, const Case *call, unsigned tensor, uint64_t seed);

@@ -122,8 +122,7 @@ static void place_tensors(const Trial *trial, Operands *operands) {
         uint64_t bytes = tensors[i].bytes;
         if (call->in_place && i == call->output && tensors[call->input].bytes > bytes)
             bytes = tensors[call->input].bytes;
-        operands->buffers[i] =
-            take_buffer(trial, bytes, call->shifted & ONLY(i) ? kiln_type_bytes(tensors[i].type) : 0);
+        operands->buffers[i] = take_buffer(trial, bytes, shift_of(trial->signature, call, i));
         operands->buffers[i].contents = array_at(operands->buffers[i].contents.address, &tensors[i]);
     }
     if (call->in_place)

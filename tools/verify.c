@@ -17,8 +17,11 @@ typedef struct {
     Words faults, refused;
 } Outcome;
 
-static bool rules_allow(const Signature *signature, ArgumentSet given) {
-    return kiln_check_rules(&signature->key, &(kiln_call){.given = given}) == KILN_OK;
+static bool rules_allow(const Signature *signature, const Case *call) {
+    kiln_call arguments = {.given = call->given};
+    for (unsigned i = 0; i < signature->count; i++)
+        arguments.values[i] = shift_of(signature, call, i);
+    return kiln_check_rules(&signature->key, &arguments) == KILN_OK;
 }
 
 /* A plan with no fallback may refuse under-aligned pointers. A variant that is run alone may refuse other calls too,

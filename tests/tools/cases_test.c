@@ -5,14 +5,18 @@
 #include "cases.h"
 #include "signature_fixture.h"
 
-static bool allow_all(const Signature *signature, ArgumentSet given) { return (given & ~signature->tensors) == 0; }
+static bool allow_all(const Signature *signature, const Case *call) { return (call->given & ~signature->tensors) == 0; }
 
-static bool allow_both_or_neither(__attribute__((unused)) const Signature *signature, ArgumentSet given) {
-    return !(given & ONLY(LOW)) == !(given & ONLY(HIGH));
+static bool allow_both_or_neither(__attribute__((unused)) const Signature *signature, const Case *call) {
+    return !(call->given & ONLY(LOW)) == !(call->given & ONLY(HIGH));
 }
 
-static bool allow_at_most_one(__attribute__((unused)) const Signature *signature, ArgumentSet given) {
-    return !(given & ONLY(LOW) && given & ONLY(HIGH));
+static bool allow_at_most_one(__attribute__((unused)) const Signature *signature, const Case *call) {
+    return !(call->given & ONLY(LOW) && call->given & ONLY(HIGH));
+}
+
+static bool allow_only_aligned_x(const Signature *signature, const Case *call) {
+    return shift_of(signature, call, X) % 16 == 0;
 }
 
 static void assert_cases(uint64_t count, Allows *allows, bool quick, const char *expected) {
@@ -21,7 +25,7 @@ static void assert_cases(uint64_t count, Allows *allows, bool quick, const char 
     char names[1024];
     kiln_message message = kiln_message_in(names, sizeof names);
     for (size_t i = 0; i < cases.count; i++) {
-        assert_true(allows(&signature, cases.items[i].given));
+        assert_true(allows(&signature, &cases.items[i]));
         kiln_say(&message, "%s%s", i ? "; " : "", cases.items[i].name);
     }
     assert_string_equal(names, expected);
@@ -31,13 +35,20 @@ static void assert_cases(uint64_t count, Allows *allows, bool quick, const char 
 TEST(a_small_key_gets_every_case_once) {
     assert_cases(100, allow_all, false,
                  "typical; y in place of x; all present; all under-aligned; x under-aligned; low under-aligned; "
-                 "high under-aligned; y under-aligned; total under-aligned; varied scalars; none optional; "
-                 "without low; without high");
+                 "high under-aligned; y under-aligned; total under-aligned; varied scalars; "
+                 "varied scalars, under-aligned; none optional; without low; without high");
+}
+
+TEST(an_op_may_insist_on_alignment) {
+    assert_cases(100, allow_only_aligned_x, false,
+                 "typical; y in place of x; all present; low under-aligned; high under-aligned; y under-aligned; "
+                 "total under-aligned; varied scalars; none optional; without low; without high");
 }
 
 TEST(a_large_key_is_under_aligned_only_as_a_whole) {
     assert_cases(1 << 27, allow_both_or_neither, false,
-                 "typical; y in place of x; all present; all under-aligned; varied scalars; none optional");
+                 "typical; y in place of x; all present; all under-aligned; varied scalars; "
+                 "varied scalars, under-aligned; none optional");
 }
 
 TEST(a_refused_toggle_takes_a_partner) {
@@ -53,7 +64,7 @@ TEST(a_refused_toggle_takes_a_partner) {
 TEST(an_op_that_refuses_its_typical_call_is_still_tried) {
     assert_cases(1 << 27, allow_at_most_one, false,
                  "none optional; without low; without high; with total, without low; all under-aligned; "
-                 "varied scalars");
+                 "varied scalars; varied scalars, under-aligned");
 }
 
 TEST(quick_has_two_cases) { assert_cases(100, allow_all, true, "typical; all present"); }
@@ -90,6 +101,7 @@ TEST(an_updated_tensor_in_place_starts_as_its_input) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_small_key_gets_every_case_once),
+        cmocka_unit_test(an_op_may_insist_on_alignment),
         cmocka_unit_test(a_large_key_is_under_aligned_only_as_a_whole),
         cmocka_unit_test(a_refused_toggle_takes_a_partner),
         cmocka_unit_test(an_op_that_refuses_its_typical_call_is_still_tried),
