@@ -84,7 +84,8 @@ static kiln_status check_context(const kiln_plan *plan) {
     if (id == plan->context->id)
         return KILN_OK;
     return KILN_FAIL_KEY(KILN_ERROR_CONTEXT, &plan->key,
-                         "the plan belongs to context %llu, but the current context is %llu: look the key up again",
+                         "the plan belongs to context %llu, but this thread's is %llu: make that one current, "
+                         "or look the key up again",
                          plan->context->id, id);
 }
 

@@ -85,7 +85,7 @@ static void a_plan_belongs_to_its_context(void **state) {
     stand_in_new_context(1, 0);
     const kiln_plan *in_two = look_up(key);
     assert_ok(LAUNCH(in_two, USUAL));
-    assert_fails(LAUNCH(in_one, USUAL), KILN_ERROR_CONTEXT, "look the key up again");
+    assert_fails(LAUNCH(in_one, USUAL), KILN_ERROR_CONTEXT, "make that one current, or look the key up again");
     cuCtxSetCurrent(one);
     assert_ok(LAUNCH(in_one, USUAL));
     assert_ok(LAUNCH(look_up(key), USUAL));
