@@ -16,7 +16,7 @@ static const char *build(const Options *options, const Toolchain *toolchain, con
     Manifest manifest = read_manifest(options->manifest);
     if (manifest.tuning)
         fail(manifest.tuning_place, "tuning files are not in this version of kilnc");
-    Flags flags = sort_flags(&manifest, options->manifest, builtin);
+    Flags flags = sort_flags(&manifest, builtin);
     Catalog *catalog = open_catalog(&flags.search);
 
     Requests requests = expand_manifest(&manifest, catalog, options->max_variants);

@@ -1,8 +1,8 @@
 /* Turns the manifest's entries into requests: one for each combination of the values that an entry lists. */
 #include <string.h>
+#include <strings.h>
 
 #include "bounds.h"
-#include "element.h"
 #include "hash_table.h"
 #include "manifest.h"
 #include "range_advice.h"
@@ -20,13 +20,15 @@ typedef struct {
     double tries_left;
 } Expansion;
 
+typedef LIST(BoundRuns) Axes;
+
 /* What an entry asks of one op. Its axes are the op's fields, then the template's knobs; an empty one is left out. */
 typedef struct {
     const Op *op;
     Template *template;
     bool general;
     Place place;
-    LIST(BoundRuns) axes;
+    Axes axes;
     pack_bound *chosen; /* one for each axis: the combination at hand */
 } Product;
 
@@ -176,13 +178,13 @@ static void expand_row(Expansion *expansion, Product product, const Yaml *entry,
             fail(in_entry->place, "%s is given both here and as a column of '%s'; keep one of them", column->text,
                  column->place.file);
     }
-    BoundRuns of_entry[PACK_MAX_FIELDS];
-    size_t bytes = product.op->fields.count * sizeof *of_entry;
-    memcpy(of_entry, product.axes.items, bytes);
+    Axes of_entry = product.axes;
+    product.axes.items = allocate(of_entry.count * sizeof(BoundRuns));
+    for (size_t i = 0; i < of_entry.count; i++)
+        product.axes.items[i] = of_entry.items[i];
     product.place = row->place;
     read_fields(&product, row);
     multiply_out(expansion, &product);
-    memcpy(product.axes.items, of_entry, bytes);
 }
 
 /* ---- Entries ---- */
@@ -226,9 +228,8 @@ static void read_knobs(Product *product, const Yaml *knobs) {
 }
 
 static Product read_product(const Op *op, ManifestEntry entry) {
-    Strings keys = field_names(op), reserved = WORDS("op", "shapes", "general", "template", "knobs");
-    for (size_t i = 0; i < reserved.count; i++)
-        PUSH(keys, reserved.items[i]);
+    Strings keys = field_names(op);
+    add_words(&keys, ENTRY_KEYS);
     check_yaml_keys(entry.mapping, keys, format("%s has no field", op->name));
 
     const Yaml *template = yaml_member(entry.mapping, "template");
@@ -257,24 +258,21 @@ static void expand_for_op(Expansion *expansion, const Op *op, ManifestEntry entr
     }
 }
 
-static const char *lower_case(const char *name) {
-    char *lower = format("%s", name);
-    for (char *letter = lower; *letter; letter++)
-        *letter = kiln_lower(*letter);
-    return lower;
+static const Op *read_op_name(Catalog *catalog, const Yaml *value) {
+    const char *name = yaml_text(value, "an op's name");
+    Strings names = op_names(catalog);
+    for (size_t i = 0; i < names.count; i++)
+        if (strcasecmp(names.items[i], name) == 0)
+            return find_op(catalog, names.items[i]);
+    fail(value->place, "there is no op '%s'%s", name, suggest(name, names));
 }
 
 static void expand_entry(Expansion *expansion, Catalog *catalog, ManifestEntry entry) {
     YamlList names = yaml_items(yaml_member(entry.mapping, "op"));
     if (names.count == 0)
         fail(entry.mapping->place, "this entry names no op; add 'op: NAME'");
-    for (size_t i = 0; i < names.count; i++) {
-        const char *name = yaml_text(names.items[i], "an op's name");
-        const Op *op = find_op(catalog, lower_case(name));
-        if (!op)
-            fail(names.items[i]->place, "there is no op '%s'%s", name, suggest(name, op_names(catalog)));
-        expand_for_op(expansion, op, entry);
-    }
+    for (size_t i = 0; i < names.count; i++)
+        expand_for_op(expansion, read_op_name(catalog, names.items[i]), entry);
 }
 
 Requests expand_manifest(const Manifest *manifest, Catalog *catalog, size_t most) {

@@ -7,34 +7,27 @@
 #include "files.h"
 
 typedef struct {
-    Strings words;
+    YamlList words;
     size_t next;
 } Cursor;
 
 /* flag = name value | name "=" value | one-letter-name value, with no space. Steps past it and returns the value, or
  * returns null if the next flag is another. */
 static const char *take_value(Cursor *cursor, const char *short_name, const char *long_name) {
-    const char *word = cursor->words.items[cursor->next];
-    const char *name = strncmp(word, "--", 2) == 0 ? long_name : short_name;
+    const Yaml *flag = cursor->words.items[cursor->next];
+    const char *word = flag->text;
+    const char *name = starts_with(word, "--") ? long_name : short_name;
     size_t length = strlen(name);
-    if (strncmp(word, name, length) != 0 || (length > 2 && word[length] && word[length] != '='))
+    if (!starts_with(word, name) || (length > 2 && word[length] && word[length] != '='))
         return NULL;
     if (++cursor->next == cursor->words.count && !word[length])
-        fail(NOWHERE, "nvcc_flags ends with %s, which needs a value", name);
-    return word[length] ? word + length + (word[length] == '=') : cursor->words.items[cursor->next++];
+        fail(flag->place, "nvcc_flags ends with %s, which needs a value", name);
+    return word[length] ? word + length + (word[length] == '=') : cursor->words.items[cursor->next++]->text;
 }
 
-static void add_listed(Strings *words, const char *list) {
-    for (list += strspn(list, ", "); *list; list += strspn(list, ", ")) {
-        size_t length = strcspn(list, ", ");
-        PUSH(*words, copy_text(list, length));
-        list += length;
-    }
-}
-
-static void add_nvcc_flag(Flags *flags, const char *flag) {
+static void add_nvcc_flag(Flags *flags, const char *flag, Place place) {
     if (strpbrk(flag, "$`"))
-        fail(NOWHERE, "nvcc would let a shell expand the flag '%s'; only a macro or an include folder may hold $ or `",
+        fail(place, "nvcc would let a shell expand the flag '%s'; only a macro or an include folder may hold $ or `",
              flag);
     PUSH(flags->nvcc, flag);
     if (strcmp(flag, "-lineinfo") == 0 || strcmp(flag, "--generate-line-info") == 0)
@@ -43,23 +36,24 @@ static void add_nvcc_flag(Flags *flags, const char *flag) {
         PUSH(flags->ptxas, "--device-debug");
 }
 
-Flags sort_flags(const Manifest *manifest, const char *manifest_path, const char *builtin_templates) {
+Flags sort_flags(const Manifest *manifest, const char *builtin_templates) {
     Flags flags = {.search = {.folders = manifest->template_folders,
                               .builtin = builtin_templates,
                               .include_dirs = manifest->include_dirs,
                               .defines = manifest->defines}};
     for (Cursor cursor = {.words = manifest->nvcc_flags}; cursor.next < cursor.words.count;) {
+        Place place = cursor.words.items[cursor.next]->place;
         const char *value;
         if ((value = take_value(&cursor, "-D", "--define-macro")))
             PUSH(flags.search.defines, value);
         else if ((value = take_value(&cursor, "-I", "--include-path")))
-            PUSH(flags.search.include_dirs, join_path(folder_of(manifest_path), value));
+            PUSH(flags.search.include_dirs, join_path(folder_of(place.file), value));
         else if ((value = take_value(&cursor, "-Xptxas", "--ptxas-options")))
-            add_listed(&flags.ptxas, value);
+            add_words(&flags.ptxas, split_words(value, ", "));
         else if ((value = take_value(&cursor, "-maxrregcount", "--maxrregcount")))
             PUSH(flags.ptxas, format("--maxrregcount=%s", value));
         else
-            add_nvcc_flag(&flags, cursor.words.items[cursor.next++]);
+            add_nvcc_flag(&flags, cursor.words.items[cursor.next++]->text, place);
     }
     return flags;
 }

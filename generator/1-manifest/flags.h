@@ -9,6 +9,6 @@ typedef struct {
     Strings nvcc, ptxas;   /* besides Kiln's own */
 } Flags;
 
-Flags sort_flags(const Manifest *manifest, const char *manifest_path, const char *builtin_templates);
+Flags sort_flags(const Manifest *manifest, const char *builtin_templates);
 
 #endif

@@ -6,7 +6,6 @@
 
 #include "files.h"
 #include "hash_table.h"
-#include "yaml_tree.h"
 
 enum { DEEPEST_INCLUDE = 16, MOST_INCLUDES = 10000 };
 
@@ -83,13 +82,23 @@ static void read_defines(Gathering *gathering, const Yaml *value) {
     }
 }
 
-static void read_flags(const Yaml *value, Strings *flags) {
+/* "-Xptxas -O2" and "-DA -DB" do, and "-Imy folder" and "-DSIZE=n - 1" do not. */
+static bool holds_several_arguments(const char *flag) {
+    bool has_free_text = (starts_with(flag, "-I") || starts_with(flag, "-D")) && flag[2] != ' ';
+    if (has_free_text)
+        return strstr(flag, " -D") || strstr(flag, " -I") || strstr(flag, " --");
+    return flag[0] == '-' && flag[strcspn(flag, "= ")] == ' ';
+}
+
+static void read_flags(const Yaml *value, YamlList *flags) {
     YamlList items = yaml_items(value);
     for (size_t i = 0; i < items.count; i++) {
         const char *flag = yaml_text(items.items[i], "a flag for nvcc");
         if (!flag[0] || strpbrk(flag, "\r\n"))
             fail(items.items[i]->place, "a flag for nvcc must be one line, and not empty");
-        PUSH(*flags, flag);
+        if (holds_several_arguments(flag))
+            fail(items.items[i]->place, "each item is one argument for nvcc: write a list, as [-Xptxas, -O2]");
+        PUSH(*flags, items.items[i]);
     }
 }
 

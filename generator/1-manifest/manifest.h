@@ -3,17 +3,21 @@
 #define KILNC_MANIFEST_H
 
 #include "templates.h"
+#include "yaml_tree.h"
 
 /* One item of a list of kernels. Only its op can tell what its keys mean, so expansion reads them. */
 typedef struct {
-    const struct Yaml *mapping;
+    const Yaml *mapping;
     bool general;
 } ManifestEntry;
 
+#define ENTRY_KEYS WORDS("op", "shapes", "general", "template", "knobs") /* besides its op's fields */
+
 /* A manifest with all that it includes. Paths are usable from the working directory. */
 typedef struct {
-    Strings template_folders, include_dirs, defines, nvcc_flags;
-    const char *tuning; /* or null */
+    Strings template_folders, include_dirs, defines;
+    YamlList nvcc_flags; /* each a text */
+    const char *tuning;  /* or null */
     Place tuning_place;
     LIST(ManifestEntry) entries;
 } Manifest;

@@ -109,7 +109,9 @@ static void list_template(Catalog *catalog, Origin file, size_t folder) {
                  listing.template);
     }
     if (!listing.op && stranger.op)
-        fail(stranger.place, "there is no op '%s'%s", stranger.op, suggest(stranger.op, ops));
+        fail(stranger.place,
+             "there is no op '%s'%s\n(an op is a namespace in a .h file, with an In, Out, InOut or Scalar)",
+             stranger.op, suggest(stranger.op, ops));
     if (!listing.op)
         fail((Place){file.path, 1, 1},
              "a .cu file is a template, and needs a 'namespace OP::NAME'; a file that is only included ends in .cuh");

@@ -21,7 +21,6 @@ struct Catalog {
 
 struct TemplateSource {
     Source source;    /* the op's header and then the template, as they were written */
-    Headers headers;  /* all that they reach through angle brackets */
     Origin origin;    /* of the template's own file */
     SourceFile bound; /* the same, taking its fields and knobs from a namespace `bound` */
 };

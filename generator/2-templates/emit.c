@@ -77,8 +77,10 @@ UnitSource emit_unit(Variants variants) {
         PUSH(file_names, template->bound.name);
         PUSH(unit.includes, template->bound);
         unit.hash = hash_on(unit.hash, template->bound.content);
-        for (size_t j = 0; j < template->headers.count; j++)
-            unit.hash = hash_on(unit.hash, template->headers.items[j].content);
+        for (size_t j = 0; j < template->source.headers.count; j++)
+            unit.hash = hash_on(unit.hash, template->source.headers.items[j].content);
+        for (size_t j = 0; j < template->source.origins.count; j++)
+            PUSH(unit.origins, template->source.origins.items[j]);
         for (size_t j = 0; j < template->source.angle_includes.count; j++)
             add_word_once(&angle_includes, template->source.angle_includes.items[j]);
     }

@@ -169,7 +169,8 @@ static void bind_members(const Receiver *receiver, unsigned offset, Parameter *p
         complain(receiver->lowering, receiver->declaration, "a union cannot be bound: use a struct");
     else if (!list_members(receiver->type, &members))
         complain(receiver->lowering, receiver->declaration,
-                 "'%s' has a base that is virtual or depends on a template parameter: make it a member",
+                 "kilnc cannot lay out '%s': a struct may have nothing virtual and only one base, and none that "
+                 "depends on a template parameter; make the others members",
                  spell_type(receiver->type));
     for (size_t i = 0; i < members.count; i++)
         bind(receiver->lowering, members.items[i].declaration, offset + members.items[i].offset, parameter);

@@ -50,10 +50,11 @@ static const char library_names[] =
     "namespace cooperative_groups {} namespace cub {} namespace cuda {} namespace nvcuda::wmma {}\n"
     "namespace std {\n"
     "using ::size_t;\n"
-    "template <bool, class A, class B> struct conditional { using type = A; };\n"
-    "template <class A, class B> struct conditional<false, A, B> { using type = B; };\n"
-    "template <bool first, class A, class B> using conditional_t = typename conditional<first, A, B>::type;\n"
-    "template <class A, class B> constexpr bool is_same_v = __is_same(A, B);\n"
+    "template <bool, class One, class Other> struct conditional { using type = One; };\n"
+    "template <class One, class Other> struct conditional<false, One, Other> { using type = Other; };\n"
+    "template <bool first, class One, class Other> using conditional_t = typename conditional<first, One, "
+    "Other>::type;\n"
+    "template <class One, class Other> constexpr bool is_same_v = __is_same(One, Other);\n"
     "}\n";
 
 /* ---- Places ---- */
@@ -89,6 +90,15 @@ static bool is_in_text(const Parse *parse, CXSourceLocation location) {
     return clang_File_isEqual(span_at(location).file, clang_getFile(parse->unit, TEXT_FILE));
 }
 
+CXCursor find_top_function(const Parse *parse, Cursors declarations, const char *name) {
+    CXCursor function = find_declaration(declarations, CXCursor_FunctionDecl, name);
+    CXCursor misspelt =
+        exists(function) ? clang_getNullCursor() : find_misspelt(declarations, CXCursor_FunctionDecl, name);
+    if (exists(misspelt))
+        fail(place_of(parse, misspelt), "kilnc would never read '%s'; did you mean '%s'?", name_of(misspelt), name);
+    return function;
+}
+
 /* ---- Errors ---- */
 
 static enum CXChildVisitResult stop_at_device_function(CXCursor cursor, CXCursor parent, CXClientData wanted) {
@@ -118,16 +128,45 @@ static const char *assertion_message(const char *text) {
     return starts_with(rest, ": ") ? rest + 2 : "a static_assert fails";
 }
 
+static Scanner text_before(const Parse *parse, Span place) {
+    return scan_span(clang_getTranslationUnitCursor(parse->unit), (Span){place.file, 0, place.start});
+}
+
+/* A `using` or a namespace alias that fails declares nothing, so each use of its name that matters is an error of its
+ * own. But where clang guesses at a type, it goes on with the guess. */
+static bool is_in_harmless_alias(const Parse *parse, const ParseError *error) {
+    Scanner scanner = text_before(parse, error->span);
+    const char *start = scanner.end;
+    for (bool is_past_statement = false; start > scanner.next && !(is_past_statement && start[-1] == '\n'); start--)
+        is_past_statement |= start[-1] == ';';
+    scanner.next = start;
+
+    Token first = {0};
+    bool has_sign = false;
+    for (Token token; (token = next_token(&scanner)).kind != TOKEN_END;) {
+        bool is_boundary = token_is(token, ";") || token_is(token, "{") || token_is(token, "}");
+        has_sign = !is_boundary && (has_sign || token_is(token, "="));
+        if (is_boundary || (first.kind == TOKEN_END && token.kind != TOKEN_DIRECTIVE))
+            first = is_boundary ? (Token){0} : token;
+    }
+    if (token_is(first, "using"))
+        return !has_sign || !strstr(error->message, "did you mean");
+    return token_is(first, "namespace") && has_sign;
+}
+
+static bool is_about_a_name(const char *message) {
+    return strstr(message, "undeclared identifier") || strstr(message, "unknown type name") ||
+           strstr(message, "did you mean");
+}
+
 static ErrorKind classify(const Parse *parse, CXDiagnostic diagnostic, const ParseError *error) {
     const char *message = error->message;
     if (starts_with(message, "static_assert failed") || starts_with(message, "static assertion failed"))
         return ERROR_ASSERTION;
-    if (is_in_device_function(parse, error->span))
-        return ERROR_IN_DEVICE_CODE;
+    if (is_in_device_function(parse, error->span) || (parse->source->unread && is_in_harmless_alias(parse, error)))
+        return ERROR_LEFT_TO_NVCC;
     bool is_about_meaning = starts_with(keep_string(clang_getDiagnosticCategoryText(diagnostic)), "Semantic");
-    bool is_about_a_name = strstr(message, "undeclared identifier") || strstr(message, "unknown type name") ||
-                           strstr(message, "did you mean");
-    return is_about_meaning && !is_about_a_name ? ERROR_OTHER : ERROR_MISWRITTEN;
+    return is_about_meaning && !is_about_a_name(message) ? ERROR_OTHER : ERROR_MISWRITTEN;
 }
 
 /* An error in a header's template is shown where the user's text instantiates it. */
@@ -153,6 +192,19 @@ static void apply_notes(const Parse *parse, CXDiagnostic diagnostic, ParseError 
         error->message = format("%s (%s)", error->message, reason);
 }
 
+/* What clang cannot know about the likely cause. */
+static const char *hint_for(const Parse *parse, const ParseError *error) {
+    Scanner before = text_before(parse, error->span);
+    if (before.end - before.next > 2 && starts_with(before.end - 2, "<<<"))
+        return "; a recipe starts a kernel with launch(kernel, grid, block)";
+    bool is_unknown = is_about_a_name(error->message) || strstr(error->message, " named '");
+    if (!is_unknown || !parse->source->unread || strstr(error->message, "did you mean"))
+        return "";
+    return format("\nkilnc does not read %s: use such a header's names only in kernel bodies, in __device__ functions "
+                  "and in `using` declarations for those",
+                  parse->source->unread);
+}
+
 static ParseError read_error(const Parse *parse, CXDiagnostic diagnostic) {
     CXSourceLocation location = clang_getDiagnosticLocation(diagnostic);
     ParseError error = {.message = keep_string(clang_getDiagnosticSpelling(diagnostic)),
@@ -163,12 +215,14 @@ static ParseError read_error(const Parse *parse, CXDiagnostic diagnostic) {
     if (error.kind == ERROR_ASSERTION)
         error.message = assertion_message(error.message);
     apply_notes(parse, diagnostic, &error);
+    if (error.kind == ERROR_MISWRITTEN || error.kind == ERROR_OTHER)
+        error.message = format("%s%s", error.message, hint_for(parse, &error));
     return error;
 }
 
 const ParseError *error_within(const Parse *parse, CXCursor cursor) {
     for (size_t i = 0; i < parse->errors.count; i++)
-        if (parse->errors.items[i].kind == ERROR_IN_DEVICE_CODE &&
+        if (parse->errors.items[i].kind == ERROR_LEFT_TO_NVCC &&
             (!exists(cursor) || lies_in(parse->errors.items[i].span, span_of(cursor))))
             return &parse->errors.items[i];
     return NULL;
@@ -187,7 +241,7 @@ static Strings compiler_arguments(const TemplateSearch *search) {
     Strings arguments = {0}, folders = include_folders(search);
     add_words(&arguments, WORDS("-xc++", "-std=c++17", "-nostdinc", "-w", "-ferror-limit=0", "-fspell-checking"));
     add_words(&arguments, WORDS("-include", PRELUDE_FILE));
-    PUSH(folders, UNSAVED_FOLDER "/include");
+    PUSH(arguments, "-I" UNSAVED_FOLDER "/include");
     for (size_t i = 0; i < folders.count; i++)
         PUSH(arguments, format("-I%s", folders.items[i]));
     for (size_t i = 0; i < search->defines.count; i++)
@@ -203,7 +257,7 @@ static Text prelude_for(const Source *source, pack_target target) {
     if (target.suffix == 'a')
         append(&prelude, "#define __CUDA_ARCH_SPECIFIC__ __CUDA_ARCH__\n#define __CUDA_ARCH_FEAT_SM%u_ALL 1\n",
                target.sm);
-    append_unit_head(&prelude, target, source->angle_includes);
+    append_unit_head(&prelude, target, source->readable_includes);
     return prelude;
 }
 
@@ -229,11 +283,9 @@ static enum CXChildVisitResult collect_own_declaration(CXCursor cursor, CXCursor
     return CXChildVisit_Continue;
 }
 
-Parse parse_text(const TemplateSearch *search, const Source *source, Headers headers, Text text, pack_target target) {
-    if (source->problem)
-        fail(source->problem_place, "%s", source->problem);
-    Parse parse = {source,
-                   .unit = run_libclang(compiler_arguments(search), headers, prelude_for(source, target), text)};
+static Parse run_parse(const TemplateSearch *search, const Source *source, Text text, pack_target target) {
+    Parse parse = {
+        source, .unit = run_libclang(compiler_arguments(search), source->headers, prelude_for(source, target), text)};
     if (!parse.unit)
         fail((Place){.file = source->origins.items[0].path},
              "libclang could not read this file or one of its templates");
@@ -247,4 +299,45 @@ Parse parse_text(const TemplateSearch *search, const Source *source, Headers hea
     return parse;
 }
 
+Parse parse_text(const TemplateSearch *search, const Source *source, Text text, pack_target target) {
+    if (source->problem)
+        fail(source->problem_place, "%s", source->problem);
+    Parse parse = run_parse(search, source, text, target);
+    const ParseError *mistake = first_mistake(parse.errors);
+    if (mistake && mistake->kind == ERROR_MISWRITTEN && source->imbalance)
+        fail(source->imbalance_place, "%s", source->imbalance);
+    return parse;
+}
+
 void close_parse(Parse *parse) { clang_disposeTranslationUnit(parse->unit); }
+
+/* ---- Headers that libclang cannot read ---- */
+
+/* Adds it to the readable includes, unless they then have an error. Returns that, or null. */
+static const ParseError *try_header(const TemplateSearch *search, Source *source, const char *name) {
+    PUSH(source->readable_includes, name);
+    Parse parse = run_parse(search, source, (Text){.data = ""}, ANY_TARGET);
+    close_parse(&parse);
+    for (size_t i = 0; i < parse.errors.count; i++)
+        if (parse.errors.items[i].kind != ERROR_LEFT_TO_NVCC) {
+            source->readable_includes.count--;
+            return &parse.errors.items[i];
+        }
+    return NULL;
+}
+
+void sort_headers(const TemplateSearch *search, Source *source) {
+    source->headers = reach_headers(search, source->angle_includes);
+    Strings unread = {0};
+    for (size_t i = 0; i < source->angle_includes.count; i++) {
+        const char *name = source->angle_includes.items[i];
+        const ParseError *error;
+        if (is_kiln_header(name))
+            PUSH(source->readable_includes, name);
+        else if (!find_header(include_folders(search), name, NULL))
+            PUSH(unread, format("<%s>", name));
+        else if ((error = try_header(search, source, name)))
+            PUSH(unread, format("<%s> (%s:%u: %s)", name, error->place.file, error->place.line, error->message));
+    }
+    source->unread = unread.count ? join_words(unread) : NULL;
+}

@@ -6,9 +6,9 @@
 #include "syntax.h"
 
 typedef enum {
-    ERROR_MISWRITTEN,     /* bad syntax or an unknown name: wrong whatever the fields are */
-    ERROR_ASSERTION,      /* a static_assert that failed */
-    ERROR_IN_DEVICE_CODE, /* left to nvcc, which has the real headers */
+    ERROR_MISWRITTEN,   /* bad syntax or an unknown name: wrong whatever the fields are */
+    ERROR_ASSERTION,    /* a static_assert that failed */
+    ERROR_LEFT_TO_NVCC, /* which has the real headers: in a device function, or in a `using` of their names */
     ERROR_OTHER,
 } ErrorKind;
 
@@ -28,8 +28,12 @@ typedef struct {
     ParseErrors errors;
 } Parse;
 
+/* Finds what the source includes in angle brackets, and which of that libclang can read without the standard library.
+ */
+void sort_headers(const TemplateSearch *search, Source *source);
+
 /* `text` is made of the source's. Function bodies are skipped, but for those that are constexpr or return auto. */
-Parse parse_text(const TemplateSearch *search, const Source *source, Headers headers, Text text, pack_target target);
+Parse parse_text(const TemplateSearch *search, const Source *source, Text text, pack_target target);
 void close_parse(Parse *parse);
 
 /* For what does not depend on the target. */
@@ -37,10 +41,13 @@ void close_parse(Parse *parse);
 
 Place place_of(const Parse *parse, CXCursor cursor);
 
-/* The first error in device code that lies within the cursor, or anywhere for the null cursor; or null. */
+/* `rules` or `recipe`, or the null cursor. A function whose name is nearly that is an error. */
+CXCursor find_top_function(const Parse *parse, Cursors declarations, const char *name);
+
+/* The first error left to nvcc that lies within the cursor, or anywhere for the null cursor; or null. */
 const ParseError *error_within(const Parse *parse, CXCursor cursor);
 
-/* The first that is neither an assertion nor in device code, or null. */
+/* The first that is neither an assertion nor left to nvcc, or null. */
 const ParseError *first_mistake(ParseErrors errors);
 
 #endif

@@ -1,7 +1,10 @@
 /* An op's header, read with every field symbolic. */
+#include <strings.h>
+
 #include "catalog.h"
 #include "kiln.h"
 #include "lower.h"
+#include "manifest.h"
 
 enum { USUAL_SAMPLE = 64 };
 
@@ -25,12 +28,21 @@ static const Expression *from_key(Lowering *lowering, CXCursor at, Value value) 
 
 /* ---- Fields ---- */
 
+static void check_letter_case(const char *name, Strings earlier, Place place) {
+    for (size_t i = 0; i < earlier.count; i++)
+        if (strcasecmp(earlier.items[i], name) == 0)
+            fail(place, "keys ignore letter case, so they cannot tell '%s' from '%s'", name, earlier.items[i]);
+}
+
 static void add_field(OpReader *reader, CXCursor declaration, Field field, Edit edit) {
     Lowering *lowering = &reader->lowering;
     field.name = name_of(declaration);
     field.place = place_of(lowering->parse, declaration);
     if (lowering->op->fields.count == PACK_MAX_FIELDS)
         fail(field.place, "an op has at most %d key fields", PACK_MAX_FIELDS);
+    if (has_word(ENTRY_KEYS, field.name))
+        fail(field.place, "a key field cannot be called '%s', which has its own meaning in a manifest", field.name);
+    check_letter_case(field.name, field_names(lowering->op), field.place);
     PUSH(lowering->draft->fields, field);
     PUSH(*reader->edits, edit);
 }
@@ -78,6 +90,7 @@ static NamedValues read_choices(const Lowering *lowering, CXCursor list) {
         for (size_t j = 0; j < choices.count; j++)
             if (choices.items[j].value == value)
                 fail(place, "this has the same value as the choice '%s'", choices.items[j].name);
+        check_letter_case(name_of(enumerator), choice_names(&(Field){.choices = choices}), place);
         PUSH(choices, (NamedValue){name_of(enumerator), (int32_t)value});
     }
     if (choices.count == 0)
@@ -162,8 +175,8 @@ static void read_variable(OpReader *reader, CXCursor declaration) {
 Op *read_op(const Catalog *catalog, const Listing *listing, Edits *edits) {
     Source source = {0};
     flatten(&source, &catalog->search, listing->file);
-    Headers headers = reach_headers(&catalog->search, source.angle_includes);
-    Parse parse = parse_text(&catalog->search, &source, headers, source.text, ANY_TARGET);
+    sort_headers(&catalog->search, &source);
+    Parse parse = parse_text(&catalog->search, &source, source.text, ANY_TARGET);
     const ParseError *mistake = first_mistake(parse.errors);
     if (mistake)
         fail(mistake->place, "%s", mistake->message);
@@ -175,7 +188,7 @@ Op *read_op(const Catalog *catalog, const Listing *listing, Edits *edits) {
     for (size_t i = 0; i < declarations.count; i++)
         if (kind_of(declarations.items[i]) == CXCursor_VarDecl)
             read_variable(&reader, declarations.items[i]);
-    CXCursor rules = find_declaration(declarations, CXCursor_FunctionDecl, "rules");
+    CXCursor rules = find_top_function(&parse, declarations, "rules");
     if (exists(rules))
         lower_top_function(&reader.lowering, rules);
     stop_on_error(&reader.lowering);

@@ -42,7 +42,7 @@ static void read_text(const Catalog *catalog, Template *template, Origin header,
     flatten(source, &catalog->search, header);
     size_t header_length = source->text.length;
     own->origin = flatten(source, &catalog->search, own->origin);
-    own->headers = reach_headers(&catalog->search, source->angle_includes);
+    sort_headers(&catalog->search, source);
 
     Edits edits = {0};
     for (size_t i = 0; i < field_edits.count; i++)
@@ -70,7 +70,7 @@ static Parse parse_any_variant(const Catalog *catalog, const Template *template)
     }
     Text text = {0};
     append_variant(&text, &(Variant){.name = "any_variant", .template = template, .bounds = bounds}, true);
-    return parse_text(&catalog->search, &template->source->source, template->source->headers, text, ANY_TARGET);
+    return parse_text(&catalog->search, &template->source->source, text, ANY_TARGET);
 }
 
 static _Noreturn void fail_unless_explained(const Parse *parse, Place place, const char *message) {
@@ -80,6 +80,9 @@ static _Noreturn void fail_unless_explained(const Parse *parse, Place place, con
 
 static int read_setting(const Parse *parse, const Template *template, Cursors declarations, const char *name) {
     CXCursor setting = find_declaration(declarations, CXCursor_VarDecl, name);
+    CXCursor misspelt = find_misspelt(declarations, CXCursor_VarDecl, name);
+    if (!exists(setting) && exists(misspelt))
+        warn(place_of(parse, misspelt), "'%s' means nothing to kilnc; did you mean '%s'?", name_of(misspelt), name);
     int value = 0;
     if (exists(setting) && (!constant_of(setting, &value) || depends_on_variant(template->op, setting)))
         fail_unless_explained(parse, place_of(parse, setting),
@@ -92,7 +95,7 @@ Cursors template_declarations(const Template *template, Cursors variant_declarat
 }
 
 CXCursor find_recipe(const Parse *parse, const Template *template, Cursors declarations) {
-    CXCursor recipe = find_declaration(declarations, CXCursor_FunctionDecl, "recipe");
+    CXCursor recipe = find_top_function(parse, declarations, "recipe");
     if (!exists(recipe))
         fail_unless_explained(parse, template->place,
                               format("%s::%s has no 'auto recipe()'", template->op->name, template->name));

@@ -156,13 +156,23 @@ static void expand_quoted(const Expansion *expansion, Include include) {
     }
 }
 
+/* Of all the headers in angle brackets, only Kiln's own are known to be missing before nvcc has looked. */
+static void hoist(const Expansion *expansion, Include include) {
+    add_word_once(&expansion->source->angle_includes, include.name);
+    if (!is_kiln_header(include.name) || find_header(include_folders(expansion->search), include.name, NULL))
+        return;
+    Strings own = list_input_folder(join_path(expansion->search->builtin, "include/kiln"), NOWHERE);
+    note_problem(expansion, include.start,
+                 format("Kiln has no header '%s'%s", include.name, suggest(base_name(include.name), own)));
+}
+
 static void expand_include(Expansion *expansion, Token directive) {
     Include include = include_of(directive);
     copy_until(expansion, directive.start);
     if (!include.name)
         note_problem(expansion, include.start, "write the file's name here, as \"name\" or <name>");
-    else if (!include.is_quoted || starts_with(include.name, "kiln/"))
-        add_word_once(&expansion->source->angle_includes, include.name);
+    else if (!include.is_quoted || is_kiln_header(include.name))
+        hoist(expansion, include);
     else
         expand_quoted(expansion, include);
     resume_after(expansion, directive);
@@ -187,11 +197,40 @@ static void expand_directive(Expansion *expansion, Token directive) {
     }
 }
 
+static void note_imbalance(const Expansion *expansion, const char *brace) {
+    if (expansion->source->imbalance)
+        return;
+    expansion->source->imbalance = *brace == '{' ? "this '{' is never closed: a '}' is missing somewhere after it"
+                                                 : "this '}' closes nothing: there is one too many, here or before";
+    expansion->source->imbalance_place = place_in_file(expansion->file.path, expansion->content, brace);
+}
+
+/* clang would object only at the end of the text, or to whatever the stray brace has put out of scope. */
+static void match_braces(const Expansion *expansion) {
+    const char *outermost = NULL, *stray = NULL;
+    size_t depth = 0;
+    Scanner scanner = scan_text(expansion->content);
+    for (Token token; (token = next_token(&scanner)).kind != TOKEN_END;) {
+        Scanner words = scan_directive(token);
+        if (token.kind == TOKEN_DIRECTIVE && starts_with(token_text(next_token(&words)), "el"))
+            return; /* #else and #elif may each open the same brace */
+        if (token_is(token, "{") && depth++ == 0)
+            outermost = token.start;
+        else if (token_is(token, "}") && depth > 0)
+            depth--;
+        else if (token_is(token, "}") && !stray)
+            stray = token.start;
+    }
+    if (stray || depth > 0)
+        note_imbalance(expansion, stray ? stray : outermost);
+}
+
 static void expand(Expansion expansion) {
     expansion.real_path = real_path(expansion.file.path);
     expansion.content = read_source_file(expansion.file.path, NOWHERE);
     expansion.copied = expansion.content.data;
     append(&expansion.source->text, "#line 1 %s\n", quote_label(expansion.file.label));
+    match_braces(&expansion);
 
     Scanner scanner = scan_text(expansion.content);
     for (Token token; (token = next_token(&scanner)).kind != TOKEN_END;)
@@ -230,7 +269,7 @@ Strings include_folders(const TemplateSearch *search) {
     return folders;
 }
 
-static const char *find_header(Strings folders, const char *name, const char *beside) {
+const char *find_header(Strings folders, const char *name, const char *beside) {
     if (beside && is_input_file(join_path(folder_of(beside), name)))
         return join_path(folder_of(beside), name);
     for (size_t i = 0; i < folders.count; i++)
@@ -248,6 +287,9 @@ static void reach_header(Headers *headers, Strings *seen, Strings folders, const
     header.content = header.path ? read_source_file(header.path, NOWHERE) : (Text){.data = ""};
     PUSH(*headers, header);
 
+    /* Kiln's own headers must get the stand-ins for the toolkit's, even if the toolkit is among the include_dirs. */
+    if (is_kiln_header(name))
+        folders = (Strings){&folders.items[folders.count - 1], 1};
     Scanner scanner = scan_text(header.content);
     for (Token token; (token = next_token(&scanner)).kind != TOKEN_END;) {
         Include include = include_of(token);
@@ -259,9 +301,9 @@ static void reach_header(Headers *headers, Strings *seen, Strings folders, const
 Headers reach_headers(const TemplateSearch *search, Strings angle_includes) {
     Headers headers = {0};
     Strings seen = {0}, folders = include_folders(search);
-    reach_header(&headers, &seen, folders, "kiln/language.cuh", NULL);
-    if (!headers.items[0].path)
+    if (!find_header(folders, "kiln/language.cuh", NULL))
         fail(NOWHERE, "the built-in templates in '%s' lack include/kiln/language.cuh", search->builtin);
+    reach_header(&headers, &seen, folders, "kiln/language.cuh", NULL);
     for (size_t i = 0; i < angle_includes.count; i++)
         reach_header(&headers, &seen, folders, angle_includes.items[i], NULL);
     return headers;

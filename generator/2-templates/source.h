@@ -4,20 +4,30 @@
 
 #include "templates.h"
 
+/* A header that is included with angle brackets, or by such a header. */
 typedef struct {
-    const char *path;  /* usable from the working directory */
-    const char *label; /* as #line names it: relative to its search folder, so that builds are the same anywhere */
-} Origin;
+    const char *name;
+    const char *path; /* null if it is in neither the include_dirs nor Kiln's include/ */
+    Text content;
+} Header;
+typedef LIST(Header) Headers;
 
 /* Starts as {0}. */
 typedef struct {
     Text text;
-    LIST(Origin) origins;
+    Origins origins;
     Strings finished;       /* the real paths of the files that are not to be expanded again */
     Strings angle_includes; /* they are taken out of the text, to stand above the namespaces */
     Strings macros;         /* that the text defines or undefines */
     const char *problem;    /* the first include that could not be expanded; an error only if the text is used */
     Place problem_place;
+    const char *imbalance; /* the first brace without a partner; macros may supply it, so this only explains errors */
+    Place imbalance_place;
+
+    /* What sort_headers finds. */
+    Headers headers;           /* all that the angle includes reach */
+    Strings readable_includes; /* those of them that libclang is given */
+    const char *unread;        /* words about those that it does not read, or null if there are none */
 } Source;
 
 Text read_source_file(const char *path, Place wanted_at);
@@ -41,17 +51,11 @@ typedef LIST(Edit) Edits;
 /* Appends the text with the edits, which are in order, made. Every line keeps its number. */
 void append_edited(Text *result, Text text, Edits edits);
 
-/* A header that is included with angle brackets, or by such a header. */
-typedef struct {
-    const char *name;
-    const char *path; /* null if it is in neither the include_dirs nor Kiln's include/ */
-    Text content;
-} Header;
-typedef LIST(Header) Headers;
-
 /* <kiln/language.cuh>, these, and all that they reach. */
 Headers reach_headers(const TemplateSearch *search, Strings angle_includes);
 
 Strings include_folders(const TemplateSearch *search);
+const char *find_header(Strings folders, const char *name, const char *beside /* a file, or null */); /* or null */
+static inline bool is_kiln_header(const char *name) { return starts_with(name, "kiln/"); }
 
 #endif

@@ -82,7 +82,7 @@ static ParseErrors errors_of(const Parse *parse, const Batch *batch, size_t posi
 /* clang instantiates a header's template once, so it reports an error there only for the first variant that has it. */
 static bool has_shared_error(const Parse *parse) {
     for (size_t i = 0; i < parse->errors.count; i++)
-        if (!parse->errors.items[i].is_in_text && parse->errors.items[i].kind != ERROR_IN_DEVICE_CODE)
+        if (!parse->errors.items[i].is_in_text && parse->errors.items[i].kind != ERROR_LEFT_TO_NVCC)
             return true;
     return false;
 }
@@ -106,7 +106,7 @@ static void specialise_batch(const Catalog *catalog, Batch *batch) {
     }
     const Variant *first = batch->variants[0];
     const struct TemplateSource *template = first->template->source;
-    Parse parse = parse_text(&catalog->search, &template->source, template->headers, text, first->architecture);
+    Parse parse = parse_text(&catalog->search, &template->source, text, first->architecture);
     if (batch->count > 1 && has_shared_error(&parse))
         for (size_t i = 0; i < batch->count; i++)
             specialise_batch(catalog, &(Batch){1, {batch->variants[i]}, {0}});

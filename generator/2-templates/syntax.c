@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "report.h"
+
 /* ---- Names ---- */
 
 const char *keep_string(CXString string) {
@@ -94,6 +96,24 @@ CXCursor find_declaration(Cursors declarations, enum CXCursorKind kind, const ch
     for (size_t i = 0; i < declarations.count; i++)
         if (kind_of(declarations.items[i]) == kind && is_named(declarations.items[i], name))
             return declarations.items[i];
+    return clang_getNullCursor();
+}
+
+/* Only a function that takes and returns nothing can have been meant for `rules` or `recipe`. */
+static bool is_helper(CXCursor declaration) {
+    return kind_of(declaration) == CXCursor_FunctionDecl &&
+           (clang_Cursor_getNumArguments(declaration) != 0 || has_annotation(declaration, "global") ||
+            has_annotation(declaration, "device") ||
+            clang_getCanonicalType(clang_getCursorResultType(declaration)).kind != CXType_Void);
+}
+
+CXCursor find_misspelt(Cursors declarations, enum CXCursorKind kind, const char *name) {
+    for (size_t i = 0; i < declarations.count; i++) {
+        CXCursor declaration = declarations.items[i];
+        if (kind_of(declaration) == kind && !is_helper(declaration) &&
+            did_you_mean(name_of(declaration), WORDS(name))[0])
+            return declaration;
+    }
     return clang_getNullCursor();
 }
 
@@ -193,16 +213,33 @@ IntegerRange range_of(CXType type) {
 
 /* ---- The layout of a struct ---- */
 
-/* An instance of a template has no children: its bases are written in the template. */
-static Cursors bases_of(CXType type) {
-    CXCursor declaration = clang_getTypeDeclaration(type);
-    CXCursor pattern = clang_getSpecializedCursorTemplate(declaration);
-    Cursors children = children_of(exists(pattern) && child_count(declaration) == 0 ? pattern : declaration);
-    Cursors bases = {0};
+static Cursors children_of_kind(CXCursor parent, enum CXCursorKind kind) {
+    Cursors children = children_of(parent), found = {0};
     for (size_t i = 0; i < children.count; i++)
-        if (kind_of(children.items[i]) == CXCursor_CXXBaseSpecifier)
-            PUSH(bases, children.items[i]);
-    return bases;
+        if (kind_of(children.items[i]) == kind)
+            PUSH(found, children.items[i]);
+    return found;
+}
+
+/* An instance of a template shows no bases or methods: they are written in the template, unless in a `template <>`. */
+static CXCursor written_form_of(CXType type) {
+    CXCursor declaration = clang_getTypeDeclaration(type), pattern = clang_getSpecializedCursorTemplate(declaration);
+    if (!exists(pattern) || children_of_kind(declaration, CXCursor_CXXBaseSpecifier).count > 0)
+        return declaration;
+    Scanner text = scan_span(declaration, span_of(declaration));
+    bool is_explicit =
+        token_is(next_token(&text), "template") && token_is(next_token(&text), "<") && token_is(next_token(&text), ">");
+    return is_explicit ? declaration : pattern;
+}
+
+static Cursors bases_of(CXType type) { return children_of_kind(written_form_of(type), CXCursor_CXXBaseSpecifier); }
+
+static bool has_virtual_methods(CXType type) {
+    Cursors children = children_of(written_form_of(type));
+    for (size_t i = 0; i < children.count; i++)
+        if (clang_CXXMethod_isVirtual(children.items[i]))
+            return true;
+    return false;
 }
 
 bool has_bases(CXType type) { return bases_of(type).count > 0; }
@@ -212,25 +249,16 @@ static enum CXVisitorResult collect_field(CXCursor field, CXClientData members) 
     return CXVisit_Continue;
 }
 
-/* libclang before 20 does not place bases, so this follows the Itanium C++ ABI: they lie in order, an empty one takes
- * no room, and the padding at the end of one is free for the next unless it is a plain C struct. */
+/* libclang before 20 does not place bases. An only base lies at offset 0 unless something is virtual; where a second
+ * one lies depends on packing, on empty members and on rules for padding that differ between compilers. */
 bool list_members(CXType type, Members *members) {
     Cursors bases = bases_of(type);
-    unsigned end = 0;
-    for (size_t i = 0; i < bases.count; i++) {
-        CXType base = type_of(bases.items[i]);
-        Members inherited = {0};
-        if (base.kind != CXType_Record || clang_isVirtualBase(bases.items[i]) || !list_members(base, &inherited))
+    if (bases.count > 1 || has_virtual_methods(type))
+        return false;
+    if (bases.count == 1) {
+        CXType base = type_of(bases.items[0]);
+        if (base.kind != CXType_Record || clang_isVirtualBase(bases.items[0]) || !list_members(base, members))
             return false;
-        unsigned alignment = (unsigned)clang_Type_getAlignOf(base);
-        unsigned offset = (end + alignment - 1) / alignment * alignment;
-        for (size_t j = 0; j < inherited.count; j++) {
-            Member member = {inherited.items[j].declaration, offset + inherited.items[j].offset};
-            PUSH(*members, member);
-            end = member.offset + (unsigned)clang_Type_getSizeOf(type_of(member.declaration));
-        }
-        if (inherited.count > 0 && clang_isPODType(base) && !has_bases(base))
-            end = offset + (unsigned)clang_Type_getSizeOf(base);
     }
     clang_Type_visitFields(type, collect_field, members);
     return true;

@@ -30,6 +30,7 @@ CXCursor without_conversions(CXCursor expression); /* implicit ones, and parenth
 /* All that is declared in the namespaces of this name among `declarations`. */
 Cursors within_namespace(Cursors declarations, const char *name);
 CXCursor find_declaration(Cursors declarations, enum CXCursorKind kind, const char *name);
+CXCursor find_misspelt(Cursors declarations, enum CXCursorKind kind, const char *name); /* one with a name near this */
 
 /* Whether it is a constant integer variable. */
 bool constant_of(CXCursor variable, int *value);
@@ -72,7 +73,7 @@ typedef struct {
 } Member;
 typedef LIST(Member) Members;
 
-/* A struct's data members, inherited ones first. False if its bases cannot be placed. */
+/* A struct's data members, inherited ones first. False if their offsets are not certain. */
 bool list_members(CXType type, Members *members);
 bool has_bases(CXType type);
 

@@ -22,6 +22,12 @@ const Op *find_op(Catalog *catalog, const char *name);
  * than one at a time. */
 void specialise(Catalog *catalog, Variants variants);
 
+typedef struct {
+    const char *path;  /* usable from the working directory */
+    const char *label; /* as #line names it: relative to its search folder, so that builds are the same anywhere */
+} Origin;
+typedef LIST(Origin) Origins;
+
 /* A file that the generated units include, to be written beside them. It holds no absolute path. */
 typedef struct {
     const char *name;
@@ -32,7 +38,8 @@ typedef LIST(SourceFile) SourceFiles;
 typedef struct {
     Text content;
     SourceFiles includes;
-    uint64_t hash; /* of the content and of every header that it reaches, the toolkit's aside */
+    Origins origins; /* of their text */
+    uint64_t hash;   /* of the content and of every header that it reaches, the toolkit's aside */
 } UnitSource;
 
 /* The .cu file of some variants of one architecture. nvcc compiles it with -std=c++17 --expt-relaxed-constexpr, the

@@ -10,7 +10,7 @@
 #include "hash_table.h"
 #include "variant.h"
 
-enum { MOST_THREADS_PER_BLOCK = 1024 };
+enum { MOST_THREADS_PER_BLOCK = 1024, MOST_STATIC_SHARED = 48 << 10 };
 
 typedef struct {
     Request request;
@@ -62,8 +62,13 @@ static Chains start_chains(Requests requests, const Selection *selection) {
         }
 
         open.template = request.op->reference;
-        if (selection->with_reference && open.template && add_once(&referenced, open))
+        if (!selection->with_reference || !add_once(&referenced, open))
+            continue;
+        if (open.template)
             add_chains(&chains, selection, (Chain){.request = open, .flags = PACK_GENERAL | PACK_REFERENCE});
+        else
+            warn(request.place, "'%s' cannot be verified: there is no template %s::reference",
+                 describe_bounds(open.op, open.bounds), open.op->name);
     }
     return chains;
 }
@@ -139,7 +144,8 @@ static void weigh_launch(Verdict *verdict, const Launch *launch, const Target *t
     if (!weigh(verdict, fits_if_run(launch, launch->dynamic_shared, typical_limit), target))
         verdict->reason = format("%s needs more than the %" PRId64 " bytes of shared memory that a block can have",
                                  launch->name, typical_limit);
-    if (fits_if_run(launch, launch->dynamic_shared, target->least_shared_per_block) != constant(1))
+    /* The kernel's own __shared__ arrays are known only once it is compiled. */
+    if (fits_if_run(launch, launch->dynamic_shared, target->least_shared_per_block - MOST_STATIC_SHARED) != constant(1))
         verdict->needs |= NEEDS_DEVICE;
 }
 

@@ -11,6 +11,7 @@
 #include "files.h"
 #include "ninja.h"
 #include "process.h"
+#include "targets.h"
 #include "workshop.h"
 
 /* ---- The commands ----
@@ -24,8 +25,6 @@ static Text define_macros(Strings defines) {
     for (size_t i = 0; i < defines.count; i++) {
         const char *define = defines.items[i];
         int length = (int)strcspn(define, "=");
-        if (strpbrk(define, "\n\r"))
-            fail(NOWHERE, "the macro %.*s cannot hold a line break", length, define);
         append(&file, "#define %.*s %s\n\n", length, define, define[length] ? define + length + 1 : "1");
     }
     return file;
@@ -101,8 +100,7 @@ static bool discard_if_stale(Workshop *workshop, const Unit *unit, Text hash) {
 }
 
 /* Returns whether it has to be compiled. */
-static bool prepare_unit(Workshop *workshop, const Unit *unit, uint64_t settings) {
-    UnitSource source = emit_unit(unit->variants);
+static bool prepare_unit(Workshop *workshop, const Unit *unit, UnitSource source, uint64_t settings) {
     Text entries = list_entries(unit), hash = {0};
     put_file(workshop, file_of(unit, "cu"), source.content);
     put_file(workshop, file_of(unit, "entries"), entries);
@@ -150,6 +148,18 @@ static void read_resources(Launch *launch, const char *log) {
     launch->spill_bytes = figure_before(report, " bytes spill stores");
 }
 
+/* Selection has weighed only the dynamic part. */
+static void check_shared_memory(const Variant *variant, const Launch *launch) {
+    int64_t facts[PACK_FACT_COUNT];
+    kiln_nominal_facts(variant->target.sm, facts);
+    int64_t limit = facts[PACK_FACT_SHARED_PER_BLOCK], dynamic = launch->dynamic_shared->min;
+    if (is_exactly(launch->condition, 1) && dynamic > limit - launch->static_shared)
+        fail(launch->place,
+             "%s has %u bytes of static and %" PRId64
+             " of dynamic shared memory, and a block on sm_%u can have %" PRId64 " in all\n(in %s)",
+             launch->name, launch->static_shared, dynamic, variant->target.sm, limit, variant->name);
+}
+
 static void collect_unit(const Workshop *workshop, Unit *unit) {
     Text log = {0};
     if (!read_product(workshop, unit, "fatbin", &unit->fatbin) || !is_whole(unit->fatbin) ||
@@ -157,8 +167,10 @@ static void collect_unit(const Workshop *workshop, Unit *unit) {
         fail(NOWHERE, "the compilers left no whole %s in '%s'", file_of(unit, "fatbin"), workshop->folder);
     for (size_t i = 0; i < unit->variants.count; i++) {
         Recipe *recipe = &unit->variants.items[i]->recipe;
-        for (size_t j = 0; j < recipe->launches.count; j++)
+        for (size_t j = 0; j < recipe->launches.count; j++) {
             read_resources(&recipe->launches.items[j], log.data);
+            check_shared_memory(unit->variants.items[i], &recipe->launches.items[j]);
+        }
     }
 }
 
@@ -186,16 +198,20 @@ void compile_units(Units units, const Flags *flags, const Toolchain *toolchain, 
     put_file(&workshop, "build.ninja", write_ninja_file(&commands, units));
     keep_file(&workshop, ".ninja_log");
     uint64_t settings = hash_settings(&commands, macros);
+    Messages messages = {.folder = workshop.folder};
     size_t changed = 0;
-    for (size_t i = 0; i < units.count; i++)
-        changed += prepare_unit(&workshop, &units.items[i], settings);
+    for (size_t i = 0; i < units.count; i++) {
+        UnitSource source = emit_unit(units.items[i].variants);
+        add_origins(&messages, source.origins);
+        changed += prepare_unit(&workshop, &units.items[i], source, settings);
+    }
     sweep_workshop(&workshop);
 
     size_t jobs = options->jobs ? options->jobs : affordable_jobs();
     if (changed && !options->quiet)
         fprintf(stderr, "Compiling %zu of %zu units with CUDA %u.%u, %zu at a time\n", changed, units.count,
                 toolchain->major, toolchain->minor, jobs < changed ? jobs : changed);
-    run_ninja(&commands, jobs, changed && !options->quiet);
+    run_ninja(&commands, &messages, jobs, changed && !options->quiet);
     for (size_t i = 0; i < units.count; i++) {
         collect_unit(&workshop, &units.items[i]);
         note_drivers(&units.items[i], &commands, strongly_compressed);

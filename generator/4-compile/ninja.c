@@ -102,6 +102,7 @@ typedef struct {
     bool line_is_open; /* a progress line on the terminal, to be overwritten */
     bool command_follows;
     time_t last_shown;
+    Messages *messages;
 } Progress;
 
 static void clear_line(Progress *progress) {
@@ -133,16 +134,17 @@ static void read_ninja_line(const char *line, void *context) {
     } else if (!is_command && !starts_with(line, "ninja: Entering") && !starts_with(line, "ninja: no work") &&
                !starts_with(line, "ninja: build stopped: subcommand")) {
         clear_line(progress);
-        fputs(line, stderr);
+        fputs(reword_line(progress->messages, line), stderr);
     }
 }
 
-void run_ninja(const Commands *commands, size_t jobs, bool show_progress) {
+void run_ninja(const Commands *commands, Messages *messages, size_t jobs, bool show_progress) {
     const char *terminal = getenv("TERM");
     Progress progress = {
         .is_shown = show_progress,
         .on_terminal = isatty(STDERR_FILENO) && terminal && strcmp(terminal, "dumb") != 0,
         .last_shown = time(NULL),
+        .messages = messages,
     };
     setenv("NINJA_STATUS", STATUS_MARK "%f %t ", 1);
     const char *ninja = find_ninja(commands->toolchain);

@@ -3,6 +3,7 @@
 #define KILNC_NINJA_H
 
 #include "group.h"
+#include "messages.h"
 #include "toolchain.h"
 
 typedef struct {
@@ -17,6 +18,6 @@ typedef struct {
 Text write_ninja_file(const Commands *commands, Units units);
 
 /* Passes the compilers' messages on, and fails if any of them does. */
-void run_ninja(const Commands *commands, size_t jobs, bool show_progress);
+void run_ninja(const Commands *commands, Messages *messages, size_t jobs, bool show_progress);
 
 #endif

@@ -189,11 +189,14 @@ const char *join_words(Strings words) {
     return text.data ? text.data : "";
 }
 
-const char *suggest(const char *word, Strings choices) {
+const char *did_you_mean(const char *word, Strings choices) {
     const char *nearest = nearest_choice(word, choices);
-    if (nearest)
-        return format("; did you mean '%s'?", nearest);
-    if (choices.count == 0)
-        return "";
+    return nearest ? format("; did you mean '%s'?", nearest) : "";
+}
+
+const char *suggest(const char *word, Strings choices) {
+    const char *guess = did_you_mean(word, choices);
+    if (guess[0] || choices.count == 0)
+        return guess;
     return format("; the %s %s", choices.count == 1 ? "only choice is" : "choices are", join_words(choices));
 }

@@ -20,6 +20,9 @@ _Noreturn void fail(Place place, const char *pattern, ...) __attribute__((format
 void warn(Place place, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
 void note(Place place, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
 
+/* "; did you mean 'x'?" if one of the choices is near enough to be what was meant, else "". */
+const char *did_you_mean(const char *word, Strings choices);
+
 /* The end of a message about a wrong word: "; did you mean 'x'?", else "; the choices are a, b and c", else "". */
 const char *suggest(const char *word, Strings choices);
 

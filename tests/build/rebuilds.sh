@@ -73,5 +73,6 @@ compiles 1 --sm 86
 cp dist/app.kiln last.kiln
 echo 'defines: [BLEND_BROKEN]' >>app.yaml
 exits 1 kilnc app.yaml --sm 86
-says no_such_variable direct.cu "compiling failed"
+says "blend/direct.cu:20: error: identifier \"stagd\" is undefined; did you mean 'staged'?" "compiling failed"
+[[ $(grep -c undefined <<<"$output") == 1 ]] || fail "each variant repeated the error"
 cmp dist/app.kiln last.kiln

@@ -76,6 +76,8 @@ static void shared_memory_must_fit_the_smallest_gpu_that_runs_the_cubin(void **s
     assert_string_equal(selected("trial: by_shared, n: 8", "80"), "quick__n_8 quick__general fallback__general");
     assert_string_equal(selected("trial: by_shared, n: 8, general: false", "80"), "quick__n_8 fallback__n_8");
     assert_string_equal(selected("trial: by_shared, n: 8", "90"), "quick__n_8 quick__general");
+    /* 60,000 bytes fit, but not beside all the static shared memory that the kernel may turn out to have. */
+    assert_string_equal(selected("trial: by_shared, m: 1, general: false", "86"), "quick__m_1 fallback__m_1");
 }
 
 static void a_block_has_at_most_1024_threads(void **state) {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds that must be refused before anything is compiled.
+# Builds that must be refused.
 # shellcheck source=tests/build/project.sh
 source "$KILN_SOURCE_DIR/tests/build/project.sh"
 make_project .
@@ -47,13 +47,28 @@ refused 1 "tuned.yaml:5:9: error: tuning files are not in this version" tuned.ya
 
 # shellcheck disable=SC2016
 { cat app.yaml && echo 'nvcc_flags: ["-Xcompiler=$HOME"]'; } >expands.yaml
-refused 1 "would let a shell expand" expands.yaml --sm 80
+refused 1 "expands.yaml:5:14: error: nvcc would let a shell expand" expands.yaml --sm 80
 
 cp -r "$KILN_SOURCE_DIR/tests/build/ladder" .
 printf 'templates: [ladder]\nkernels:\n  - {op: ladder, trial: unserved, n: 5}\n' >unserved.yaml
 refused 1 "unserved.yaml:3:5: error: no template serves 'ladder trial=unserved n=5' on sm_80" unserved.yaml --sm 80
 says "hopper: it is architecture-specific" "quick: it is for another trial" "fallback: n=5 is not to its taste"
 [[ ! -e dist ]] || fail "a refused build left files behind"
+
+mkdir long
+cat >long/long.h <<'END'
+namespace lengthy { Dim n; Out y{f32, {n}}; }
+END
+{
+    echo 'namespace lengthy::chain { __global__ void work() {} auto recipe() { int64_t step0 = n;'
+    for i in {1..230}; do echo "auto step$i = step$((i - 1)) ^ $i;"; done
+    echo 'launch(work, step230, 1); } }'
+} >long/chain.cu
+printf 'templates: [long]\nkernels: [{op: lengthy}]\n' >long.yaml
+refused 1 "long/chain.cu:1:11: error: the expressions of lengthy__chain__general have more than" long.yaml --sm 80
+
+sed -i 's/launch(apply, n, 32)/launch(apply, n, 32, shared(target.shared_per_block))/' blend/direct.cu
+refused 1 "direct.cu:24:17: error: apply has 128 bytes of static and 166912 of dynamic shared memory" app.yaml --sm 80
 
 refused 1 "not kilnc's" app.yaml --sm 80 --work headers
 [[ -f headers/blend_bias.h ]] || fail "a file of the user's was swept away"

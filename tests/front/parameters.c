@@ -46,6 +46,29 @@ static void binds_structs(void **state) {
           .says = {"a bit-field cannot be bound"});
 }
 
+static void lays_out_only_what_is_certain(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"struct A { int m; }; struct B { int n; }; struct S : A, B {}; __global__ void k(S @s) {}", "only one base"},
+        {"struct A { int m; }; struct S : virtual A {}; __global__ void k(S @s) {}", "nothing virtual"},
+        {"struct A { int m; }; template <int> struct S : A { virtual ~S(); }; __global__ void k(S<1> @s) {}",
+         "nothing virtual"},
+        {"struct A { int m; }; template <int> struct alignas(16) S : A { int n; }; __global__ void k(S<1> s) {}",
+         "{16; 0+4 signed m; 4+4 signed n}"},
+        {"struct A { int m; }; template <int> struct S : A { int n; }; template struct S<1>; __global__ void k(S<1> s) "
+         "{}",
+         "{8; 0+4 signed m; 4+4 signed n}"},
+        {"struct A { int m; }; template <int> struct S : A {}; template <> struct S<1> {}; __global__ void k(S<1> s) "
+         "{}",
+         "parameters {1}"},
+        {"struct A { int m; }; template <class> struct S {}; template <class T> struct S<T *> : A {}; __global__ void "
+         "k(S<int *> s) {}",
+         "{4; 0+4 signed m}"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        CHECK(.template = cases[i][0], .recipe = "launch(k, 1, 1);", .says = {cases[i][1]});
+}
+
 static void checks_constants(void **state) {
     (void)state;
     const char *launch = "auto tiles = ceil_div(n, 8); launch(k, 1, 1);";
@@ -89,8 +112,9 @@ static void checks_names_and_types(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(binds_each_kind), cmocka_unit_test(scopes_variables),
-                                       cmocka_unit_test(binds_structs), cmocka_unit_test(checks_constants),
-                                       cmocka_unit_test(checks_names_and_types)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(binds_each_kind),  cmocka_unit_test(scopes_variables),
+        cmocka_unit_test(binds_structs),    cmocka_unit_test(lays_out_only_what_is_certain),
+        cmocka_unit_test(checks_constants), cmocka_unit_test(checks_names_and_types)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

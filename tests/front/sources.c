@@ -67,6 +67,7 @@ static void keeps_odd_file_names_as_text(void **state) {
 static void refuses_bad_includes(void **state) {
     (void)state;
     CHECK(.template = "#include @\"sun.h\"", .says = {"no file 'sun.h'", "did you mean 'sum.h'?"});
+    CHECK(.template = "#include @<kiln/tpyes.cuh>", .says = {"did you mean 'types.cuh'?"});
     CHECK(.op = "#include @\"arguments.cuh\"", .says = {"no file 'arguments.cuh'"});
     CHECK(.template = "#include @NAME", .says = {"write the file's name here"});
     CHECK(.template = "#include \"a.cuh\"",
@@ -83,11 +84,53 @@ static void points_at_the_real_file(void **state) {
           .says = {"did you mean 'size'?"});
     CHECK(.template = "#if 0\n#include \"a.cuh\"\n#endif", .recipe = "@requre(n > 0);",
           .files = {{"first/family/a.cuh", "\n\n\n"}}, .says = {"did you mean 'require'?"});
-    CHECK(.template = "#include <mine.h>", .files = {{"headers/mine.h", "\n@Unknown value;"}},
-          .says = {"unknown type name"});
     CHECK(.template = "__global__ void k(@Element<Type(0)> *x) {}", .says = {"undefined template"});
     CHECK(.template = "constexpr int @size = n;", .says = {"use its .typical", "(in sum::plain, for sum on sm_80)"});
-    CHECK(.template = "struct Open {", .says = {"error: expected"});
+}
+
+static void explains_usual_mistakes(void **state) {
+    (void)state;
+    CHECK(.files = {{"first/family/x.cu", "namespace sum::open @{\n__global__ void k() {\nauto recipe() {}\n}"}},
+          .says = {"never closed"});
+    CHECK(.files = {{"first/family/x.cu", "namespace sum::shut {\n__global__ void k() {}}\nauto recipe() { n; }\n@}"}},
+          .says = {"closes nothing"});
+    CHECK(.template = "#if 1\nstruct A {\n#else\nstruct B {\n#endif\n};", .recipe = "@requre(n > 0);",
+          .says = {"did you mean 'require'?"});
+    CHECK(.files = {{"first/family/x.cu", "namespace sum::other { auto @recipie() {} }"}},
+          .says = {"did you mean 'recipe'?"});
+    CHECK(.files = {{"first/family/sum.h", "namespace sum { Out y{f32, {1}}; auto @rule() {} }"}},
+          .says = {"did you mean 'rules'?"});
+    CHECK(.files = {{"first/family/sum.h", "namespace sum { Out y{f32, {1}}; constexpr int tiles() { return 2; } }"}},
+          .says = {"v0 serves"});
+    CHECK(.template = "constexpr int priorty = 1;",
+          .says = {"warning: 'priorty' means nothing to kilnc; did you mean 'priority'?"});
+    CHECK(.recipe = "idle<<@<1, 1>>>();", .says = {"launch(kernel, grid, block)"});
+    CHECK(.op = "Dim n, @N; Out y{f32, {n}};", .says = {"cannot tell 'N' from 'n'"});
+    CHECK(.op = "enum E { a, A }; constexpr E e = one_of({a, @A}); Out y{f32, {1}};",
+          .says = {"cannot tell 'A' from 'a'"});
+    CHECK(.op = "Dim @general; Out y{f32, {1}};", .says = {"its own meaning in a manifest"});
+}
+
+static void does_without_headers_that_it_cannot_read(void **state) {
+    (void)state;
+    const char *library = "#include <vector>\nnamespace library { std::vector<int> all; constexpr int size = 3; }";
+    CHECK(.template = "#include <library.h>\n#include <mine.h>\nusing namespace library; // at last\n"
+                      "namespace brief = library;\nusing library::size;\nusing Tile =\n library::Tile<4>;\n"
+                      "__device__ void fill(Tile tile) {}",
+          .recipe = "launch(idle, mine, 1);",
+          .files = {{"headers/library.h", library}, {"headers/mine.h", "constexpr int mine = 20;"}},
+          .says = {"grid [20, 1, 1]"});
+    CHECK(.template = "#include <library.h>", .recipe = "launch(idle, @library::size, 1);",
+          .files = {{"headers/library.h", library}},
+          .says = {"kilnc does not read <library.h> (headers/library.h:2: "});
+    CHECK(.template =
+              "#include <stddef.h>\nusing Count = max_align_t;\nstruct S { @Count n; }; __global__ void k(S s) {}",
+          .recipe = "launch(k, 1, 1);", .says = {"kilnc does not read <stddef.h>"});
+    CHECK(.template = "#include <cub/cub.cuh>\nusing Storage = cub::Sum<4>::Storage;",
+          .recipe = "launch(idle, 1, 1, shared(sizeof(@Storage)));", .says = {"kilnc does not read <cub/cub.cuh>"});
+    CHECK(.template = "#include <stddef.h>\nusing Value = @Elemnt<dtype>;", .says = {"did you mean 'Element'?"});
+    CHECK(.template = "#include <cuda_fp16.h>", .files = {{"headers/cuda_fp16.h", "struct __half {};"}},
+          .says = {"v0 serves"});
 }
 
 static void leaves_device_code_to_nvcc(void **state) {
@@ -107,6 +150,7 @@ int main(void) {
         cmocka_unit_test(finds_ops_and_templates),      cmocka_unit_test(hides_later_folders),
         cmocka_unit_test(refuses_misplaced_files),      cmocka_unit_test(expands_includes),
         cmocka_unit_test(keeps_odd_file_names_as_text), cmocka_unit_test(refuses_bad_includes),
-        cmocka_unit_test(points_at_the_real_file),      cmocka_unit_test(leaves_device_code_to_nvcc)};
+        cmocka_unit_test(points_at_the_real_file),      cmocka_unit_test(leaves_device_code_to_nvcc),
+        cmocka_unit_test(explains_usual_mistakes),      cmocka_unit_test(does_without_headers_that_it_cannot_read)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -69,9 +69,8 @@ static void nvcc_gives_the_same_symbols_and_offsets(void **state) {
                     "{1}, {8}};\n"
                     "launch(k, 1, threads); launch(packed, 1, 1);",
           .files = {{"first/family/layout.cuh",
-                     "#ifndef LAYOUT\n#define LAYOUT\nstruct Empty {};\nstruct Plain { int a; char b; };\n"
-                     "struct Padded { int c; char d = 0; };\nstruct Last { char e; };\nstruct Mixed : Empty, Plain, "
-                     "Padded, Last {};\n#endif"}},
+                     "#ifndef LAYOUT\n#define LAYOUT\nstruct Empty {};\nstruct Plain : Empty { int a; char b; };\n"
+                     "struct Padded : Plain { int c; char d = 0; };\nstruct Mixed : Padded { char e; };\n#endif"}},
           .key = "dtype: [f16, bf16, f64], m: [3, any]", .sm = 90, .then = compile_unit,
           .says = {"{16; 0+4 signed 1; 4+1 signed 2; 8+4 signed 3; 12+1 signed 4; 13+1 signed 5}",
                    "found 12 of 12 symbols", "!warning",

@@ -96,7 +96,8 @@ int main(int count, char **arguments) {
     print_settings("templates", manifest.template_folders);
     print_settings("include_dir", manifest.include_dirs);
     print_settings("define", manifest.defines);
-    print_settings("flag", manifest.nvcc_flags);
+    for (size_t i = 0; i < manifest.nvcc_flags.count; i++)
+        printf("flag %s\n", manifest.nvcc_flags.items[i]->text);
     if (manifest.tuning)
         printf("tuning %s\n", manifest.tuning);
     for (size_t i = 0; i < requests.count; i++)

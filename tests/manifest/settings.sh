@@ -42,4 +42,6 @@ defines: [-DA]|as NAME or NAME=VALUE
 defines: [A=1, A=2]|contradicts
 defines: {A: "1\\n2"}|one line
 nvcc_flags: {a: b}|expected a flag
+nvcc_flags: -Xptxas -O2|1:13: error: each item is one argument
+nvcc_flags: [-DA=1 -DB]|each item is one argument
 END

@@ -17,7 +17,7 @@ __global__ void apply(const Element<dtype> *x, float gain, float *y) {
     static_assert(sizeof BLEND_NOTE == BLEND_NOTE_BYTES);
 #endif
 #ifdef BLEND_BROKEN
-    y[0] = no_such_variable;
+    y[0] = stagd[0];
 #endif
 }
 
