@@ -95,7 +95,8 @@ static bool tensor_map_fits(const Trial *trial, const pack_tensor_map *map) {
             !is_within(trial, "a tensor map's stride", stride, 0, (INT64_C(1) << 40) / element - 1) ||
             !is_within(trial, "a tensor map's box", box, 1,
                        i || !map->swizzle ? MOST_IN_BOX : map->swizzle / element) ||
-            !is_within(trial, "a tensor map's row, in bytes modulo 16,", (i ? stride : box) * element % 16, 0, 0))
+            !is_within(trial, "the excess of a tensor map's row over a multiple of 16 bytes",
+                       (i ? stride : box) * element % 16, 0, 0))
             return false;
     }
     return true;

@@ -18,9 +18,9 @@ typedef struct {
     unsigned flags;      /* of its variants */
     unsigned open_needs; /* it goes on past a template whose conditions depend on any of these */
     bool is_implied;     /* the manifest names these types and options, but not this request */
-    size_t tried, kept;
+    size_t tried;
     bool is_finished;
-    Variant *candidate;
+    Variant *candidate, *last_kept;
     Text reasons; /* why each template is out */
 } Chain;
 typedef LIST(Chain) Chains;
@@ -163,6 +163,25 @@ static Verdict judge(const Variant *variant, const Target *target) {
     return verdict;
 }
 
+/* Whether the candidate asks all that the last variant kept does, so that it would get none of the keys that are left.
+ */
+static bool is_shadowed(const Chain *chain) {
+    if (!chain->last_kept || chain->open_needs != NEEDS_KEY)
+        return false;
+    const Recipe *earlier = &chain->last_kept->recipe, *later = &chain->candidate->recipe;
+    Verdict unwritten = {0};
+    for (size_t i = 0; i < earlier->launches.count; i++)
+        weigh_launch(&unwritten, &earlier->launches.items[i], chain->target);
+    bool asks_all = !(unwritten.needs & NEEDS_KEY);
+    for (size_t i = 0; asks_all && i < earlier->requirements.count; i++) {
+        const Expression *condition = earlier->requirements.items[i].condition;
+        asks_all = !(condition->needs & NEEDS_KEY);
+        for (size_t k = 0; k < later->requirements.count; k++)
+            asks_all |= later->requirements.items[k].condition == condition;
+    }
+    return asks_all;
+}
+
 /* ---- All chains together ---- */
 
 static void check_count(size_t count, const Selection *selection) {
@@ -205,8 +224,10 @@ static bool advance(Catalog *catalog, Chains chains, Variants *kept) {
             rule_out(chain, chain->candidate->template, verdict.reason);
             continue;
         }
+        if (is_shadowed(chain))
+            continue;
         PUSH(*kept, chain->candidate);
-        chain->kept++;
+        chain->last_kept = chain->candidate;
         chain->is_finished = !(verdict.needs & chain->open_needs);
     }
     return true;
@@ -247,7 +268,7 @@ Variants select_variants(Catalog *catalog, Requests requests, const Selection *s
         check_count(variants.count, selection);
     }
     for (size_t i = 0; i < chains.count; i++)
-        if (chains.items[i].kept == 0)
+        if (!chains.items[i].last_kept)
             report_unserved(&chains.items[i]);
     check_names(variants);
     return variants;

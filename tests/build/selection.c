@@ -57,6 +57,12 @@ static void a_requirement_on_the_key_is_decided_if_the_bounds_allow(void **state
     assert_string_equal(selected("trial: by_key, n: {multiple_of: 8}, general: false", "80"), "quick__n_by8");
 }
 
+static void a_template_that_would_get_no_key_is_passed_over(void **state) {
+    (void)state;
+    assert_string_equal(selected("trial: shadowed, m: 2", "80"),
+                        "quick__m_2 fallback__m_2 quick__general second__general fallback__general");
+}
+
 static void a_requirement_on_an_argument_is_left_to_the_general_variants(void **state) {
     (void)state;
     assert_string_equal(selected("trial: by_argument, n: 8", "80"), "quick__n_8 quick__general fallback__general");
@@ -148,6 +154,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_first_template_that_serves_every_key_ends_the_chain),
         cmocka_unit_test(a_requirement_on_the_key_is_decided_if_the_bounds_allow),
+        cmocka_unit_test(a_template_that_would_get_no_key_is_passed_over),
         cmocka_unit_test(a_requirement_on_an_argument_is_left_to_the_general_variants),
         cmocka_unit_test(a_requirement_on_the_device_is_judged_by_the_typical_one),
         cmocka_unit_test(shared_memory_must_fit_the_smallest_gpu_that_runs_the_cubin),

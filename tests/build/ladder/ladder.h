@@ -5,8 +5,9 @@
 
 namespace ladder {
 
-enum Trial { plain, by_key, by_argument, by_device, by_shared, by_block, specific, unserved };
-constexpr Trial trial = one_of({plain, by_key, by_argument, by_device, by_shared, by_block, specific, unserved}, plain);
+enum Trial { plain, by_key, by_argument, by_device, by_shared, by_block, specific, unserved, shadowed };
+constexpr Trial trial =
+    one_of({plain, by_key, by_argument, by_device, by_shared, by_block, specific, unserved, shadowed}, plain);
 Dim m, n, stride = 1;
 
 Out y{f32, {m, n}};
