@@ -7,7 +7,7 @@ bundle=$1 sm=$2
 
 rm -rf "$bundle"
 mkdir -p "$bundle"/{bin,lib,packs}
-cp build/bin/{kiln,example-normalise} "$bundle/bin"
+cp build/bin/{kiln,example-normalise,driver_checks} "$bundle/bin"
 cp tests/gpu/{run.sh,norm_keys.sh,test_norm_values.py} bench/summarise.py bench/workloads/instance_norm.csv "$bundle"
 cp tests/tools/faulty/check.sh "$bundle/check_faults.sh"
 
@@ -23,6 +23,7 @@ pack() {
 
 pack default kernels.yaml --sm "$sm"
 pack column_sum examples/column_sum/column_sum.yaml --sm "$sm" --with-reference
+pack driver tests/driver/driver.yaml --sm "$sm"
 pack faulty tests/tools/faulty/faulty.yaml --sm "$sm" --with-reference
 pack norms tests/gpu/norms.yaml --sm "$sm" --with-reference
 pack workload bench/instance_norm.yaml --sm "$sm" --with-reference

@@ -77,16 +77,19 @@ struct Pass {
         if (!dx)
             return;
 
-        share.scatter(dx, [&](const auto &item, int64_t offset) {
+        auto gradient = [&](const auto &item) {
             auto values = item[0].widen(), gradients = item[1].widen();
 #pragma unroll
             for (int i = 0; i < values.size; i++) {
                 const Fit &fit = fits[i % planes];
                 values[i] = fit.gain * fma(values[i] - means[i % planes], -fit.tilt, gradients[i] - fit.level);
             }
+            return values;
+        };
+        auto add_old = [&](auto &values, int64_t offset) {
             if (beta != 0)
                 add_scaled<dtype>(values, beta, dx + offset);
-            return values;
-        });
+        };
+        share.scatter(dx, gradient, beta != 0, add_old, [](auto values) { return values; });
     }
 };

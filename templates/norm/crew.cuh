@@ -62,7 +62,10 @@ class Crew {
     // step hands half of them to its partner, which halves the shuffles and merges too. `first` is its first plane.
     template <class Rule, int mask, int size>
     __device__ Tally<1> fold_warp(Tally<size> tally, int first) {
-        if constexpr (mask < columns) {
+        if constexpr (size == 1 || mask < columns) {
+#pragma unroll 1
+            for (unsigned step = min(mask, lanes / 2); step >= columns; step /= 2)
+                Rule::merge(tally, shuffle_xor(tally, step));
             bool repeats_another_lane = lane % (warp_size / planes) >= columns;
             if (!within_warp() && !repeats_another_lane) {
 #pragma unroll
@@ -71,10 +74,6 @@ class Crew {
                                                                            tally.second[i]};
             }
             return {tally.count, tally.first[0], tally.second[0]};
-        } else if constexpr (size == 1) {
-            if (!planar || mask < lanes)
-                Rule::merge(tally, shuffle_xor(tally, mask));
-            return fold_warp<Rule, mask / 2>(tally, first);
         } else {
             constexpr int half = size / 2;
             bool upper = lane & mask;

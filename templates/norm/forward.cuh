@@ -67,21 +67,27 @@ struct Pass {
             over_batch.add(share.plane, share.channel, mean, unbiased);
         }
 
-        share.scatter(y, [&](const auto &item, int64_t offset) {
+        auto normalise = [&](const auto &item) {
             auto values = item[0].widen();
 #pragma unroll
             for (int i = 0; i < values.size; i++) {
                 const Line &line = lines[i % planes];
                 values[i] = fma(values[i] - line.mean, line.gain, line.shift);
             }
+            return values;
+        };
+        auto add_others = [&](auto &values, int64_t offset) {
             if (beta != 0)
                 add_scaled<dtype>(values, beta, y + offset);
             if (residual)
                 add_scaled<dtype>(values, Wide(1), residual + offset);
+        };
+        auto activated = [&](auto values) {
 #pragma unroll
             for (Wide &value : values.at)
                 value = activate<act>(value, slope);
             return values;
-        });
+        };
+        share.scatter(y, normalise, beta != 0 || residual, add_others, activated);
     }
 };

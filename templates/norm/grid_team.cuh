@@ -24,34 +24,47 @@ class Team {
 
     // From each block's tally of a plane to the whole plane's, in its owners.
     template <class Rule, class Work>
-    __device__ Tally<1> combine(const Crew &crew, Tally<1> tally, Work meanwhile) {
+    __device__ Tally<1> combine(const Crew &crew, const Tally<1> &tally, Work meanwhile) {
         exchanges++;
-        unsigned part_tag = 2 * exchanges, total_tag = part_tag + 1;
         if (crew.owns())
-            pin(crew.duty, member, Letter::of(tally, part_tag));
+            pin(crew.duty, member, Letter::of(tally, part_tag()));
         meanwhile();
 
-        auto merge_plane = [&](unsigned plane) {
-            return merge_entries<Rule, 5>(
-                warp_size, members, [&](unsigned from, Tally<1> &entry) { return read(plane, from, part_tag, entry); });
-        };
         if constexpr (planar)
-            return crew.helps() ? merge_plane(0) : tally;
-
-        // It would take too long for every block to read every plane's letters, so a plane's are merged by one warp.
-        for (unsigned plane = threadIdx.x / warp_size * members + member; plane < channels; plane += warps * members) {
-            Tally<1> total = merge_plane(plane);
-            if (threadIdx.x % warp_size == 0)
-                pin(plane, 0, Letter::of(total, total_tag));
-        }
-        while (crew.owns() && !read(crew.duty, 0, total_tag, tally)) {
-        }
-        return tally;
+            return crew.helps() ? merge_letters<Rule>(0) : tally;
+        else
+            return merge_once<Rule>(crew);
     }
 
   private:
     Letter *boards;
     unsigned exchanges = 0;
+
+    __device__ unsigned part_tag() const { return 2 * exchanges; }
+    __device__ unsigned total_tag() const { return 2 * exchanges + 1; }
+
+    // By a whole warp, whose first lane gets the result.
+    template <class Rule>
+    __device__ Tally<1> merge_letters(unsigned plane) const {
+        return merge_entries<Rule, 5>(
+            warp_size, members, [&](unsigned from, Tally<1> &entry) { return read(plane, from, part_tag(), entry); });
+    }
+
+    // It would take too long for every block to read the letters of many planes. So one warp of the team merges a
+    // plane's, and pins the total over the first.
+    template <class Rule>
+    __device__ Tally<1> merge_once(const Crew &crew) {
+#pragma unroll 1
+        for (unsigned plane = threadIdx.x / warp_size * members + member; plane < channels; plane += warps * members) {
+            Tally<1> total = merge_letters<Rule>(plane);
+            if (threadIdx.x % warp_size == 0)
+                pin(plane, 0, Letter::of(total, total_tag()));
+        }
+        Tally<1> total{};
+        while (crew.owns() && !read(crew.duty, 0, total_tag(), total)) {
+        }
+        return total;
+    }
 
     __device__ Letter &slot(unsigned plane, unsigned block) const {
         return boards[(exchanges % 2 * channels + plane) * members + block];

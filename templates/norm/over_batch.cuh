@@ -28,6 +28,8 @@ constexpr int sum_columns = least(bit_ceil(c.typical), n.typical > 256 ? 8 : 32)
 constexpr int sum_rows = clamp(bit_ceil(n.fixed ? n.typical / 4 : 32), 1, 1024 / sum_columns);
 
 __global__ void __launch_bounds__(sum_columns *sum_rows) sum_over_batch(OverBatch batch, Channels c) {
+    if (n.fixed && n.typical == 1)
+        return;                                     // never launched, so do not spend time compiling it
     __shared__ double2 sums[sum_rows][sum_columns]; // in double, since a thread may add millions of terms
     int64_t channel = int64_t(blockIdx.x) * sum_columns + threadIdx.x;
     let_later_kernels_start();
@@ -41,6 +43,7 @@ __global__ void __launch_bounds__(sum_columns *sum_rows) sum_over_batch(OverBatc
             sum = {sum.x + terms.first, sum.y + terms.second};
         }
     }
+#pragma unroll 1
     for (int half = sum_rows / 2; half > 0; half /= 2) {
         if (threadIdx.y >= half && threadIdx.y < 2 * half)
             sums[threadIdx.y][threadIdx.x] = sum;

@@ -106,9 +106,6 @@ auto recipe() {
     require(items <= most_items, "planes of spatial={spatial} are too large for one block or cluster");
     require(items <= greatest(depth, register_items(width)) || blocks >= target.multiprocessors / 4,
             "n={n} and c={c} give too few planes to occupy the GPU");
-    require(blocks < int64_t(1) << 31, "n={n} and c={c} give too many planes for one grid");
-    require(stashed * batch_bytes + int64_t(sizeof(Scratch) + sizeof(Team::Inbox)) <= device.shared_per_block,
-            "planes of spatial={spatial} do not fit in this GPU's shared memory");
     require(tensors_aligned(width * element_bytes), "the tensors must be 16-byte aligned");
 
     Workspace per_plane{wide, {per_plane_terms()}};

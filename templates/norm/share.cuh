@@ -91,7 +91,7 @@ class Share {
     template <class Rule>
     __device__ Tally<1> reduce(const Tally<planes> &tally) {
         Tally<1> total = crew.reduce<Rule>(tally);
-        return team.members == 1 ? total : team.combine<Rule>(crew, total, [&] { fetch_ahead(); });
+        return team.members == 1 ? total : team.combine<Rule>(crew, total, [&] { prefetch_batch(next); });
     }
 
     template <class T>
@@ -99,9 +99,15 @@ class Share {
         return crew.broadcast(from_owner);
     }
 
-    // Stores what `produce` makes of each item and its offset.
-    template <class Produce>
-    __device__ void scatter(Value *output, Produce produce) {
+    // Stores finish(produce(item)) for each item. If `amended`, amend(values, offset) comes between the two. It is for
+    // the uncommon call that reads more tensors, and has a loop of its own to keep the common one short.
+    template <class Produce, class Amend, class Finish>
+    __device__ void scatter(Value *output, Produce produce, bool amended, Amend amend, Finish finish) {
+        auto store_amended = [&](const auto &item, int64_t offset) {
+            auto values = produce(item);
+            amend(values, offset);
+            Vector<dtype, values.size>::round(finish(values)).template store<last_use>(output + offset);
+        };
 #pragma unroll 1
         for (int b = batches - 1; b >= 0; b--) {
             if (b < geometry.stashed)
@@ -109,14 +115,20 @@ class Share {
             else if (is_reread(b))
                 load_batch<last_use>(b);
             int64_t offset = mine.offset + b * batch * stride;
+            if (amended) {
+#pragma unroll 1
+                for (int i = 0; i < batch && has(b, i); i++, offset += stride)
+                    store_amended(pop_held(), offset);
+                continue;
+            }
 #pragma unroll
             for (int i = 0; i < batch; i++, offset += stride) {
                 if (has(b, i))
-                    Vector<dtype, width>::round(produce(held[i], offset)).template store<last_use>(output + offset);
+                    Vector<dtype, width>::round(finish(produce(held[i]))).template store<last_use>(output + offset);
             }
         }
         if (mine.edge >= 0)
-            Vector<dtype, 1>::round(produce(loose, mine.edge)).store(output + mine.edge);
+            store_amended(loose, mine.edge);
     }
 
     // Starts to fetch what the first steps of `scatter` will read of another tensor.
@@ -126,16 +138,9 @@ class Share {
             prefetch(tensor + mine.offset + i * stride);
     }
 
-    // Names the slab that this thread takes next. While its team waits, `fetch_ahead` gives the memory work to do.
+    // These give the memory work while the team waits: before `gather`, and in `reduce`, for the slab that comes next.
+    __device__ void fetch_first_batch() const { prefetch_batch(mine); }
     __device__ void look_ahead(uint64_t slab, bool live) { next = locate(slab, live); }
-
-    __device__ void fetch_ahead() const {
-#pragma unroll 1
-        for (int i = 0; i < min(next.count, batch); i++) {
-            for (const Value *source : sources.at)
-                prefetch(source + next.offset + i * stride);
-        }
-    }
 
   private:
     static constexpr Reuse last_use = streaming ? Reuse::never : Reuse::likely;
@@ -194,6 +199,23 @@ class Share {
             if (has(b, i))
                 held[i] = load<width, reuse>(offset);
         }
+    }
+
+    __device__ void prefetch_batch(const Span &span) const {
+#pragma unroll 1
+        for (int i = 0; i < min(span.count, batch); i++) {
+            for (const Value *source : sources.at)
+                prefetch(source + span.offset + i * stride);
+        }
+    }
+
+    // Registers cannot be indexed at run time, so a loop that is not unrolled moves them up instead.
+    __device__ Item<width> pop_held() {
+        Item<width> first = held[0];
+#pragma unroll
+        for (int i = 1; i < batch; i++)
+            held[i - 1] = held[i];
+        return first;
     }
 
     // Pairs each vector in registers with its slot for batch `b`. The slots are private, so they need no barrier.

@@ -99,6 +99,7 @@ struct Sums {
 template <class Rule, int reads_at_once, class Read>
 __device__ Tally<1> merge_entries(unsigned helpers, unsigned entries, Read read) {
     Tally<1> total{};
+#pragma unroll 1
     for (unsigned turn = 0; turn < entries; turn += reads_at_once * helpers) {
         Tally<1> got[reads_at_once]{};
         for (bool complete = false; !complete;) {
@@ -116,6 +117,7 @@ __device__ Tally<1> merge_entries(unsigned helpers, unsigned entries, Read read)
             Rule::merge(got[0], total);
         total = got[0];
     }
+#pragma unroll 1
     for (unsigned mask = 1; mask < helpers && mask < entries; mask *= 2)
         Rule::merge(total, shuffle_xor(total, mask));
     return total;

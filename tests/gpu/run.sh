@@ -16,6 +16,7 @@ export PATH=$PWD/bin:$PATH:/usr/local/cuda/bin LD_LIBRARY_PATH=$PWD/lib${LD_LIBR
 
 step_example() { example-normalise packs/default.kiln; }
 step_own_op() { kiln verify packs/column_sum.kiln; }
+step_driver() { driver_checks packs/driver.kiln; }
 step_faults() { bash check_faults.sh "$PWD/bin/kiln" packs/faulty.kiln; }
 step_workload() { kiln verify packs/workload.kiln; }
 step_shapes() { kiln verify packs/norms.kiln --keys <(bash norm_keys.sh all); }
@@ -45,7 +46,7 @@ step_bench() {
         python3 summarise.py instance_norm.csv "$logs/bench.json"
 }
 
-(($#)) || set -- example own_op faults values shapes workload older_gpus memcheck racecheck
+(($#)) || set -- example own_op driver faults values shapes workload older_gpus memcheck racecheck
 failures=0
 for step; do
     SECONDS=0

@@ -1,6 +1,8 @@
 // Exchanges between the blocks of a `cooperative` launch.
 #pragma once
 
+// Leaves out libcu++, which would add a second to each compilation.
+#define _CG_LIMIT_INCLUDED_DEPENDENCIES
 #include <cooperative_groups.h>
 #include <stdint.h>
 
