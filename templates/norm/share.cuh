@@ -57,8 +57,8 @@ class Share {
     // Shows `visit` each item: a vector from each source.
     template <class Visit>
     __device__ void gather(Visit visit) {
-        if (mine.edge >= 0)
-            loose = load<1, Reuse::likely>(mine.edge);
+        if (has_edges(width))
+            load<Reuse::likely>(mine.edge >= 0, loose, mine.edge);
 #pragma unroll 1
         for (int b = 0; b < batches; b++) {
             if (is_reread(b))
@@ -82,9 +82,9 @@ class Share {
     __device__ void scan(const Value *tensor, Visit visit) const {
 #pragma unroll 2
         for (int i = 0; i < mine.count; i++)
-            visit(Vector<dtype, width>::load(tensor + mine.offset + i * stride));
+            visit(Vector<dtype, width>::at(tensor + mine.offset + i * stride));
         if (mine.edge >= 0)
-            visit(Vector<dtype, 1>::load(tensor + mine.edge));
+            visit(Vector<dtype, 1>::at(tensor + mine.edge));
     }
 
     // The result means something only in an owner.
@@ -122,10 +122,9 @@ class Share {
                 continue;
             }
 #pragma unroll
-            for (int i = 0; i < batch; i++, offset += stride) {
-                if (has(b, i))
-                    Vector<dtype, width>::round(finish(produce(held[i]))).template store<last_use>(output + offset);
-            }
+            for (int i = 0; i < batch; i++, offset += stride)
+                Vector<dtype, width>::round(finish(produce(held[i])))
+                    .template store<last_use>(output + offset, has(b, i));
         }
         if (mine.edge >= 0)
             store_amended(loose, mine.edge);
@@ -182,23 +181,19 @@ class Share {
         return span;
     }
 
-    template <int elements, Reuse reuse>
-    __device__ Item<elements> load(int64_t offset) const {
-        Item<elements> item;
+    template <Reuse reuse, class AnyItem>
+    __device__ void load(bool wanted, AnyItem &item, int64_t offset) const {
 #pragma unroll
         for (int source = 0; source < inputs; source++)
-            item[source] = Vector<dtype, elements>::template load<reuse>(sources[source] + offset);
-        return item;
+            item[source].template load<reuse>(sources[source] + offset, wanted);
     }
 
     template <Reuse reuse>
     __device__ void load_batch(int b) {
         int64_t offset = mine.offset + b * batch * stride;
 #pragma unroll
-        for (int i = 0; i < batch; i++, offset += stride) {
-            if (has(b, i))
-                held[i] = load<width, reuse>(offset);
-        }
+        for (int i = 0; i < batch; i++, offset += stride)
+            load<reuse>(has(b, i), held[i], offset);
     }
 
     __device__ void prefetch_batch(const Span &span) const {
