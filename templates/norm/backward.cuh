@@ -27,6 +27,16 @@ inline auto per_channel_wanted() { return given(dbias) || given(dscale); }
 
 inline auto tensors_aligned(int64_t bytes) { return aligned(x, bytes) && aligned(dy, bytes) && aligned(dx, bytes); }
 
+// x - mean, for a vector of one plane's elements or of one element from each plane.
+template <int width, int planes>
+__device__ Array<Wide, width> centred(const Vector<dtype, width> &vector, const Array<Wide, planes> &means) {
+    auto values = vector.widen();
+#pragma unroll
+    for (int i = 0; i < width; i++)
+        values[i] -= means[i % planes];
+    return values;
+}
+
 struct Pass {
     const Value *x, *dy;
     Value *dx;
@@ -40,33 +50,42 @@ struct Pass {
     template <class Share>
     __device__ void run(Share &share) const {
         constexpr int planes = Share::planes;
-        Wide gain = share.owner && scale ? Wide(scale[share.channel]) : 1;
+        Wide each = reciprocal(Wide(share.spatial)), gain = 1, mean = 0, inv_std = 0;
+        Array<Wide, planes> means{};
+        auto read_parameters = [&] {
+            if (save_mean)
+                means = share.of_my_planes(save_mean);
+            if (share.owner && save_mean)
+                inv_std = save_inv_std[share.plane];
+            if (share.owner && scale)
+                gain = scale[share.channel];
+        };
 
-        Array<Wide, planes> means;
-        Wide inv_std;
-        if (save_mean) {
-            means = share.of_my_planes(save_mean);
-            inv_std = share.owner ? save_inv_std[share.plane] : 0;
-        } else {
+        // Each turn sums some w, and w * (x - mean). In the last, w is dy. Without saved statistics two turns come
+        // before it with w = x - mean: the first finds the mean, and the second corrects it and finds the variance.
+        Tally<1> total;
+#pragma unroll 1
+        for (int left = save_mean ? 0 : 2, turn = 0;; left--, turn++) {
             Tally<planes> tally{};
-            share.scan(x, [&](const auto &vector) { Moments::add(tally, vector.widen()); });
-            Tally<1> total = share.template reduce<Moments>(tally);
-            means = share.broadcast(total.first[0]);
-            inv_std = rsqrt(Moments::variance(total, share.spatial) + eps);
+            auto add = [&](const auto &item) {
+                auto deviations = centred(item[0], means), gradients = item[1].widen();
+#pragma unroll
+                for (int i = 0; i < deviations.size; i++) {
+                    Wide w = left > 0 ? deviations[i] : gradients[i];
+                    tally.first[i % planes] += w;
+                    tally.second[i % planes] = fma(w, deviations[i], tally.second[i % planes]);
+                }
+            };
+            share.gather(read_parameters, add, turn == 0, left == 0);
+            total = share.template reduce<Sums>(tally);
+            if (left == 0)
+                break;
+            Wide step = total.first[0] * each, variance = fma(-step, step, total.second[0] * each);
+            inv_std = rsqrt((variance < 0 ? 0 : variance) + eps);
+            means = share.broadcast(mean += step);
         }
 
-        Tally<planes> tally{}; // of dy and of dy * (x - mean)
-        share.gather([&](const auto &item) {
-            auto values = item[0].widen(), gradients = item[1].widen();
-#pragma unroll
-            for (int i = 0; i < values.size; i++) {
-                tally.first[i % planes] += gradients[i];
-                tally.second[i % planes] = fma(gradients[i], values[i] - means[i % planes], tally.second[i % planes]);
-            }
-        });
-        Tally<1> total = share.template reduce<Sums>(tally);
-
-        Wide dy_sum = total.first[0], product_sum = total.second[0] * inv_std, each = reciprocal(Wide(share.spatial));
+        Wide dy_sum = total.first[0], product_sum = total.second[0] * inv_std;
         struct Fit {
             Wide gain, level, tilt; // dx is what is left of dy after the line level + tilt * (x - mean)
         };
@@ -78,11 +97,11 @@ struct Pass {
             return;
 
         auto gradient = [&](const auto &item) {
-            auto values = item[0].widen(), gradients = item[1].widen();
+            auto values = centred(item[0], means), gradients = item[1].widen();
 #pragma unroll
             for (int i = 0; i < values.size; i++) {
                 const Fit &fit = fits[i % planes];
-                values[i] = fit.gain * fma(values[i] - means[i % planes], -fit.tilt, gradients[i] - fit.level);
+                values[i] = fit.gain * fma(values[i], -fit.tilt, gradients[i] - fit.level);
             }
             return values;
         };

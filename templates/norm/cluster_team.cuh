@@ -25,7 +25,7 @@ class Team {
         if (threadIdx.x == 0)
             inbox.mailbox.expect(members * channels * sizeof(Letter));
         Letter letter = Letter::of(tally, 0);
-#pragma unroll 1
+#pragma unroll 1 // unrolled, it takes dozens of registers
         for (unsigned to = 0; crew.owns() && to < members; to++) {
             for (int i = 0; i < Letter::size; i++)
                 inbox.mailbox.send(to, inbox.letters[member][crew.duty].pieces[i], letter.pieces[i]);

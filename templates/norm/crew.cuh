@@ -63,7 +63,6 @@ class Crew {
     template <class Rule, int mask, int size>
     __device__ Tally<1> fold_warp(Tally<size> tally, int first) {
         if constexpr (size == 1 || mask < columns) {
-#pragma unroll 1
             for (unsigned step = min(mask, lanes / 2); step >= columns; step /= 2)
                 Rule::merge(tally, shuffle_xor(tally, step));
             bool repeats_another_lane = lane % (warp_size / planes) >= columns;

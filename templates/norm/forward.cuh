@@ -43,11 +43,16 @@ struct Pass {
     template <class Share>
     __device__ void run(Share &share) const {
         constexpr int planes = Share::planes;
-        Wide gain = share.owner && scale ? Wide(scale[share.channel]) : 1;
-        Wide shift = share.owner && bias ? Wide(bias[share.channel]) : 0;
+        Wide gain = 1, shift = 0;
+        auto read_parameters = [&] {
+            if (share.owner && scale)
+                gain = scale[share.channel];
+            if (share.owner && bias)
+                shift = bias[share.channel];
+        };
 
         Tally<planes> tally{};
-        share.gather([&](const auto &item) { Moments::add(tally, item[0].widen()); });
+        share.gather(read_parameters, [&](const auto &item) { Moments::add(tally, item[0].widen()); });
         if (residual)
             share.expect(residual);
         Tally<1> total = share.template reduce<Moments>(tally);

@@ -61,7 +61,7 @@ constexpr int64_t most_items = greatest(planar && most_team > 1 ? 16 : 2 * regis
 
 constexpr int64_t usual_items = items_for(spatial.typical);
 constexpr int batch = spatial.fixed ? ceil_div(usual_items, ceil_div(usual_items, most_batch)) : most_batch;
-constexpr int64_t batch_bytes = batch * inputs * threads * width * element_bytes;
+constexpr int64_t batch_bytes = batch * inputs * threads * sizeof(Vector<dtype, width>);
 constexpr int least_lanes = lanes_for(least(spatial.min, 1 << 30));
 constexpr int largest_team = team_for(least(spatial.max, 1 << 30));
 constexpr int64_t usual_slabs = n.typical * ceil_div(c.typical, slab_planes(columns, width));

@@ -18,7 +18,7 @@ constexpr int batch = knob({2, 4, 8, 16}, register_items(width));
 constexpr int stash_kb = knob({96, 128, 192}, 192);
 
 constexpr int least_lanes = vectorised ? threads : fewest_lanes(columns, width);
-constexpr int64_t batch_bytes = batch * inputs * threads * width * element_bytes;
+constexpr int64_t batch_bytes = batch * inputs * threads * sizeof(Vector<dtype, width>);
 
 struct Geometry {
     int64_t slabs, items;

@@ -18,6 +18,7 @@ struct Span {
 };
 
 class Share {
+    static constexpr bool edges = has_edges(width);
     template <int elements>
     using Item = Array<Vector<dtype, elements>, inputs>;
 
@@ -54,37 +55,36 @@ class Share {
         return values;
     }
 
-    // Shows `visit` each item: a vector from each source.
-    template <class Visit>
-    __device__ void gather(Visit visit) {
-        if (has_edges(width))
-            load<Reuse::likely>(mine.edge >= 0, loose, mine.edge);
+    // Shows `visit` each item: a vector from each source. A pass may gather several times, and then says which is the
+    // first and which the last; before the last, it may use only the first source.
+    //
+    // `prepare` is for the pass's own small loads. It runs once, behind the first batch's: ahead of a loop, they would
+    // be waited for before any data were asked for.
+    template <class Prepare, class Visit>
+    __device__ void gather(Prepare prepare, Visit visit, bool first = true, bool last = true) {
+        if constexpr (edges)
+            load<Reuse::likely>(first && mine.edge >= 0, true, loose, mine.edge);
+        bool wanted = first || batches > 1, all_sources = last || batches == 1; // a single batch is still in registers
 #pragma unroll 1
         for (int b = 0; b < batches; b++) {
-            if (is_reread(b))
-                load_batch<Reuse::likely>(b);
+            if (rereads && (!last || is_reread(b)))
+                load_batch<Reuse::likely>(b, wanted, all_sources);
             else
-                load_batch<last_use>(b);
+                load_batch<last_use>(b, wanted, all_sources);
+            if (first && b == 0)
+                prepare();
 #pragma unroll
             for (int i = 0; i < batch; i++) {
                 if (has(b, i))
                     visit(held[i]);
             }
-            if (b < geometry.stashed)
+            if (last && b < geometry.stashed)
                 each_stashed(b, [](auto &vector, auto &slot) { slot = vector; });
         }
-        if (mine.edge >= 0)
-            visit(loose);
-    }
-
-    // Shows `visit` each vector of one tensor, and keeps nothing.
-    template <class Visit>
-    __device__ void scan(const Value *tensor, Visit visit) const {
-#pragma unroll 2
-        for (int i = 0; i < mine.count; i++)
-            visit(Vector<dtype, width>::at(tensor + mine.offset + i * stride));
-        if (mine.edge >= 0)
-            visit(Vector<dtype, 1>::at(tensor + mine.edge));
+        if constexpr (edges) {
+            if (mine.edge >= 0)
+                visit(loose);
+        }
     }
 
     // The result means something only in an owner.
@@ -126,8 +126,10 @@ class Share {
                 Vector<dtype, width>::round(finish(produce(held[i])))
                     .template store<last_use>(output + offset, has(b, i));
         }
-        if (mine.edge >= 0)
-            store_amended(loose, mine.edge);
+        if constexpr (edges) {
+            if (mine.edge >= 0)
+                store_amended(loose, mine.edge);
+        }
     }
 
     // Starts to fetch what the first steps of `scatter` will read of another tensor.
@@ -165,10 +167,10 @@ class Share {
         int64_t rows = spatial;
         Span span{0, 0, -1};
         if constexpr (planar) {
-            int64_t start = slab * spatial, head = has_edges(width) ? least(-start & (width - 1), spatial) : 0;
+            int64_t start = slab * spatial, head = edges ? least(-start & (width - 1), spatial) : 0;
             rows = uint64_t(spatial - head) / width;
             span.offset = start + head + row * width;
-            if (has_edges(width) && live && row < spatial - rows * width)
+            if (edges && live && row < spatial - rows * width)
                 span.edge = start + row + (row < head ? 0 : rows * width);
         } else {
             int64_t first_channel = slab % slabs_across() * channels + crew.lane % columns * width;
@@ -182,18 +184,18 @@ class Share {
     }
 
     template <Reuse reuse, class AnyItem>
-    __device__ void load(bool wanted, AnyItem &item, int64_t offset) const {
+    __device__ void load(bool wanted, bool all_sources, AnyItem &item, int64_t offset) const {
 #pragma unroll
         for (int source = 0; source < inputs; source++)
-            item[source].template load<reuse>(sources[source] + offset, wanted);
+            item[source].template load<reuse>(sources[source] + offset, wanted && (source == 0 || all_sources));
     }
 
     template <Reuse reuse>
-    __device__ void load_batch(int b) {
+    __device__ void load_batch(int b, bool wanted = true, bool all_sources = true) {
         int64_t offset = mine.offset + b * batch * stride;
 #pragma unroll
         for (int i = 0; i < batch; i++, offset += stride)
-            load<reuse>(has(b, i), held[i], offset);
+            load<reuse>(wanted && has(b, i), all_sources, held[i], offset);
     }
 
     __device__ void prefetch_batch(const Span &span) const {

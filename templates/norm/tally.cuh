@@ -117,7 +117,6 @@ __device__ Tally<1> merge_entries(unsigned helpers, unsigned entries, Read read)
             Rule::merge(got[0], total);
         total = got[0];
     }
-#pragma unroll 1
     for (unsigned mask = 1; mask < helpers && mask < entries; mask *= 2)
         Rule::merge(total, shuffle_xor(total, mask));
     return total;
