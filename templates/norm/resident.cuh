@@ -7,7 +7,8 @@ constexpr int priority = 2;
 constexpr int most_team = target.sm >= 90 ? 16 : 1;
 constexpr bool rereads = false;
 
-constexpr int width = knob({1, 2, 4, 8}, natural_width());
+// With two inputs, the statistics of eight planes take too many registers.
+constexpr int width = knob({1, 2, 4, 8}, least(natural_width(), planar || inputs == 1 ? 8 : 4));
 
 // A small tensor is one wave of blocks and waits for latency: it wants many threads with little work each. A large one
 // wants few and small clusters, and whole cache lines.
@@ -28,8 +29,10 @@ constexpr int64_t untuned_depth() {
         return (planar ? tiny && usual_vectors <= 512 : usual_vectors <= 256) ? 2 : 4;
     if (planar ? one_wave && usual_vectors % 1024 == 0 : tiny)
         return 4;
-    if (!planar && width == 8 && !one_wave) // eight planes a thread make the reduction dear, so spread it further
-        return usual_vectors <= 4096 ? 16 / inputs : 8;
+    if (!planar && element_bytes == 2) { // few bytes for each plane make the reduction dear, so give a thread more
+        bool pays = inputs == 1 ? !one_wave && usual_vectors <= 4096 : usual_vectors > 8192;
+        return pays ? 16 : register_items(width);
+    }
     return register_items(width);
 }
 
@@ -102,7 +105,7 @@ auto recipe() {
     auto stashed = (items - 1) / batch;
     auto blocks = ceil_div(slabs, threads / lanes) * team;
 
-    require(planar || c % width == 0, "c={c} is not a whole number of 16-byte vectors");
+    require(planar || c % greatest(width, natural_width()) == 0, "c={c} is not a whole number of 16-byte vectors");
     require(items <= most_items, "planes of spatial={spatial} are too large for one block or cluster");
     require(items <= greatest(depth, register_items(width)) || blocks >= target.multiprocessors / 4,
             "n={n} and c={c} give too few planes to occupy the GPU");
