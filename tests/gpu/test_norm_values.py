@@ -108,6 +108,18 @@ class InstanceNorm(unittest.TestCase):
                     self.assertTrue((y[1] == bias[1]).all() and (y[5] == bias[5]).all())
                     self.assertTrue(np.isnan(y[[2, 4]]).all())
 
+    def test_backward_finds_the_statistics_of_hard_planes(self):
+        for spatial in (49, 3136, 1000003):
+            x, dy = normal(1, 3, spatial), normal(1, 3, spatial)
+            x[0, 0] += 1e4
+            x[0, 1] = 1000.1
+            x[0, 2, 0] = 1e4
+            (dx,) = run(f"instance_norm_bwd n=1 c=3 spatial={spatial}", ["dx"], x=x, dy=dy)
+            xhat, deviation = normalised(x), np.sqrt(x.astype(np.float64).var(2, keepdims=True) + 1e-5)
+            rest = dy - dy.mean(2, np.float64, keepdims=True) - xhat * (dy * xhat).mean(2, keepdims=True)
+            for plane, tolerance in enumerate((2e-3, 1e-5, 1e-5)):
+                self.assert_close(dx[0, plane], (rest / deviation)[0, plane], tolerance)
+
     def test_two_close_values(self):
         self.assert_close(forward(f32([[10000, 10001]])), [-0.99998, 0.99998], 1e-5)
 
