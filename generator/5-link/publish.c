@@ -60,6 +60,13 @@ static const char *list_targets(Variants variants) {
     return names.count ? format(" for %s", join_words(names)) : "";
 }
 
+static bool is_first_launch_of_kernel(const Launch *launches, size_t index) {
+    for (size_t i = 0; i < index; i++)
+        if (strcmp(launches[i].symbol, launches[index].symbol) == 0)
+            return false;
+    return true;
+}
+
 static void summarise_spills(Text *summary, Variants variants) {
     Text lines = {0};
     size_t count = 0;
@@ -67,7 +74,8 @@ static void summarise_spills(Text *summary, Variants variants) {
         const Variant *variant = variants.items[i];
         for (size_t j = 0; j < variant->recipe.launches.count; j++) {
             const Launch *launch = &variant->recipe.launches.items[j];
-            if (launch->spill_bytes && ++count <= MOST_SPILLS_SHOWN)
+            if (launch->spill_bytes && is_first_launch_of_kernel(variant->recipe.launches.items, j) &&
+                ++count <= MOST_SPILLS_SHOWN)
                 append(&lines, "  %s %s %s: %u bytes\n", name_of_target(variant->target), variant->name, launch->name,
                        launch->spill_bytes);
         }
