@@ -29,11 +29,10 @@ endif()
 
 include(build-rules/Dependencies.cmake)
 
-foreach(part runtime generator tools examples)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
-        add_subdirectory(${part})
-    endif()
-endforeach()
+add_subdirectory(runtime)
+add_subdirectory(generator)
+add_subdirectory(tools)
+add_subdirectory(examples)
 
 if(KILN_BUILD_TESTS)
     enable_testing()
