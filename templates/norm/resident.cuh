@@ -4,7 +4,7 @@
 #include "slabs.cuh"
 
 constexpr int priority = 2;
-constexpr int most_team = target.sm >= 90 ? 16 : 1;
+constexpr int most_team = target.sm < 90 ? 1 : target.sm < 110 ? 16 : 8; // only 8 is promised on every GPU
 constexpr bool rereads = false;
 
 // With two inputs, the statistics of eight planes take too many registers.
