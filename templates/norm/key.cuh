@@ -6,6 +6,11 @@ constexpr Layout layout = one_of({nchw, nhwc}, nchw);
 Dim n, c, spatial; // spatial is the product of all spatial extents
 constexpr Type param_dtype = one_of({f16, bf16, f32, f64}, wide);
 
+// The types of struct members that are named after the dimensions, and so cannot say `Size<n> n`.
+using Samples = Size<n>;
+using Channels = Size<c>;
+using Elements = Size<spatial>;
+
 // Data are [n, middle(), inner()].
 inline auto middle() { return layout == nchw ? int64_t(c) : int64_t(spatial); }
 inline auto inner() { return layout == nchw ? int64_t(spatial) : int64_t(c); }

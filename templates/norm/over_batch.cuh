@@ -1,10 +1,6 @@
 // Sums two numbers from each plane over the batch, for the pass's PerChannel. A single sample needs no sum; otherwise
 // the planes leave their numbers in the workspace, and a second, small kernel adds them in a fixed order.
 
-using Samples = Size<n>;
-using Channels = Size<c>;
-using Elements = Size<spatial>;
-
 struct alignas(2 * sizeof(Wide)) PlaneTerms {
     Wide first, second;
 };

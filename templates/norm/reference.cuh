@@ -1,9 +1,6 @@
 // What the norms' references share: f64, one block for each channel, and no thought for speed.
 
 constexpr int threads = 512;
-using Samples = Size<n>;
-using Channels = Size<c>;
-using Elements = Size<spatial>;
 
 __device__ inline double block_sum(double term) {
     __shared__ double sums[threads];

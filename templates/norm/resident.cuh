@@ -29,11 +29,9 @@ constexpr int64_t untuned_depth() {
         return (planar ? tiny && usual_vectors <= 512 : usual_vectors <= 256) ? 2 : 4;
     if (planar ? one_wave && usual_vectors % 1024 == 0 : tiny)
         return 4;
-    if (!planar && element_bytes == 2) { // few bytes for each plane make the reduction dear, so give a thread more
-        bool pays = inputs == 1 ? !one_wave && usual_vectors <= 4096 : usual_vectors > 8192;
-        return pays ? 16 : register_items(width);
-    }
-    return register_items(width);
+    // With 16-bit channels a plane has few bytes in each thread, which makes the reduction dear: give a thread more.
+    bool pays = inputs == 1 ? !one_wave && usual_vectors <= 4096 : usual_vectors > 8192;
+    return !planar && element_bytes == 2 && pays ? 16 : register_items(width);
 }
 
 // The items for each thread, where the slab's size allows.

@@ -8,24 +8,26 @@ namespace kiln {
 constexpr int warp_size = 32;
 constexpr unsigned whole_warp = 0xffffffff;
 
-// The value that lane `source` of this warp holds. All 32 lanes must call it. T is any whole number of words.
-template <class T>
-__device__ T shuffle(const T &value, int source) {
+// Replaces each word of a value by what `exchange` makes of it. T is any whole number of words.
+template <class T, class Exchange>
+__device__ T exchange_words(const T &value, Exchange exchange) {
     auto words = bit_cast<Array<unsigned, sizeof(T) / 4>>(value);
 #pragma unroll
     for (unsigned &word : words.at)
-        word = __shfl_sync(whole_warp, word, source);
+        word = exchange(word);
     return bit_cast<T>(words);
+}
+
+// The value that lane `source` of this warp holds. All 32 lanes must call it.
+template <class T>
+__device__ T shuffle(const T &value, int source) {
+    return exchange_words(value, [=](unsigned word) { return __shfl_sync(whole_warp, word, source); });
 }
 
 // The same from the lane whose number differs from this one's by `mask`.
 template <class T>
 __device__ T shuffle_xor(const T &value, int mask) {
-    auto words = bit_cast<Array<unsigned, sizeof(T) / 4>>(value);
-#pragma unroll
-    for (unsigned &word : words.at)
-        word = __shfl_xor_sync(whole_warp, word, mask);
-    return bit_cast<T>(words);
+    return exchange_words(value, [=](unsigned word) { return __shfl_xor_sync(whole_warp, word, mask); });
 }
 
 // The memory that the launch's `shared(bytes)` asked for.
