@@ -113,6 +113,8 @@ typedef struct {
 
 typedef struct {
     const char *name, *symbol;
+    const char *scope;         /* the kernel's namespaces: "a::b" */
+    const char *launch_bounds; /* the arguments of its __launch_bounds__, as text; or null */
     const Expression *condition, *grid[3], *block[3], *cluster[3], *dynamic_shared;
     unsigned flags;
     LIST(Parameter) parameters;

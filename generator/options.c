@@ -7,7 +7,7 @@
 
 #include "files.h"
 
-enum { DEFAULT_MAX_VARIANTS = 10000, LARGEST_COUNT = 100000000 };
+enum { DEFAULT_MAX_VARIANTS = 10000, DEFAULT_CANDIDATES = 48, LARGEST_COUNT = 100000000 };
 
 static const char help[] =
     "usage: kilnc MANIFEST --sm TARGETS [OPTION]...\n"
@@ -15,9 +15,12 @@ static const char help[] =
     "Compiles the kernels that a manifest lists into DIR/STEM.kiln, DIR/STEM.h and DIR/fatbin/,\n"
     "where STEM is the manifest's name without its extension.\n"
     "\n"
-    "  --sm TARGETS       the GPUs to compile for: 80,90 or \"8.6 sm_90a 100f\"; may be repeated\n"
+    "  --sm TARGETS       the GPUs to compile for: 80,90 or \"8.6 sm_90a 100f\"; may be repeated.\n"
+    "                     `host` is the emulator, and adds the library DIR/STEM.host.so\n"
     "  -o DIR             the output folder (default: dist)\n"
     "  --with-reference   add each op's reference, which `kiln verify` needs\n"
+    "  --candidates       add other templates and knob values for each listed shape, and the references\n"
+    "  --max-candidates N the same, with at most N for each shape and target (default: 48)\n"
     "  --ptx              add PTX, which the driver can compile for later GPUs\n"
     "  -j N               compilers at once (default: what the cores and the memory allow)\n"
     "  --max-variants N   the most variants in the pack (default: 10000)\n"
@@ -34,6 +37,8 @@ typedef enum {
     OPTION_NVCC,
     OPTION_WORK,
     OPTION_WITH_REFERENCE,
+    OPTION_CANDIDATES,
+    OPTION_MAX_CANDIDATES,
     OPTION_PTX,
     OPTION_QUIET,
     OPTION_HELP,
@@ -55,12 +60,13 @@ static const Option known_options[] = {
     {"--nvcc", OPTION_NVCC, true},
     {"--work", OPTION_WORK, true},
     {"--with-reference", OPTION_WITH_REFERENCE, false},
+    {"--candidates", OPTION_CANDIDATES, false},
+    {"--max-candidates", OPTION_MAX_CANDIDATES, true},
     {"--ptx", OPTION_PTX, false},
     {"--quiet", OPTION_QUIET, false},
     {"--help", OPTION_HELP, false},
     {"-h", OPTION_HELP, false},
     {"--version", OPTION_VERSION, false},
-    {"--candidates", OPTION_UNAVAILABLE, false},
     {"--tuning", OPTION_UNAVAILABLE, false},
 };
 
@@ -97,8 +103,6 @@ static void apply_option(Options *options, const Option *option, const char *val
     switch (option->kind) {
     case OPTION_SM:
         add_words(&options->targets, split_words(value, ", \t\n"));
-        if (has_word(options->targets, "host"))
-            fail_usage("--sm host is not in this version of kilnc");
         break;
     case OPTION_OUTPUT:
         options->output_folder = value;
@@ -117,6 +121,12 @@ static void apply_option(Options *options, const Option *option, const char *val
         break;
     case OPTION_WITH_REFERENCE:
         options->with_reference = true;
+        break;
+    case OPTION_CANDIDATES:
+        options->candidates = options->candidates ? options->candidates : DEFAULT_CANDIDATES;
+        break;
+    case OPTION_MAX_CANDIDATES:
+        options->candidates = parse_count(option, value);
         break;
     case OPTION_PTX:
         options->with_ptx = true;
@@ -174,6 +184,7 @@ Options parse_options(int count, char **words) {
         fail_usage("no manifest is named");
     if (options.targets.count == 0)
         fail_usage("no target is named: add one such as --sm 80");
+    options.with_reference |= options.candidates > 0;
     options.stem = stem_of(options.manifest);
     if (!options.work_folder)
         options.work_folder = join_path(options.output_folder, format("%s.build", options.stem));

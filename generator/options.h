@@ -13,7 +13,8 @@ typedef struct {
     const char *nvcc; /* or null */
     Strings targets;  /* as they were spelt */
     bool with_reference, with_ptx, quiet;
-    size_t jobs; /* 0 for as many as the machine can take */
+    size_t candidates; /* the most for each listed shape and target; 0 for none */
+    size_t jobs;       /* 0 for as many as the machine can take */
     size_t max_variants;
 } Options;
 

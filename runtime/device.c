@@ -15,7 +15,7 @@ uint32_t kiln_rank_target(pack_target target, uint32_t sm) {
     bool same_major = target.sm / 10 == sm / 10;
     if (target.sm > sm)
         return 0;
-    if (target.suffix == 'a')
+    if (target.suffix == 'a' || target.suffix == PACK_HOST)
         return target.sm == sm ? EXACT : 0;
     if (target.suffix == 'f')
         return same_major ? FAMILY + target.sm : 0;
@@ -37,7 +37,9 @@ uint32_t kiln_next_target(const kiln_pack *pack, const kiln_device *device, uint
 
 bool kiln_can_run(const pack_image *image, const kiln_device *device, kiln_message *why) {
     uint32_t sm = (uint32_t)device->facts[PACK_FACT_SM], rank = kiln_rank_target(image->architecture, sm);
-    bool as_ptx = rank < KILN_RANK_OF_MACHINE_CODE;
+    bool as_ptx = rank < KILN_RANK_OF_MACHINE_CODE, is_for_host = image->architecture.suffix == PACK_HOST;
+    if (is_for_host != (device->driver == PACK_EMULATOR_DRIVER))
+        return KILN_NO(why, "its code is %sfor the emulator", is_for_host ? "" : "not ");
     if (!rank || (as_ptx && !image->ptx_driver))
         return KILN_NO(why, "its code is for " KILN_TARGET_PATTERN ", not sm_%u%s",
                        KILN_TARGET_VALUES(image->architecture), sm, rank ? ", and it has no PTX" : "");

@@ -213,7 +213,12 @@ typedef struct {
     uint32_t registers, static_shared, spill_bytes; /* as ptxas reported them */
 } pack_launch;
 
-enum pack_variant_flag { PACK_GENERAL = 1, PACK_REFERENCE = 2 }; /* lookup never answers with a reference */
+enum pack_variant_flag {
+    PACK_GENERAL = 1,
+    PACK_REFERENCE = 2,
+    PACK_CANDIDATE = 4,                              /* another choice of template or knobs, to verify or to time */
+    PACK_UNLISTED = PACK_REFERENCE | PACK_CANDIDATE, /* lookup never answers with these */
+};
 
 typedef struct {
     uint64_t source_hash; /* of the template and the headers of its family */
@@ -229,10 +234,14 @@ typedef struct {
 
 typedef struct {
     uint32_t sm;     /* 10 * major + minor */
-    uint32_t suffix; /* 0, 'a' or 'f' */
+    uint32_t suffix; /* 0, 'a', 'f' or PACK_HOST */
 } pack_target;
 
-/* A standard fatbin. Its architecture is its variants' target, or that target's `a` form. */
+/* The target `host` is sm_80 with this suffix. Only the emulator runs it, which is the driver that has this version. */
+enum { PACK_HOST = 'h', PACK_HOST_SM = 80, PACK_EMULATOR_DRIVER = INT32_MAX };
+
+/* A standard fatbin, or for `host` the name of code that lies elsewhere. Its architecture is its variants' target, or
+ * that target's `a` form. */
 typedef struct {
     uint64_t offset, bytes; /* within the table of code */
     uint64_t checksum;

@@ -58,7 +58,7 @@ static void add_variant(struct kiln_index *index, const pack_tables *tables, uin
     const pack_variant *variant = &tables->variants[number];
     for (uint32_t i = variant->launches.first; i < variant->launches.first + variant->launches.count; i++)
         index->computed[i] = find_computed_parameters(tables, &tables->launches[i]);
-    if (variant->flags & PACK_REFERENCE)
+    if (variant->flags & PACK_UNLISTED)
         return;
     int64_t values[PACK_MAX_FIELDS] = {0};
     uint32_t pattern = 0;

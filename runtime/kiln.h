@@ -15,6 +15,10 @@
  * A thread that has none is given device 0's primary context. A stream is a CUstream or a cudaStream_t (null is the
  * legacy default stream), and a device pointer is any CUDA device address.
  *
+ * Without a GPU. If the environment's KILN_EMULATOR is the path of a library from `kilnc --sm host`, that library
+ * stands in for the driver and runs the kernels on the CPU. The first call that needs a driver decides this for the
+ * process.
+ *
  * Threads. Any number of threads may use one pack or one plan at once. Only kiln_close and kiln_plan_free must wait
  * until the others have finished with it. The library starts no thread, prints nothing and never exits. */
 #ifndef KILN_H

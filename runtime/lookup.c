@@ -91,7 +91,7 @@ kiln_status kiln_preload(kiln_pack *pack) {
             break;
         for (const pack_variant *variant = tables->variants; variant < tables->variants + tables->variants_count;
              variant++) {
-            if (variant->target != target || variant->flags & PACK_REFERENCE ||
+            if (variant->target != target || variant->flags & PACK_UNLISTED ||
                 !kiln_can_run(&tables->images[variant->image], device, NULL))
                 continue;
             KILN_TRY(kiln_load_variant(pack, context, variant));

@@ -19,9 +19,11 @@ static inline const char *kiln_text(const kiln_pack *pack, pack_text text) { ret
 /* The first record of a range: KILN_RECORDS(pack, op, fields)[i]. */
 #define KILN_RECORDS(pack, owner, table) ((pack)->tables.table + (owner)->table.first)
 
-/* For printing a target as "sm_90a". */
-#define KILN_TARGET_PATTERN "sm_%u%s"
-#define KILN_TARGET_VALUES(target) (target).sm, (target).suffix == 'a' ? "a" : (target).suffix == 'f' ? "f" : ""
+/* For printing a target as "sm_90a" or "host". A suffix's first byte is its letter, and "%.0u" prints nothing for 0. */
+#define KILN_TARGET_PATTERN "%s%.0u%.1s"
+#define KILN_TARGET_VALUES(target)                                                                                     \
+    (target).suffix == PACK_HOST ? "host" : "sm_", (target).suffix == PACK_HOST ? 0 : (target).sm,                     \
+        (target).suffix == PACK_HOST ? "" : (const char *)&(target).suffix
 
 kiln_status kiln_validate(const pack_tables *tables);
 

@@ -1,3 +1,4 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for secure_getenv */
 #include "platform.h"
 
 #include <dlfcn.h>
@@ -59,8 +60,12 @@ kiln_status kiln_read_file(const char *path, uint64_t most_bytes, void **bytes, 
 }
 
 kiln_status kiln_open_driver_library(void **library) {
-    *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-    return *library ? KILN_OK : KILN_FAIL(KILN_ERROR_NO_GPU, "there is no NVIDIA driver: %s", dlerror());
+    const char *emulator = secure_getenv("KILN_EMULATOR");
+    bool emulates = emulator && *emulator;
+    *library = dlopen(emulates ? emulator : "libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (!*library)
+        return KILN_FAIL(KILN_ERROR_NO_GPU, "there is no %s: %s", emulates ? "emulator" : "NVIDIA driver", dlerror());
+    return KILN_OK;
 }
 
 void *kiln_find_symbol(void *library, const char *name) { return dlsym(library, name); }

@@ -97,7 +97,7 @@ KILN_COLD const pack_variant *kiln_next_nearest(const kiln_key *key, const kiln_
     uint64_t floor = previous ? distance(key, device, previous) + 1 : 0, least = UINT64_MAX;
     for (uint32_t i = 0; i < key->op->variants.count; i++, variant++) {
         uint64_t found = distance(key, device, variant);
-        if (!(variant->flags & PACK_REFERENCE) && found >= floor && found < least) {
+        if (!(variant->flags & PACK_UNLISTED) && found >= floor && found < least) {
             nearest = variant;
             least = found;
         }

@@ -38,8 +38,12 @@ static const char *skip_prefix(const char *text, const char *prefix) {
     return strncasecmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : text;
 }
 
-/* target = ["sm" ["_"] | "compute_"] major ["."] minor ["a" | "f"], where the minor is one digit */
+/* target = "host" | ["sm" ["_"] | "compute_"] major ["."] minor ["a" | "f"], where the minor is one digit */
 bool kiln_parse_target(const char *text, pack_target *target) {
+    if (strcasecmp(text, "host") == 0) {
+        *target = (pack_target){PACK_HOST_SM, PACK_HOST};
+        return true;
+    }
     const char *number = skip_prefix(text, "compute_");
     if (number == text)
         number = skip_prefix(text, "sm_");

@@ -8,7 +8,7 @@
 
 enum { KILN_OLDEST_SM = 75 };
 
-/* Takes "80", "sm_90a", "sm90", "compute_80", "8.6" or "100f", in any letter case. It checks only the form. */
+/* Takes "80", "sm_90a", "sm90", "compute_80", "8.6", "100f" or "host", in any letter case. It checks only the form. */
 bool kiln_parse_target(const char *text, pack_target *target);
 
 typedef struct {

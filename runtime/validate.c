@@ -170,6 +170,8 @@ static bool is_sound_launch(const Scope *scope, const pack_launch *launch) {
 }
 
 static bool is_sound_target(const pack_target *target) {
+    if (target->suffix == PACK_HOST)
+        return target->sm == PACK_HOST_SM;
     return target->sm <= 999 && (target->suffix == 0 || target->suffix == 'a' || target->suffix == 'f');
 }
 

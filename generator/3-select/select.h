@@ -8,6 +8,7 @@
 typedef struct {
     Targets targets;
     bool with_reference;
+    size_t candidates; /* the most for each listed request and target; 0 for none */
     size_t max_variants;
 } Selection;
 

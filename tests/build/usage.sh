@@ -28,8 +28,6 @@ refused 2 "not '-3'" app.yaml --sm 80 --max-variants=-3
 refused 2 "'ampere' is not a target" app.yaml --sm ampere
 refused 2 "start at sm_75" app.yaml --sm 70
 refused 2 "cannot compile for sm_80a; it has sm_75, sm_80" app.yaml --sm "90 80a"
-refused 2 "not in this version" app.yaml --sm host
-refused 2 "not in this version" app.yaml --sm 80 --candidates
 refused 2 "not in this version" app.yaml --sm 80 --tuning h100.yaml
 
 refused 1 "absent.yaml" absent.yaml --sm 80
