@@ -129,6 +129,8 @@ typedef struct {
     LIST(Launch) launches; /* without those that can never run */
 } Recipe;
 
+typedef LIST(int32_t) KnobList; /* a knob's candidates, without repeats; empty if kilnc cannot read them */
+
 typedef struct {
     /* What is asked for. */
     const char *name; /* a C++ identifier, unique for its target: the namespace of its kernels */
@@ -139,10 +141,12 @@ typedef struct {
     pack_target architecture; /* what it is compiled for: the target, or its `a` form */
     unsigned flags;           /* enum pack_variant_flag */
     Place requested_at;
+    size_t promise; /* of a candidate: how many of its request's come before it */
 
     /* What specialising finds. */
-    const char *refusal; /* why the template cannot serve these bounds; if null, the rest is valid */
+    const char *refusal; /* why the template cannot serve these bounds; if null, the recipe is valid */
     NamedValues knobs;
+    LIST(KnobList) knob_lists; /* one for each of `knobs` */
     Recipe recipe;
 
     uint32_t image; /* its fatbin's index in the pack, once that is linked */

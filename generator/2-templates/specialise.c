@@ -3,6 +3,7 @@
 
 #include "catalog.h"
 #include "emit.h"
+#include "knobs.h"
 #include "lower.h"
 
 enum { MOST_VARIANTS_A_PARSE = 32 };
@@ -15,8 +16,9 @@ typedef struct {
 
 static _Noreturn void fail_in_variant(const Variant *variant, Place place, const char *message) {
     const Template *template = variant->template;
-    fail(place, "%s\n(in %s::%s, for %s on sm_%u)", message, template->op->name, template->name,
-         describe_bounds(template->op, variant->bounds), variant->architecture.sm);
+    fail(place, "%s\n(in %s::%s%s, for %s on sm_%u)", message, template->op->name, template->name,
+         describe_knobs(variant->pinned_knobs), describe_bounds(template->op, variant->bounds),
+         variant->architecture.sm);
 }
 
 /* ---- One variant ---- */
@@ -31,16 +33,6 @@ static void check_pinned_knobs(const Variant *variant) {
     }
 }
 
-/* A knob that the preprocessor has left out has no value. */
-static void read_knobs(Variant *variant, Cursors declarations) {
-    Strings names = variant->template->knobs;
-    for (size_t i = 0; i < names.count; i++) {
-        int value;
-        if (constant_of(find_declaration(declarations, CXCursor_VarDecl, names.items[i]), &value))
-            PUSH(variant->knobs, (NamedValue){names.items[i], value});
-    }
-}
-
 /* In order of precedence: a requirement that fails, a static_assert that fails, clang's errors, and lowering's. */
 static void read_variant(const Parse *parse, Variant *variant, ParseErrors errors) {
     const Template *template = variant->template;
@@ -52,15 +44,12 @@ static void read_variant(const Parse *parse, Variant *variant, ParseErrors error
         lowering.error_place = mistake->place;
     }
     variant->refusal = NULL;
-    variant->knobs = (NamedValues){0};
     variant->recipe = (Recipe){0};
     lower_top_function(&lowering, find_recipe(parse, template, declarations));
     for (size_t i = 0; i < errors.count && !variant->refusal; i++)
         if (errors.items[i].kind == ERROR_ASSERTION)
             variant->refusal = errors.items[i].message;
-    if (variant->refusal)
-        return;
-    if (lowering.error)
+    if (lowering.error && !variant->refusal)
         fail_in_variant(variant, lowering.error_place, lowering.error);
     read_knobs(variant, declarations);
 }

@@ -18,9 +18,11 @@ Strings op_names(const Catalog *catalog);
 /* Reads the op and its templates on first use. Null if there is no such op. */
 const Op *find_op(Catalog *catalog, const char *name);
 
-/* Binds each variant's fields and knobs, and fills in its refusal, or its knobs and recipe. Many at once are quicker
- * than one at a time. */
+/* Binds each variant's fields and knobs, and fills in its knobs, and its refusal or its recipe. Many at once are
+ * quicker than one at a time. */
 void specialise(Catalog *catalog, Variants variants);
+
+const char *describe_knobs(NamedValues knobs); /* " with threads=64 depth=2", or "" */
 
 typedef struct {
     const char *path;  /* usable from the working directory */

@@ -21,7 +21,9 @@ static const char *kind_of(const Variant *variant) {
     append(&kind, "%s.", name_of_target(variant->target));
     if (variant->architecture.suffix != variant->target.suffix)
         append(&kind, "%s.", name_of_target(variant->architecture));
-    append(&kind, "%s%s", variant->template->op->name, variant->flags & PACK_REFERENCE ? ".reference" : "");
+    append(&kind, "%s", variant->template->op->name);
+    if (variant->flags & PACK_UNLISTED)
+        append(&kind, variant->flags & PACK_REFERENCE ? ".reference" : ".candidates");
     return kind.data;
 }
 

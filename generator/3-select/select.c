@@ -3,14 +3,13 @@
  * that the front end gets large batches. */
 #include "select.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "bounds.h"
+#include "candidates.h"
 #include "hash_table.h"
+#include "judge.h"
 #include "variant.h"
-
-enum { MOST_THREADS_PER_BLOCK = 1024, MOST_STATIC_SHARED = 48 << 10 };
 
 typedef struct {
     Request request;
@@ -20,7 +19,7 @@ typedef struct {
     bool is_implied;     /* the manifest names these types and options, but not this request */
     size_t tried;
     bool is_finished;
-    Variant *candidate, *last_kept;
+    Variant *next, *last_kept;
     Text reasons; /* why each template is out */
 } Chain;
 typedef LIST(Chain) Chains;
@@ -87,88 +86,21 @@ static const Template *next_template(Chain *chain) {
     return number < request->op->templates.count ? request->op->templates.items[number] : NULL;
 }
 
-static Variant *make_variant(const Chain *chain, const Template *template) {
-    Variant *variant = NEW(Variant);
-    *variant = (Variant){
-        .template = template,
-        .bounds = chain->request.bounds,
-        .pinned_knobs = chain->request.knobs,
-        .target = chain->target->id,
-        .architecture = chain->target->id,
-        .flags = chain->flags,
-        .requested_at = chain->request.place,
-    };
-    if (template->architecture_specific)
-        variant->architecture.suffix = 'a';
-    variant->name = name_variant(variant);
-    return variant;
-}
-
-static Variant *next_candidate(Chain *chain) {
+static Variant *next_variant(Chain *chain) {
     for (const Template *template; !chain->is_finished && (template = next_template(chain));) {
-        if (!template->architecture_specific || chain->target->has_specific_form)
-            return make_variant(chain, template);
+        if (can_compile(template, chain->target))
+            return make_variant(&chain->request, template, chain->target, chain->flags);
         rule_out(chain, template, format("it is architecture-specific, and nvcc has no sm_%ua", chain->target->id.sm));
     }
     chain->is_finished = true;
     return NULL;
 }
 
-/* ---- Judging a candidate ---- */
-
-typedef struct {
-    const char *reason; /* why it is out, or null */
-    unsigned needs;     /* what its remaining conditions depend on */
-} Verdict;
-
-/* Returns false if the condition cannot hold on the target's typical GPU. */
-static bool weigh(Verdict *verdict, const Expression *condition, const Target *target) {
-    const Expression *typical = substitute(condition, NULL, target->facts);
-    verdict->needs |= typical->needs | (condition->needs & NEEDS_DEVICE);
-    return !is_constant(typical) || (typical->value != 0 && typical->value != PACK_INVALID);
-}
-
-static const Expression *fits_if_run(const Launch *launch, const Expression *amount, int64_t limit) {
-    return either(negation(launch->condition), combine(PACK_LESS_EQUAL, amount, constant(limit), NULL));
-}
-
-/* Every launch has two unwritten requirements: that its block and its shared memory fit the GPU. */
-static void weigh_launch(Verdict *verdict, const Launch *launch, const Target *target) {
-    const Expression *threads = launch->block[0];
-    for (size_t axis = 1; axis < 3; axis++)
-        threads = combine(PACK_MULTIPLY, threads, launch->block[axis], NULL);
-    if (!weigh(verdict, fits_if_run(launch, threads, MOST_THREADS_PER_BLOCK), target))
-        verdict->reason = format("%s has more than %d threads in a block", launch->name, MOST_THREADS_PER_BLOCK);
-
-    int64_t typical_limit = target->facts[PACK_FACT_SHARED_PER_BLOCK];
-    if (!weigh(verdict, fits_if_run(launch, launch->dynamic_shared, typical_limit), target))
-        verdict->reason = format("%s needs more than the %" PRId64 " bytes of shared memory that a block can have",
-                                 launch->name, typical_limit);
-    /* The kernel's own __shared__ arrays are known only once it is compiled. */
-    if (fits_if_run(launch, launch->dynamic_shared, target->least_shared_per_block - MOST_STATIC_SHARED) != constant(1))
-        verdict->needs |= NEEDS_DEVICE;
-}
-
-static Verdict judge(const Variant *variant, const Target *target) {
-    Verdict verdict = {.reason = variant->refusal};
-    const Recipe *recipe = &variant->recipe;
-    for (size_t i = 0; !verdict.reason && i < recipe->requirements.count; i++)
-        if (!weigh(&verdict, recipe->requirements.items[i].condition, target))
-            verdict.reason =
-                fill_message(recipe->requirements.items[i].message, variant->template->op, variant->bounds);
-    for (size_t i = 0; !verdict.reason && i < recipe->launches.count; i++)
-        weigh_launch(&verdict, &recipe->launches.items[i], target);
-    if (variant->template->architecture_specific)
-        verdict.needs |= NEEDS_DEVICE;
-    return verdict;
-}
-
-/* Whether the candidate asks all that the last variant kept does, so that it would get none of the keys that are left.
- */
+/* Whether the next variant asks all that the last one kept does, so that it would get no key that is left. */
 static bool is_shadowed(const Chain *chain) {
     if (!chain->last_kept || chain->open_needs != NEEDS_KEY)
         return false;
-    const Recipe *earlier = &chain->last_kept->recipe, *later = &chain->candidate->recipe;
+    const Recipe *earlier = &chain->last_kept->recipe, *later = &chain->next->recipe;
     Verdict unwritten = {0};
     for (size_t i = 0; i < earlier->launches.count; i++)
         weigh_launch(&unwritten, &earlier->launches.items[i], chain->target);
@@ -210,24 +142,24 @@ static void sort_and_drop_repeats(Variants *variants) {
 static bool advance(Catalog *catalog, Chains chains, Variants *kept) {
     Variants batch = {0};
     for (Chain *chain = chains.items; chain != chains.items + chains.count; chain++)
-        if ((chain->candidate = next_candidate(chain)))
-            PUSH(batch, chain->candidate);
+        if ((chain->next = next_variant(chain)))
+            PUSH(batch, chain->next);
     if (batch.count == 0)
         return false;
     specialise(catalog, batch);
 
     for (Chain *chain = chains.items; chain != chains.items + chains.count; chain++) {
-        if (!chain->candidate)
+        if (!chain->next)
             continue;
-        Verdict verdict = judge(chain->candidate, chain->target);
+        Verdict verdict = judge(chain->next, chain->target);
         if (verdict.reason) {
-            rule_out(chain, chain->candidate->template, verdict.reason);
+            rule_out(chain, chain->next->template, verdict.reason);
             continue;
         }
         if (is_shadowed(chain))
             continue;
-        PUSH(*kept, chain->candidate);
-        chain->last_kept = chain->candidate;
+        PUSH(*kept, chain->next);
+        chain->last_kept = chain->next;
         chain->is_finished = !(verdict.needs & chain->open_needs);
     }
     return true;
@@ -270,6 +202,11 @@ Variants select_variants(Catalog *catalog, Requests requests, const Selection *s
     for (size_t i = 0; i < chains.count; i++)
         if (!chains.items[i].last_kept)
             report_unserved(&chains.items[i]);
+    if (selection->candidates) {
+        add_candidates(catalog, requests, selection, &variants);
+        check_count(variants.count, selection);
+        sort_and_drop_repeats(&variants);
+    }
     check_names(variants);
     return variants;
 }

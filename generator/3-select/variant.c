@@ -1,10 +1,10 @@
 #include "variant.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "bounds.h"
-#include "target_list.h"
 
 bool same_bounds(const Op *op, const pack_bound *a, const pack_bound *b) {
     return op->fields.count == 0 || memcmp(a, b, op->fields.count * sizeof *a) == 0;
@@ -45,7 +45,7 @@ static const char *spell_field(const Variant *variant, size_t index) {
     return !range && field->default_value && !(variant->flags & PACK_GENERAL) ? "any" : range;
 }
 
-const char *name_variant(const Variant *variant) {
+static const char *name_variant(const Variant *variant) {
     const Op *op = variant->template->op;
     Text name = {0};
     append(&name, "%s__%s", op->name, variant->template->name);
@@ -56,16 +56,40 @@ const char *name_variant(const Variant *variant) {
     }
     for (size_t i = 0; i < variant->pinned_knobs.count; i++) {
         NamedValue knob = variant->pinned_knobs.items[i];
-        append(&name, "__%s_%" PRId32, knob.name, knob.value);
+        append(&name, "__%s_%s%lld", knob.name, knob.value < 0 ? "minus" : "", llabs(knob.value));
     }
     if (variant->flags == PACK_GENERAL)
         append(&name, "__general");
     return name.data;
 }
 
+const char *identity_of(const Variant *variant) {
+    Variant all_pinned = {.template = variant->template, .bounds = variant->bounds, .pinned_knobs = variant->knobs};
+    return format("%s %s", name_of_target(variant->target), name_variant(&all_pinned));
+}
+
+Variant *make_variant(const Request *request, const Template *template, const Target *target, unsigned flags) {
+    Variant *variant = NEW(Variant);
+    *variant = (Variant){
+        .template = template,
+        .bounds = request->bounds,
+        .pinned_knobs = request->knobs,
+        .target = target->id,
+        .architecture = target->id,
+        .flags = flags,
+        .requested_at = request->place,
+    };
+    if (template->architecture_specific)
+        variant->architecture.suffix = 'a';
+    variant->name = name_variant(variant);
+    return variant;
+}
+
 /* ---- Order ---- */
 
-static unsigned rank_of(const Variant *variant) { return variant->flags & PACK_REFERENCE ? 2 : variant->flags != 0; }
+static unsigned rank_of(const Variant *variant) {
+    return variant->flags & PACK_CANDIDATE ? 3 : variant->flags & PACK_REFERENCE ? 2 : variant->flags != 0;
+}
 
 static uint64_t count_values(pack_bound bound) { return (uint64_t)((bound.max - bound.min) / bound.multiple_of) + 1; }
 
@@ -104,8 +128,10 @@ int compare_variants(const Variant *a, const Variant *b) {
     order = order ? order : compare_targets(a->target, b->target);
     order = order ? order : COMPARE(rank_of(a), rank_of(b));
     order = order ? order : compare_breadth(field_count, a->bounds, b->bounds);
-    order = order ? order : COMPARE(b->template->priority, a->template->priority);
+    if (!order && !(a->flags & PACK_CANDIDATE))
+        order = COMPARE(b->template->priority, a->template->priority);
     order = order ? order : compare_bounds(field_count, a->bounds, b->bounds);
+    order = order ? order : COMPARE(a->promise, b->promise);
     order = order ? order : strcmp(a->template->name, b->template->name);
     order = order ? order : COMPARE(b->pinned_knobs.count, a->pinned_knobs.count);
     return order ? order : strcmp(a->name, b->name);

@@ -3,15 +3,25 @@
 #define KILNC_VARIANT_H
 
 #include "model.h"
+#include "target_list.h"
 
-/* name  = op "__" template {"__" field "_" value} {"__" knob "_" number} ["__general"]
+static inline bool can_compile(const Template *template, const Target *target) {
+    return !template->architecture_specific || target->has_specific_form;
+}
+
+/* It has yet to be specialised.
+ *
+ * name  = op "__" template {"__" field "_" value} {"__" knob "_" ["minus"] number} ["__general"]
  * value = choice | number | "any" | ["from" min] ["to" max] ["by" multiple_of] ["near" typical]
  *
  * A field is left out if it has its default, or has none and is open; a general variant names only its choices. */
-const char *name_variant(const Variant *variant);
+Variant *make_variant(const Request *request, const Template *template, const Target *target, unsigned flags);
 
-/* By op and target, then as lookup tries them: most specialised first, general ones last, references after those.
- * Zero only for two that are the same variant. */
+/* The same for specialised variants that differ only in their flags, or in how their knobs got their values. */
+const char *identity_of(const Variant *variant);
+
+/* By op and target, then as lookup tries them: most specialised first, general ones last. References follow, and then
+ * each shape's candidates, the most promising first. Zero only for two that are the same variant. */
 int compare_variants(const Variant *a, const Variant *b);
 
 bool same_bounds(const Op *op, const pack_bound *a, const pack_bound *b);

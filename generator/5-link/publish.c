@@ -49,6 +49,8 @@ static const char *counted(size_t count, const char *noun) {
     return format("%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
+static const char *if_any(size_t count, const char *noun) { return count ? format(", %s", counted(count, noun)) : ""; }
+
 /* Every op has variants for every target, in order, so the first op tells. */
 static const char *list_targets(Variants variants) {
     Strings names = {0};
@@ -87,14 +89,15 @@ static void summarise_spills(Text *summary, Variants variants) {
 }
 
 static const char *summarise(const char *path, size_t bytes, Variants variants, Units units) {
-    size_t general = 0, references = 0;
+    size_t general = 0, references = 0, candidates = 0;
     for (size_t i = 0; i < variants.count; i++) {
         general += variants.items[i]->flags == PACK_GENERAL;
         references += (variants.items[i]->flags & PACK_REFERENCE) != 0;
+        candidates += (variants.items[i]->flags & PACK_CANDIDATE) != 0;
     }
     Text summary = {0};
-    append(&summary, "%s: %s (%zu general%s)%s, %s, %zu bytes", path, counted(variants.count, "variant"), general,
-           references ? format(", %s", counted(references, "reference")) : "", list_targets(variants),
+    append(&summary, "%s: %s (%zu general%s%s)%s, %s, %zu bytes", path, counted(variants.count, "variant"), general,
+           if_any(references, "reference"), if_any(candidates, "candidate"), list_targets(variants),
            counted(units.count, "fatbin"), bytes);
     summarise_spills(&summary, variants);
     return summary.data;

@@ -1,0 +1,53 @@
+#include "knobs.h"
+
+#include <inttypes.h>
+
+/* list = "{" number {"," number} "}" | the name of an array that is written so */
+static CXCursor find_braces(CXCursor list) {
+    list = without_conversions(list);
+    if (kind_of(list) == CXCursor_DeclRefExpr)
+        list = clang_Cursor_getVarDeclInitializer(clang_getCursorReferenced(list));
+    return kind_of(list) == CXCursor_InitListExpr ? list : clang_getNullCursor();
+}
+
+static void add_once(KnobList *list, int32_t value) {
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i] == value)
+            return;
+    PUSH(*list, value);
+}
+
+/* The knob's initialiser is the call bound::name(list, pick), whose argument 0 is that object. */
+static KnobList read_list(CXCursor knob) {
+    CXCursor call = without_conversions(clang_Cursor_getVarDeclInitializer(knob));
+    Cursors numbers = children_of(find_braces(clang_Cursor_getArgument(call, 1)));
+    KnobList list = {0};
+    for (size_t i = 0; i < numbers.count; i++) {
+        CXEvalResult number = clang_Cursor_Evaluate(numbers.items[i]);
+        if (!number)
+            return (KnobList){0};
+        add_once(&list, clang_EvalResult_getAsInt(number));
+        clang_EvalResult_dispose(number);
+    }
+    return list;
+}
+
+void read_knobs(Variant *variant, Cursors declarations) {
+    Strings names = variant->template->knobs;
+    variant->knobs.count = variant->knob_lists.count = 0;
+    for (size_t i = 0; i < names.count; i++) {
+        CXCursor knob = find_declaration(declarations, CXCursor_VarDecl, names.items[i]);
+        int value;
+        if (constant_of(knob, &value)) {
+            PUSH(variant->knobs, (NamedValue){names.items[i], value});
+            PUSH(variant->knob_lists, read_list(knob));
+        }
+    }
+}
+
+const char *describe_knobs(NamedValues knobs) {
+    Text text = {0};
+    for (size_t i = 0; i < knobs.count; i++)
+        append(&text, "%s %s=%" PRId32, i ? "" : " with", knobs.items[i].name, knobs.items[i].value);
+    return text.data ? text.data : "";
+}

@@ -1,0 +1,18 @@
+/* Whether a specialised variant can serve on a target. */
+#ifndef KILNC_JUDGE_H
+#define KILNC_JUDGE_H
+
+#include "model.h"
+#include "target_list.h"
+
+typedef struct {
+    const char *reason; /* why it is out, or null */
+    unsigned needs;     /* what its remaining conditions depend on */
+} Verdict;
+
+Verdict judge(const Variant *variant, const Target *target);
+
+/* Every launch has two unwritten requirements: that its block and its shared memory fit the GPU. */
+void weigh_launch(Verdict *verdict, const Launch *launch, const Target *target);
+
+#endif
