@@ -4,6 +4,13 @@
 constexpr int channels = slab_planes(columns, width); // planes in a slab
 constexpr int warps = threads / warp_size;
 
+static_assert(width == bit_floor(width) && width <= full_width, "width must be a power of two, of at most 16 bytes");
+static_assert(columns == bit_floor(columns), "row_bytes must be a power of two");
+static_assert(threads == bit_floor(threads) && threads >= greatest(warp_size, channels),
+              "threads must be a power of two, and at least a warp and one for each plane of a slab");
+
+constexpr int64_t most_static_shared = 48 * 1024;
+
 struct Scratch {
     Tally<1> by_warp[channels][warps + 1]; // the spare entry spreads the channels over the banks
     Wide broadcast[threads / greatest(least_lanes, warp_size) * channels * 3];

@@ -82,6 +82,11 @@ struct Geometry {
 #include "cluster_team.cuh"
 #include "share.cuh"
 
+constexpr int64_t static_shared = round_up(sizeof(Scratch), 16) + sizeof(Team::Inbox);
+constexpr int64_t least_stash = (items_for(clamp(spatial.min, 1, 1 << 30)) - 1) / batch * batch_bytes;
+static_assert(static_shared <= most_static_shared, "the tallies of a block and its cluster take more than 48 KB");
+static_assert(static_shared + least_stash <= target.shared_per_block, "a slab does not fit in shared memory");
+
 __global__ void __launch_bounds__(threads) normalise(Pass pass, Geometry geometry) {
     __shared__ Scratch scratch;
     __shared__ Team::Inbox inbox;

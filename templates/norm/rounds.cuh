@@ -33,6 +33,10 @@ struct Geometry {
 #include "grid_team.cuh"
 #include "share.cuh"
 
+static_assert(vectorised || width == 1, "only single elements can lie at any address");
+static_assert(threads >= letters_per_block, "threads must be at least two for each plane of a slab");
+static_assert(sizeof(Scratch) <= most_static_shared, "the tallies of a block take more than 48 KB");
+
 __global__ void __launch_bounds__(threads, 1) normalise(Pass pass, Geometry geometry, Letter *boards) {
     __shared__ Scratch scratch;
     Crew crew(geometry.lanes, scratch);
