@@ -80,19 +80,20 @@ static void many_variants_of_one_shape_are_split_too(void **state) {
     assert_in_range(group_variants(variants).count, 5, 9);
 }
 
-static void targets_architectures_and_references_stay_apart(void **state) {
+static void targets_architectures_references_and_candidates_stay_apart(void **state) {
     (void)state;
     Variants variants = {0};
     add_variant(&variants, 1, "quick");
     add_variant(&variants, 1, "hopper")->architecture.suffix = 'a';
     add_variant(&variants, 1, "reference")->flags = PACK_GENERAL | PACK_REFERENCE;
+    add_variant(&variants, 1, "other")->flags = PACK_CANDIDATE;
     Variant *older = add_variant(&variants, 1, "quick");
     older->target.sm = older->architecture.sm = 80;
 
     Units units = group_variants(variants);
-    const char *names[] = {"sm_80.sum", "sm_90.sm_90a.sum", "sm_90.sum", "sm_90.sum.reference"};
-    assert_int_equal(units.count, 4);
-    for (size_t i = 0; i < 4; i++)
+    const char *names[] = {"sm_80.sum", "sm_90.sm_90a.sum", "sm_90.sum", "sm_90.sum.candidates", "sm_90.sum.reference"};
+    assert_int_equal(units.count, 5);
+    for (size_t i = 0; i < 5; i++)
         assert_string_equal(units.items[i].name, names[i]);
 }
 
@@ -101,7 +102,7 @@ int main(void) {
         cmocka_unit_test(a_new_shape_changes_one_unit_or_splits_it),
         cmocka_unit_test(units_hold_about_sixteen_whatever_the_order),
         cmocka_unit_test(many_variants_of_one_shape_are_split_too),
-        cmocka_unit_test(targets_architectures_and_references_stay_apart),
+        cmocka_unit_test(targets_architectures_references_and_candidates_stay_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

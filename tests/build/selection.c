@@ -23,7 +23,8 @@ static Variants select_for(const char *entries, Strings targets, bool with_refer
     write_file(path, text, strlen(text));
     Manifest manifest = read_manifest(path);
     unlink(path);
-    Selection selection = {resolve_targets(targets, WORDS("75", "80", "86", "90", "90a")), with_reference, 1000};
+    Selection selection = {resolve_targets(targets, WORDS("75", "80", "86", "90", "90a")), with_reference,
+                           .max_variants = 1000};
     return select_variants(catalog, expand_manifest(&manifest, catalog, 1000), &selection);
 }
 

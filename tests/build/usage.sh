@@ -11,7 +11,7 @@ refused() {
 }
 
 exits 0 kilnc --help
-says --with-reference --max-variants
+says --with-reference --candidates --max-variants
 exits 0 kilnc --version
 says "kilnc "
 
@@ -25,6 +25,7 @@ refused 2 "did you mean '--with-reference'" app.yaml --sm 80 --with-refrence
 refused 2 "--ptx takes no value" app.yaml --sm 80 --ptx=no
 refused 2 "not '0'" app.yaml --sm 80 -j0
 refused 2 "not '-3'" app.yaml --sm 80 --max-variants=-3
+refused 2 "not '0'" app.yaml --sm 80 --max-candidates 0
 refused 2 "'ampere' is not a target" app.yaml --sm ampere
 refused 2 "start at sm_75" app.yaml --sm 70
 refused 2 "cannot compile for sm_80a; it has sm_75, sm_80" app.yaml --sm "90 80a"
