@@ -98,7 +98,10 @@ static Variant *make_candidate(const KnobTree *tree, NamedValues changes) {
     return make_variant(&request, tree->template, tree->target, PACK_CANDIDATE);
 }
 
-static void specialise_from(KnobTree *tree, size_t first, bool only_novel) {
+/* Also specialises the next few that are wanted, since that is quicker than one at a time. */
+static Variant *variant_at(KnobTree *tree, size_t first, bool only_novel) {
+    if (tree->level.items[first].variant)
+        return tree->level.items[first].variant;
     Variants batch = {0};
     for (size_t i = first; i < tree->level.count && batch.count < SPECIALISED_AT_ONCE; i++) {
         Combination *combination = &tree->level.items[i];
@@ -108,6 +111,7 @@ static void specialise_from(KnobTree *tree, size_t first, bool only_novel) {
         }
     }
     specialise(tree->catalog, batch);
+    return tree->level.items[first].variant;
 }
 
 Variant *next_combination(KnobTree *tree, bool only_novel) {
@@ -115,10 +119,8 @@ Variant *next_combination(KnobTree *tree, bool only_novel) {
         Combination *combination = &tree->level.items[i];
         if (!is_wanted(tree, combination, only_novel))
             continue;
-        if (!combination->variant)
-            specialise_from(tree, i, only_novel);
+        Variant *variant = variant_at(tree, i, only_novel);
         combination->is_tried = true;
-        Variant *variant = combination->variant;
         if (judge(variant, tree->target).reason) {
             tree->refusals_left -= combination->changes.count > 1;
             continue;

@@ -23,7 +23,8 @@ static Variants select_for(const char *entries, Strings targets, size_t cap) {
     write_file(path, text, strlen(text));
     Manifest manifest = read_manifest(path);
     unlink(path);
-    Selection selection = {resolve_targets(targets, WORDS("80", "90", "90a")), .candidates = cap, .max_variants = 1000};
+    Selection selection = {resolve_targets(targets, WORDS("75", "80", "90", "90a")), .candidates = cap,
+                           .max_variants = 1000};
     return select_variants(catalog, expand_manifest(&manifest, catalog, 1000), &selection);
 }
 
@@ -144,6 +145,14 @@ static void the_norms_refuse_widths_that_would_be_wrong(void **state) {
     assert_string_equal(found(format(entry, "f16", 8, "unaligned", rounds), 48), "");
 }
 
+/* This plane's stash is all of an sm_75's shared memory, which leaves none for the tallies. */
+static void the_norms_count_their_static_shared_memory(void **state) {
+    (void)state;
+    const char *entry = "{op: instance_norm_fwd, n: 64, c: 64, spatial: 32768, general: false}";
+    assert_string_equal(select_for(entry, WORDS("75"), 0).items[0]->template->name, "rounds");
+    assert_string_equal(select_for(entry, WORDS("80"), 0).items[0]->template->name, "resident");
+}
+
 int main(void) {
     const char *source = getenv("KILN_SOURCE_DIR");
     TemplateSearch search = {.folders = WORDS(join_path(source, "tests/build/dials")),
@@ -162,6 +171,7 @@ int main(void) {
         cmocka_unit_test(the_search_gives_up_among_refusals),
         cmocka_unit_test(the_other_variants_stay_as_they_are),
         cmocka_unit_test(the_norms_refuse_widths_that_would_be_wrong),
+        cmocka_unit_test(the_norms_count_their_static_shared_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
