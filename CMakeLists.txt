@@ -30,6 +30,7 @@ endif()
 include(build-rules/Dependencies.cmake)
 
 add_subdirectory(runtime)
+add_subdirectory(emulator)
 add_subdirectory(generator)
 add_subdirectory(tools)
 add_subdirectory(examples)

@@ -10,8 +10,11 @@ find_program(KILN_NINJA NAMES ninja ninja-build)
 set_property(SOURCE 4-compile/toolchain.c PROPERTY COMPILE_DEFINITIONS
     "KILNC_CONFIGURED_NVCC=\"${KILN_NVCC}\""
     "KILNC_CONFIGURED_NINJA=\"${KILN_NINJA}\""
+    "KILNC_CONFIGURED_EMULATOR=\"${PROJECT_SOURCE_DIR}/emulator/include\""
+    "KILNC_CONFIGURED_ARCHIVE=\"${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/libkiln_emulator.a\""
     "KILNC_CONFIGURED_TEMPLATES=\"${PROJECT_SOURCE_DIR}/templates\"")
 set_property(SOURCE options.c PROPERTY COMPILE_DEFINITIONS "KILNC_VERSION=\"${PROJECT_VERSION}\"")
 
 add_executable(kilnc main.c)
 target_link_libraries(kilnc PRIVATE kilnc_core)
+add_dependencies(kilnc kiln_emulator)

@@ -23,17 +23,17 @@ static const char *build(const Options *options, const Toolchain *toolchain, con
     Requests requests = expand_manifest(&manifest, catalog, options->max_variants);
     Variants variants = select_variants(catalog, requests, &selection);
     Units units = group_variants(variants);
-    compile_units(units, &flags, toolchain, options);
+    Text library = compile_units(units, &flags, toolchain, options);
 
     Strings outputs = {0};
-    const char *summary = publish(options, variants, units, &outputs);
+    const char *summary = publish(options, variants, units, library, &outputs);
     write_stamp(stamp, outputs, summary);
     return summary;
 }
 
 int main(int count, char **words) {
     Options options = parse_options(count, words);
-    Toolchain toolchain = find_toolchain(options.nvcc);
+    Toolchain toolchain = find_toolchain(&options);
     const char *builtin = find_builtin_templates();
 
     Stamp stamp = stamp_of(&options, &toolchain, builtin);

@@ -14,8 +14,9 @@ static void append_word(Text *text, const char *word) { append_bytes(text, word,
 Stamp stamp_of(const Options *options, const Toolchain *toolchain, const char *builtin_templates) {
     Text settings = {0};
     append_word(&settings, spell_hash(hash_path("/proc/self/exe")));
-    append_word(&settings, toolchain->nvcc);
-    append_word(&settings, toolchain->identity);
+    append_word(&settings, toolchain->nvcc ? toolchain->nvcc : "");
+    append_word(&settings, toolchain->nvcc ? toolchain->identity : "");
+    append_word(&settings, toolchain->host.compiler ? toolchain->host.identity : "");
     append_word(&settings, builtin_templates);
     append_word(&settings, real_path(".")); /* the recorded paths may be relative */
     append_word(&settings, options->manifest);

@@ -177,7 +177,8 @@ static bool is_sound_target(const pack_target *target) {
 
 static bool is_sound_image(const Scope *scope, const pack_image *image) {
     uint64_t code_bytes = scope->tables->code_count;
-    return image->offset % PACK_IMAGE_ALIGNMENT == 0 && image->offset < code_bytes && image->bytes > 0 &&
+    uint64_t least = image->architecture.suffix == PACK_HOST ? sizeof(pack_host_image) : 1;
+    return image->offset % PACK_IMAGE_ALIGNMENT == 0 && image->offset < code_bytes && image->bytes >= least &&
            image->bytes <= code_bytes - image->offset && is_sound_target(&image->architecture);
 }
 

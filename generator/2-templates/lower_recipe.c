@@ -162,6 +162,8 @@ Value lower_launch(Lowering *lowering, const Call *call) {
         return NOTHING; /* the kernel's declaration may be too broken to look into */
 
     launch.symbol = keep_string(clang_Cursor_getMangling(kernel));
+    launch.scope = scope_of(kernel);
+    launch.launch_bounds = launch_bounds_of(kernel);
     const char *obstacle = why_not_launchable(kernel, launch.symbol);
     Recipe *recipe = &lowering->variant->recipe;
     if (obstacle)

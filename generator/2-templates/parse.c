@@ -16,7 +16,8 @@ static const char keywords_and_types[] =
     "#define __device__ __attribute__((annotate(\"device\")))\n"
     "#define __host__\n#define __shared__\n#define __constant__\n#define __managed__\n#define __grid_constant__\n"
     "#define __noinline__\n#define __forceinline__ inline\n"
-    "#define __launch_bounds__(...)\n#define __cluster_dims__(...)\n#define __maxnreg__(...)\n"
+    "#define KILN_BOUNDS(...) __attribute__((annotate(\"bounds \" #__VA_ARGS__)))\n"
+    "#define __launch_bounds__(...) KILN_BOUNDS(__VA_ARGS__)\n#define __cluster_dims__(...)\n#define __maxnreg__(...)\n"
     "#define __align__(bytes) __attribute__((aligned(bytes)))\n"
     "#define KILN_INTEGER(bits) using int##bits##_t = __INT##bits##_TYPE__; \\\n"
     "    using uint##bits##_t = __UINT##bits##_TYPE__; namespace std { using ::int##bits##_t, ::uint##bits##_t; }\n"
@@ -252,7 +253,7 @@ static Strings compiler_arguments(const TemplateSearch *search) {
 static Text prelude_for(const Source *source, pack_target target) {
     Text prelude = {0};
     append(&prelude, "%s%s#define __CUDA_ARCH__ %u0\n", keywords_and_types, library_names, target.sm);
-    if (target.suffix)
+    if (target.suffix == 'a' || target.suffix == 'f')
         append(&prelude, "#define __CUDA_ARCH_FAMILY_SPECIFIC__ __CUDA_ARCH__\n");
     if (target.suffix == 'a')
         append(&prelude, "#define __CUDA_ARCH_SPECIFIC__ __CUDA_ARCH__\n#define __CUDA_ARCH_FEAT_SM%u_ALL 1\n",

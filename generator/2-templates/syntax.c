@@ -137,6 +137,22 @@ bool has_annotation(CXCursor function, const char *annotation) {
     return clang_visitChildren(function, stop_at_annotation, (CXClientData)annotation) != 0;
 }
 
+const char *launch_bounds_of(CXCursor function) {
+    Cursors children = children_of(function);
+    for (size_t i = 0; i < children.count; i++)
+        if (kind_of(children.items[i]) == CXCursor_AnnotateAttr && starts_with(name_of(children.items[i]), "bounds "))
+            return name_of(children.items[i]) + strlen("bounds ");
+    return NULL;
+}
+
+const char *scope_of(CXCursor declaration) {
+    CXCursor parent = clang_getCursorSemanticParent(declaration);
+    if (kind_of(parent) != CXCursor_Namespace)
+        return kind_of(parent) == CXCursor_TranslationUnit || !exists(parent) ? "" : scope_of(parent);
+    const char *outer = scope_of(parent);
+    return format("%s%s%s", outer, outer[0] ? "::" : "", name_of(parent));
+}
+
 /* ---- The text ---- */
 
 Span span_of(CXCursor cursor) {

@@ -37,6 +37,8 @@ bool constant_of(CXCursor variable, int *value);
 
 /* Whether the function is marked __global__ ("global") or __device__ ("device"). */
 bool has_annotation(CXCursor function, const char *annotation);
+const char *launch_bounds_of(CXCursor function); /* the macro's arguments, expanded; or null */
+const char *scope_of(CXCursor declaration);      /* its namespaces: "a::b" */
 
 /* ---- The text. What a macro's body wrote lies where the macro is used. ---- */
 

@@ -1,4 +1,4 @@
-/* Shares the variants out among units, each of which is one .cu file and one fatbin. */
+/* Shares the variants out among units, each of which is one .cu file and one fatbin, or for `host` one object. */
 #ifndef KILNC_GROUP_H
 #define KILNC_GROUP_H
 
@@ -12,7 +12,8 @@ typedef struct {
     Variants variants;
 
     /* Known once it is compiled. */
-    Text fatbin;
+    uint64_t source_hash; /* macros and headers included */
+    Text image;           /* a fatbin, or a pack_host_image */
     uint32_t minimum_driver, ptx_driver;
 } Unit;
 typedef LIST(Unit) Units;

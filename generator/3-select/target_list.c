@@ -33,8 +33,6 @@ static Architectures parse_supported(Strings names) {
     for (size_t i = 0; i < names.count; i++)
         if (kiln_parse_target(names.items[i], &id) && id.sm >= KILN_OLDEST_SM && !contains(list, id))
             PUSH(list, id);
-    if (list.count == 0)
-        fail(NOWHERE, "nvcc's help names no architecture from sm_%d up", KILN_OLDEST_SM);
     qsort(list.items, list.count, sizeof *list.items, compare_pointed);
     return list;
 }
@@ -42,7 +40,7 @@ static Architectures parse_supported(Strings names) {
 static pack_target parse_named(const char *name, Architectures supported) {
     pack_target id;
     if (!kiln_parse_target(name, &id))
-        fail_usage("'%s' is not a target; write one as 80, 8.6 or sm_90a", name);
+        fail_usage("'%s' is not a target; write one as 80, 8.6 or sm_90a, or host for the emulator", name);
     if (id.sm < KILN_OLDEST_SM)
         fail_usage("%s is too old: Kiln's targets start at sm_%d", name_of_target(id), KILN_OLDEST_SM);
     if (!contains(supported, id)) {

@@ -15,10 +15,11 @@ typedef struct {
 } Target;
 typedef LIST(Target) Targets;
 
-/* In order and without repeats. The supported ones are those that nvcc can compile for. */
+/* In order and without repeats. The supported ones are those that the compilers at hand can compile for. */
 Targets resolve_targets(Strings names, Strings supported_names);
 
 const char *name_of_target(pack_target target); /* "sm_90a" */
+static inline bool is_host(pack_target target) { return target.suffix == PACK_HOST; }
 int compare_targets(pack_target a, pack_target b);
 
 #endif

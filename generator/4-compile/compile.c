@@ -3,16 +3,17 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "files.h"
-#include "ninja.h"
+#include "back_end.h"
 #include "process.h"
-#include "targets.h"
-#include "workshop.h"
+#include "target_list.h"
+
+static const BackEnd *back_end_of(const Unit *unit) {
+    return is_host(unit->architecture) ? &host_back_end : &gpu_back_end;
+}
 
 /* ---- The commands ----
  *
@@ -30,190 +31,98 @@ static Text define_macros(Strings defines) {
     return file;
 }
 
-static void add_include_folder(Commands *commands, Workshop *workshop, const char *link, const char *folder) {
-    put_link(workshop, link, folder);
-    PUSH(commands->nvcc_flags, format("-I%s", link));
+static Strings link_include_folders(Workshop *workshop, const TemplateSearch *search) {
+    Strings flags = {0};
+    for (size_t i = 0; i < search->include_dirs.count; i++) {
+        put_link(workshop, format("include-%zu", i + 1), search->include_dirs.items[i]);
+        PUSH(flags, format("-Iinclude-%zu", i + 1));
+    }
+    put_link(workshop, "include-kiln", join_path(search->builtin, "include"));
+    PUSH(flags, "-Iinclude-kiln");
+    return flags;
 }
 
-static void choose_nvcc_flags(Commands *commands, Workshop *workshop, const Flags *flags) {
-    /* 177 and 550 are about unused variables, of which every specialisation leaves some. */
-    add_words(&commands->nvcc_flags, WORDS("-std=c++17", "--expt-relaxed-constexpr", "--fmad=false",
-                                           "--diag-suppress=177,550", "-Xcompiler=-imacros,manifest-macros.h"));
-    for (size_t i = 0; i < flags->search.include_dirs.count; i++)
-        add_include_folder(commands, workshop, format("include-%zu", i + 1), flags->search.include_dirs.items[i]);
-    add_include_folder(commands, workshop, "include-kiln", join_path(flags->search.builtin, "include"));
-    add_words(&commands->nvcc_flags, flags->nvcc);
+static uint64_t hash_commands(const Commands *commands, const Unit *unit) {
+    bool for_host = is_host(unit->architecture);
+    const Toolchain *toolchain = commands->toolchain;
+    const char *all = for_host ? format("%s%s", toolchain->host.identity, join_words(commands->host_flags))
+                               : format("%s%s\n%s", toolchain->identity, join_words(commands->nvcc_flags),
+                                        join_words(commands->ptxas_flags));
+    return XXH3_64bits(all, strlen(all));
 }
 
 /* ---- Before Ninja ---- */
 
-static const char *const products[] = {"fatbin", "cubin", "log", "ptx"};
-
-static const char *file_of(const Unit *unit, const char *extension) { return format("%s.%s", unit->name, extension); }
-
-static bool read_product(const Workshop *workshop, const Unit *unit, const char *extension, Text *content) {
-    return read_file(join_path(workshop->folder, file_of(unit, extension)), content);
-}
-
-/* A fatbin starts with {u32 magic; u16 version, header_bytes; u64 body_bytes}. */
-static bool is_whole(Text fatbin) {
-    struct {
-        uint32_t magic;
-        uint16_t version, header_bytes;
-        uint64_t body_bytes;
-    } header;
-    if (fatbin.length < sizeof header)
-        return false;
-    memcpy(&header, fatbin.data, sizeof header);
-    return header.magic == 0xba55ed50 && header.header_bytes + header.body_bytes == fatbin.length;
-}
-
-/* ptxas drops the kernels that are not named here. */
-static Text list_entries(const Unit *unit) {
-    Text file = {0};
-    append(&file, "--verbose\n");
-    for (size_t i = 0; i < unit->variants.count; i++) {
-        const Recipe *recipe = &unit->variants.items[i]->recipe;
-        for (size_t j = 0; j < recipe->launches.count; j++) {
-            const char *line = format("--entry=%s\n", recipe->launches.items[j].symbol);
-            if (!strstr(file.data, line))
-                append(&file, "%s", line);
-        }
-    }
-    return file;
-}
-
 /* The old products go before the new hash is written, so that no interruption can leave them looking current. */
 static bool discard_if_stale(Workshop *workshop, const Unit *unit, Text hash) {
-    Text old_hash = {0}, fatbin = {0};
-    bool has_fatbin = read_product(workshop, unit, "fatbin", &fatbin);
-    bool is_stale = !read_product(workshop, unit, "hash", &old_hash) || strcmp(old_hash.data, hash.data) != 0 ||
-                    (has_fatbin && !is_whole(fatbin));
-    for (size_t i = 0; i < sizeof products / sizeof *products; i++) {
-        const char *name = file_of(unit, products[i]), *path = join_path(workshop->folder, name);
+    const BackEnd *back_end = back_end_of(unit);
+    Text old_hash = {0}, result = {0};
+    bool has_result = read_product(workshop->folder, unit, back_end->products[0], &result);
+    bool is_stale = !read_product(workshop->folder, unit, "hash", &old_hash) || strcmp(old_hash.data, hash.data) != 0 ||
+                    (has_result && !back_end->is_whole(result));
+    for (const char *const *product = back_end->products; *product; product++) {
+        const char *name = file_of(unit, *product), *path = join_path(workshop->folder, name);
         keep_file(workshop, name);
         if (is_stale && unlink(path) != 0 && errno != ENOENT)
             fail(NOWHERE, "cannot remove '%s': %s", path, strerror(errno));
     }
     put_file(workshop, file_of(unit, "hash"), hash);
-    return is_stale || !has_fatbin;
+    return is_stale || !has_result;
 }
 
 /* Returns whether it has to be compiled. */
-static bool prepare_unit(Workshop *workshop, const Unit *unit, UnitSource source, uint64_t settings) {
-    Text entries = list_entries(unit), hash = {0};
+static bool prepare_unit(Workshop *workshop, const Commands *commands, const Unit *unit, UnitSource source) {
+    Text entries = back_end_of(unit)->list_entries(unit), hash = {0};
     put_file(workshop, file_of(unit, "cu"), source.content);
     put_file(workshop, file_of(unit, "entries"), entries);
     for (size_t i = 0; i < source.includes.count; i++)
         put_file(workshop, source.includes.items[i].name, source.includes.items[i].content);
-    append(&hash, "%016" PRIx64 " %016" PRIx64 "\n", source.hash,
-           (uint64_t)XXH3_64bits_withSeed(entries.data, entries.length, settings));
+    append(&hash, "%016" PRIx64 " %016" PRIx64 "\n", unit->source_hash,
+           (uint64_t)XXH3_64bits_withSeed(entries.data, entries.length, hash_commands(commands, unit)));
     return discard_if_stale(workshop, unit, hash);
 }
 
-static uint64_t hash_settings(const Commands *commands, Text macros) {
-    Text all = {0};
-    append(&all, "%s%s", commands->toolchain->identity, macros.data);
-    const Strings lists[] = {commands->nvcc_flags, commands->ptxas_flags};
-    for (size_t list = 0; list < 2; list++)
-        for (size_t i = 0; i < lists[list].count; i++)
-            append(&all, "%s\n", lists[list].items[i]);
-    return XXH3_64bits(all.data, all.length);
+/* ---- The whole ---- */
+
+static const char *name_compilers(const Toolchain *toolchain) {
+    if (!toolchain->nvcc)
+        return "g++";
+    return format("CUDA %u.%u%s", toolchain->major, toolchain->minor, toolchain->host.compiler ? " and g++" : "");
 }
 
-/* ---- After Ninja ---- */
-
-/* The number in "12 bytes smem", or 0 if the report has no such words. */
-static unsigned figure_before(const char *report, const char *words) {
-    const char *start = strstr(report, words);
-    if (!start)
-        return 0;
-    while (start > report && start[-1] >= '0' && start[-1] <= '9')
-        start--;
-    return (unsigned)strtoul(start, NULL, 10);
-}
-
-/*   ptxas info    : Compiling entry function 'SYMBOL' for 'sm_80'
- *   ptxas info    : Function properties for SYMBOL
- *       0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads
- *   ptxas info    : Used 32 registers, used 1 barriers, 256 bytes smem, 360 bytes cmem[0] */
-static void read_resources(Launch *launch, const char *log) {
-    const char *start = strstr(log, format("Compiling entry function '%s'", launch->symbol));
-    if (!start)
-        fail(launch->place, "ptxas did not compile the kernel %s (%s)", launch->name, launch->symbol);
-    const char *end = strstr(start + 1, "Compiling entry function");
-    const char *report = end ? copy_text(start, (size_t)(end - start)) : start;
-    launch->registers = figure_before(report, " registers");
-    launch->static_shared = figure_before(report, " bytes smem");
-    launch->spill_bytes = figure_before(report, " bytes spill stores");
-}
-
-/* Selection has weighed only the dynamic part. */
-static void check_shared_memory(const Variant *variant, const Launch *launch) {
-    int64_t facts[PACK_FACT_COUNT];
-    kiln_nominal_facts(variant->target.sm, facts);
-    int64_t limit = facts[PACK_FACT_SHARED_PER_BLOCK], dynamic = launch->dynamic_shared->min;
-    if (is_exactly(launch->condition, 1) && dynamic > limit - launch->static_shared)
-        fail(launch->place,
-             "%s has %u bytes of static and %" PRId64
-             " of dynamic shared memory, and a block on sm_%u can have %" PRId64 " in all\n(in %s)",
-             launch->name, launch->static_shared, dynamic, variant->target.sm, limit, variant->name);
-}
-
-static void collect_unit(const Workshop *workshop, Unit *unit) {
-    Text log = {0};
-    if (!read_product(workshop, unit, "fatbin", &unit->fatbin) || !is_whole(unit->fatbin) ||
-        !read_product(workshop, unit, "log", &log))
-        fail(NOWHERE, "the compilers left no whole %s in '%s'", file_of(unit, "fatbin"), workshop->folder);
-    for (size_t i = 0; i < unit->variants.count; i++) {
-        Recipe *recipe = &unit->variants.items[i]->recipe;
-        for (size_t j = 0; j < recipe->launches.count; j++) {
-            read_resources(&recipe->launches.items[j], log.data);
-            check_shared_memory(unit->variants.items[i], &recipe->launches.items[j]);
-        }
-    }
-}
-
-/* A cubin runs on any driver of its toolkit's major version, but the stronger compression came with that of 12.4. PTX
- * needs a driver as new as the toolkit. */
-static void note_drivers(Unit *unit, const Commands *commands, bool strongly_compressed) {
-    const Toolchain *toolchain = commands->toolchain;
-    unit->minimum_driver = toolchain->major == 12 && strongly_compressed ? 12040 : 1000 * toolchain->major;
-    unit->ptx_driver = commands->with_ptx ? 1000 * toolchain->major + 10 * toolchain->minor : 0;
-}
-
-void compile_units(Units units, const Flags *flags, const Toolchain *toolchain, const Options *options) {
+Text compile_units(Units units, const Flags *flags, const Toolchain *toolchain, const Options *options) {
     Workshop workshop = open_workshop(options->work_folder, options->output_folder);
-    Commands commands = {.toolchain = toolchain, .folder = workshop.folder, .with_ptx = options->with_ptx};
-    choose_nvcc_flags(&commands, &workshop, flags);
-    add_words(&commands.ptxas_flags, WORDS("-m64", "--fmad=false"));
-    add_words(&commands.ptxas_flags, flags->ptxas);
-    add_words(&commands.fatbin_flags, WORDS("-64", "--compress-all"));
-    bool strongly_compressed = has_compress_modes(toolchain);
-    if (strongly_compressed)
-        PUSH(commands.fatbin_flags, "--compress-mode=size");
+    Commands commands = {toolchain, workshop.folder, options->stem, .with_ptx = options->with_ptx};
+    Strings includes = link_include_folders(&workshop, &flags->search);
+    if (toolchain->nvcc)
+        choose_gpu_flags(&commands, includes, flags);
+    if (toolchain->host.compiler)
+        choose_host_flags(&commands, includes, &workshop);
 
     Text macros = define_macros(flags->search.defines);
-    put_file(&workshop, "manifest-macros.h", macros);
+    put_file(&workshop, MACROS_FILE, macros);
     put_file(&workshop, "build.ninja", write_ninja_file(&commands, units));
     keep_file(&workshop, ".ninja_log");
-    uint64_t settings = hash_settings(&commands, macros);
     Messages messages = {.folder = workshop.folder};
     size_t changed = 0;
-    for (size_t i = 0; i < units.count; i++) {
-        UnitSource source = emit_unit(units.items[i].variants);
+    for (Unit *unit = units.items; unit != units.items + units.count; unit++) {
+        UnitSource source = emit_unit(unit->variants);
+        unit->source_hash = XXH3_64bits_withSeed(macros.data, macros.length, source.hash);
         add_origins(&messages, source.origins);
-        changed += prepare_unit(&workshop, &units.items[i], source, settings);
+        changed += prepare_unit(&workshop, &commands, unit, source);
     }
-    sweep_workshop(&workshop);
+    sweep_workshop(&workshop); /* the emulator's library too, which is quick to link again */
 
     size_t jobs = options->jobs ? options->jobs : affordable_jobs();
     if (changed && !options->quiet)
-        fprintf(stderr, "Compiling %zu of %zu units with CUDA %u.%u, %zu at a time\n", changed, units.count,
-                toolchain->major, toolchain->minor, jobs < changed ? jobs : changed);
+        fprintf(stderr, "Compiling %zu of %zu units with %s, %zu at a time\n", changed, units.count,
+                name_compilers(toolchain), jobs < changed ? jobs : changed);
     run_ninja(&commands, &messages, jobs, changed && !options->quiet);
-    for (size_t i = 0; i < units.count; i++) {
-        collect_unit(&workshop, &units.items[i]);
-        note_drivers(&units.items[i], &commands, strongly_compressed);
-    }
+    for (Unit *unit = units.items; unit != units.items + units.count; unit++)
+        back_end_of(unit)->collect(&commands, unit);
+
+    Text library = {0};
+    if (toolchain->host.compiler && !read_file(join_path(workshop.folder, HOST_LIBRARY), &library))
+        fail(NOWHERE, "the linker left no " HOST_LIBRARY " in '%s'", workshop.folder);
+    return library;
 }

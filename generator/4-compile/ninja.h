@@ -1,4 +1,4 @@
-/* The Ninja file that takes each unit from .cu through .ptx and .cubin to .fatbin, and running it. */
+/* The Ninja file that takes each unit from .cu to a fatbin or into the emulator's library, and running it. */
 #ifndef KILNC_NINJA_H
 #define KILNC_NINJA_H
 
@@ -9,12 +9,16 @@
 typedef struct {
     const Toolchain *toolchain;
     const char *folder;                            /* where Ninja runs */
+    const char *stem;                              /* of the pack */
     Strings nvcc_flags, ptxas_flags, fatbin_flags; /* all but the architecture and the files */
+    Strings host_flags;
     bool with_ptx;
 } Commands;
 
-/* For unit U it reads U.cu and U.entries, and makes U.ptx, U.cubin, U.log (what ptxas said) and U.fatbin. Ninja takes
- * a U.ptx that exists to be current: whoever changes the source removes it. */
+/* For unit U it reads U.cu and U.entries, and makes U.ptx, U.cubin, U.log (what ptxas said) and U.fatbin; or for
+ * `host`, U.o and U.aliases, and from all of those HOST_LIBRARY. Ninja takes a U.ptx or a U.o that exists to be
+ * current: whoever changes the source removes it. */
+#define HOST_LIBRARY "host.so"
 Text write_ninja_file(const Commands *commands, Units units);
 
 /* Passes the compilers' messages on, and fails if any of them does. */

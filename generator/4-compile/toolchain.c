@@ -1,13 +1,15 @@
 #include "toolchain.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "files.h"
 #include "process.h"
 
-enum { OLDEST_MAJOR = 12, OLDEST_MINOR = 4 };
+enum { OLDEST_MAJOR = 12, OLDEST_MINOR = 4, OLDEST_GCC = 11 };
 
 static const char *setting(const char *name) {
     const char *value = getenv(name);
@@ -42,7 +44,8 @@ static void read_release(Toolchain *toolchain, const char *version) {
 /* Only the help lists the `a` and `f` forms: --list-gpu-code leaves them out. */
 Strings supported_architectures(const Toolchain *toolchain) {
     Strings names = {0};
-    for (const char *next = ask(toolchain->nvcc, "--help"); (next = strstr(next, "'sm_"));) {
+    PUSH(names, "host");
+    for (const char *next = toolchain->nvcc ? ask(toolchain->nvcc, "--help") : ""; (next = strstr(next, "'sm_"));) {
         next++;
         PUSH(names, copy_text(next, strcspn(next, "'")));
     }
@@ -55,7 +58,7 @@ bool has_compress_modes(const Toolchain *toolchain) {
 
 /* ---- Finding ---- */
 
-static const char *find_named_nvcc(const char *name, const char *named_by) {
+static const char *find_named(const char *name, const char *named_by) {
     const char *path = strchr(name, '/') ? absolute_path(name) : find_on_path(name);
     if (!path || !is_program(path))
         fail(NOWHERE, "%s names '%s', and there is no such program", named_by, name);
@@ -64,9 +67,9 @@ static const char *find_named_nvcc(const char *name, const char *named_by) {
 
 static const char *find_nvcc(const char *named) {
     if (named)
-        return find_named_nvcc(named, "--nvcc");
+        return find_named(named, "--nvcc");
     if (setting("KILN_NVCC"))
-        return find_named_nvcc(setting("KILN_NVCC"), "KILN_NVCC");
+        return find_named(setting("KILN_NVCC"), "KILN_NVCC");
     const char *places[] = {find_on_path("nvcc"), KILNC_CONFIGURED_NVCC, "/usr/local/cuda/bin/nvcc"};
     for (size_t i = 0; i < sizeof places / sizeof *places; i++)
         if (places[i] && is_program(places[i]))
@@ -90,7 +93,7 @@ static const char *find_companion(const char *nvcc, const char *name) {
     fail(NOWHERE, "%s is neither beside '%s' nor on the PATH", name, nvcc);
 }
 
-Toolchain find_toolchain(const char *named_nvcc) {
+static Toolchain find_cuda(const char *named_nvcc) {
     Toolchain toolchain = {.nvcc = beside_its_profile(find_nvcc(named_nvcc))};
     const char *version = ask(toolchain.nvcc, "--version");
     read_release(&toolchain, version);
@@ -107,16 +110,75 @@ Toolchain find_toolchain(const char *named_nvcc) {
     return toolchain;
 }
 
+/* An installed kilnc has it under its own prefix. */
+static const char *find_own(const char *installed, const char *configured) {
+    const char *path = join_path(folder_of(folder_of(real_path("/proc/self/exe"))), installed);
+    return is_file(path) || is_folder(path) ? path : configured;
+}
+
+static const char *find_gxx(void) {
+    const char *compiler = setting("KILN_CXX") ? find_named(setting("KILN_CXX"), "KILN_CXX") : find_on_path("g++");
+    if (!compiler)
+        fail(NOWHERE, "--sm host needs g++: put it on the PATH, or name it with KILN_CXX");
+    if (!strstr(ask(compiler, "-v"), "gcc version") || strtol(ask(compiler, "-dumpversion"), NULL, 10) < OLDEST_GCC)
+        fail(NOWHERE, "--sm host needs g++ %d or later, which '%s' is not; name another with KILN_CXX", OLDEST_GCC,
+             compiler);
+    return compiler;
+}
+
+/* conda's g++ knows where its binutils are, although the PATH may not have them. */
+static const char *find_binary_tool(const char *compiler, const char *name) {
+    const char *answer = ask(compiler, format("-print-prog-name=%s", name)) + 1;
+    const char *path = copy_text(answer, strcspn(answer, "\n"));
+    return strchr(path, '/') ? path : find_companion(compiler, name);
+}
+
+static void append_hashes(Text *text, const char *path) {
+    append(text, "%016" PRIx64 "\n", hash_path(path));
+    Strings names = is_folder(path) ? names_in(path) : (Strings){0};
+    for (size_t i = 0; i < names.count; i++)
+        append_hashes(text, join_path(path, names.items[i]));
+}
+
+static HostTools find_host_tools(void) {
+    HostTools tools = {
+        .compiler = find_gxx(),
+        .headers = find_own("share/kiln/emulator", KILNC_CONFIGURED_EMULATOR),
+        .archive = find_own("lib/libkiln_emulator.a", KILNC_CONFIGURED_ARCHIVE),
+    };
+    if (!is_folder(tools.headers) || !is_file(tools.archive))
+        fail(NOWHERE, "--sm host needs the emulator, and '%s' is missing",
+             is_file(tools.archive) ? tools.headers : tools.archive);
+    tools.objcopy = find_binary_tool(tools.compiler, "objcopy");
+    tools.readelf = find_binary_tool(tools.compiler, "readelf");
+    Text identity = {0};
+    append(&identity, "%s%s", tools.compiler, ask(tools.compiler, "--version"));
+    append_hashes(&identity, tools.headers);
+    append_hashes(&identity, tools.archive);
+    tools.identity = identity.data;
+    return tools;
+}
+
+Toolchain find_toolchain(const Options *options) {
+    size_t hosts = 0;
+    for (size_t i = 0; i < options->targets.count; i++)
+        hosts += strcasecmp(options->targets.items[i], "host") == 0;
+    Toolchain toolchain = hosts < options->targets.count ? find_cuda(options->nvcc) : (Toolchain){0};
+    if (hosts)
+        toolchain.host = find_host_tools();
+    return toolchain;
+}
+
 const char *find_ninja(const Toolchain *toolchain) {
-    return is_program(KILNC_CONFIGURED_NINJA) ? KILNC_CONFIGURED_NINJA : find_companion(toolchain->nvcc, "ninja");
+    if (is_program(KILNC_CONFIGURED_NINJA))
+        return KILNC_CONFIGURED_NINJA;
+    return find_companion(toolchain->nvcc ? toolchain->nvcc : toolchain->host.compiler, "ninja");
 }
 
 const char *find_builtin_templates(void) {
     const char *folder = setting("KILN_TEMPLATES");
-    if (!folder) {
-        const char *installed = join_path(folder_of(folder_of(real_path("/proc/self/exe"))), "share/kiln/templates");
-        folder = is_folder(installed) ? installed : KILNC_CONFIGURED_TEMPLATES;
-    }
+    if (!folder)
+        folder = find_own("share/kiln/templates", KILNC_CONFIGURED_TEMPLATES);
     if (!is_folder(join_path(folder, "include/kiln")))
         fail(NOWHERE, "the built-in templates are not in '%s'; set KILN_TEMPLATES to Kiln's templates folder", folder);
     return folder;

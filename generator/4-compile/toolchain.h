@@ -1,21 +1,29 @@
-/* What kilnc finds on the machine: NVIDIA's compilers, Ninja and the built-in templates. */
+/* What kilnc finds on the machine: NVIDIA's compilers, the host's, Ninja and the built-in templates. */
 #ifndef KILNC_TOOLCHAIN_H
 #define KILNC_TOOLCHAIN_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "arena.h"
+#include "options.h"
 
 typedef struct {
-    const char *nvcc, *ptxas, *fatbinary; /* absolute paths */
-    unsigned major, minor;                /* CUDA's version */
-    const char *identity;                 /* the compilers' versions, and the environment that steers them */
+    const char *compiler, *objcopy, *readelf;
+    const char *headers, *archive; /* the emulator's */
+    const char *identity;          /* of all these */
+} HostTools;
+
+/* It has only what the targets need: `nvcc` or `host.compiler` may be null. Paths are absolute. */
+typedef struct {
+    const char *nvcc, *ptxas, *fatbinary;
+    unsigned major, minor; /* CUDA's version */
+    const char *identity;  /* the compilers' versions, and the environment that steers them */
+    HostTools host;
 } Toolchain;
 
-Toolchain find_toolchain(const char *named_nvcc /* or null */);
+Toolchain find_toolchain(const Options *options);
 
-Strings supported_architectures(const Toolchain *toolchain); /* "sm_75", "sm_90a" and so on */
+Strings supported_architectures(const Toolchain *toolchain); /* "host", "sm_75", "sm_90a" and so on */
 bool has_compress_modes(const Toolchain *toolchain);
 
 const char *find_ninja(const Toolchain *toolchain);

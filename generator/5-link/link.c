@@ -5,6 +5,7 @@
 
 #include "program.h"
 #include "table.h"
+#include "target_list.h"
 #include "writer.h"
 
 typedef struct {
@@ -262,13 +263,15 @@ static void link_op(Linker *linker, const Op *op, pack_range variants) {
 
 const char *fatbin_name(const char *stem, const Unit *unit) { return format("%s-%s.fatbin", stem, unit->name); }
 
+const char *library_name(const char *stem) { return format("%s.host.so", stem); }
+
 static void link_image(Linker *linker, const char *stem, const Unit *unit) {
     static const char padding[PACK_IMAGE_ALIGNMENT];
     append_records(&linker->code, padding, -linker->code.bytes.length % PACK_IMAGE_ALIGNMENT);
     pack_image record = {
-        .offset = append_records(&linker->code, unit->fatbin.data, unit->fatbin.length).first,
-        .bytes = unit->fatbin.length,
-        .name = text(linker, fatbin_name(stem, unit)),
+        .offset = append_records(&linker->code, unit->image.data, unit->image.length).first,
+        .bytes = unit->image.length,
+        .name = text(linker, is_host(unit->architecture) ? library_name(stem) : fatbin_name(stem, unit)),
         .architecture = unit->architecture,
         .minimum_driver = unit->minimum_driver,
         .ptx_driver = unit->ptx_driver,

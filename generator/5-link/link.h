@@ -8,5 +8,6 @@
 Text link_pack(const char *stem, Variants variants, Units units);
 
 const char *fatbin_name(const char *stem, const Unit *unit); /* "STEM-UNIT.fatbin": its last dash follows the stem */
+const char *library_name(const char *stem);                  /* of the emulator's library */
 
 #endif

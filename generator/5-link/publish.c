@@ -103,7 +103,7 @@ static const char *summarise(const char *path, size_t bytes, Variants variants, 
     return summary.data;
 }
 
-const char *publish(const Options *options, Variants variants, Units units, Strings *outputs) {
+const char *publish(const Options *options, Variants variants, Units units, Text library, Strings *outputs) {
     const char *stem = options->stem, *folder = options->output_folder, *fatbin_folder = join_path(folder, "fatbin");
     const char *pack_name = format("%s.kiln", stem);
     Text pack = link_pack(stem, variants, units), header = write_header(stem, variants);
@@ -111,10 +111,15 @@ const char *publish(const Options *options, Variants variants, Units units, Stri
     lock_folder(folder);
     make_folders(fatbin_folder);
     for (size_t i = 0; i < units.count; i++)
-        write_output(outputs, fatbin_folder, fatbin_name(stem, &units.items[i]), units.items[i].fatbin);
+        if (!is_host(units.items[i].architecture))
+            write_output(outputs, fatbin_folder, fatbin_name(stem, &units.items[i]), units.items[i].image);
+    if (library.length)
+        write_output(outputs, folder, library_name(stem), library);
     write_output(outputs, folder, format("%s.h", stem), header);
     write_output(outputs, folder, pack_name, pack);
     remove_stale_fatbins(fatbin_folder, stem, *outputs);
+    if (!library.length)
+        unlink(join_path(folder, library_name(stem)));
     PUSH(*outputs, fatbin_folder);
     return summarise(join_path(folder, pack_name), pack.length, variants, units);
 }

@@ -5,8 +5,8 @@
 #include "group.h"
 #include "options.h"
 
-/* Links the pack, then writes it, its header and its fatbins, and removes those of its fatbins that are no longer in
- * it. Returns the summary. The paths of all that it has written are added to `outputs`. */
-const char *publish(const Options *options, Variants variants, Units units, Strings *outputs);
+/* Links the pack, then writes it, its header, its fatbins and the emulator's library if it has one, and removes
+ * those that it no longer has. Returns the summary. The paths of all that it has written are added to `outputs`. */
+const char *publish(const Options *options, Variants variants, Units units, Text library, Strings *outputs);
 
 #endif

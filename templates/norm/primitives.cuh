@@ -1,6 +1,6 @@
 // What the norms' templates need of <kiln/...>. Included outside any namespace.
 
-#include <kiln/arithmetic.cuh>
+#include <kiln/activation.cuh>
 #include <kiln/block.cuh>
 #include <kiln/cluster.cuh>
 #include <kiln/dependent.cuh>

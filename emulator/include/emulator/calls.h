@@ -14,7 +14,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(hidden)
 
-enum { EMULATOR_WARP_SIZE = 32 };
+enum { EMULATOR_WARP_SIZE = 32, EMULATOR_SHARED_SLOT_BYTES = 64 << 10 };
 
 /* ---- Barriers ---- */
 
@@ -42,6 +42,7 @@ uint32_t emulator_gather(uint32_t mask, uint64_t value, uint64_t all[EMULATOR_WA
 /* The address must be a multiple of `alignment`. */
 void emulator_load(void *to, const void *address, size_t bytes, size_t alignment);
 void emulator_store(void *address, const void *from, size_t bytes, size_t alignment);
+void emulator_copy(void *to, const void *from, size_t bytes);
 
 /* Aligned to their size. Other threads may run just before a load, so that a loop which polls comes to an end. None
  * runs between a load and the store that follows it, which makes the pair an atomic update. */

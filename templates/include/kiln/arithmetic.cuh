@@ -2,7 +2,7 @@
 // multiply-add happens only where `fma` is written.
 #pragma once
 
-#include <kiln/options.cuh>
+#include <kiln/types.cuh>
 
 namespace kiln {
 
@@ -17,21 +17,25 @@ __device__ inline double reciprocal(double value) { return __drcp_rn(value); }
 __device__ inline float exponential(float value) { return __expf(value); }
 __device__ inline double exponential(double value) { return exp(value); }
 
-// The comparisons are written so that a NaN passes through.
-template <Activation act, class Wide>
-__device__ Wide activate(Wide value, Wide slope) {
-    if constexpr (act == relu)
-        return value < 0 ? 0 : value;
-    else if constexpr (act == relu6)
-        return value < 0 ? 0 : value > 6 ? 6 : value;
-    else if constexpr (act == leaky_relu)
-        return value < 0 ? slope * value : value;
-    else if constexpr (act == silu)
-        return value * reciprocal(1 + exponential(-value));
-    else if constexpr (act == gelu)
-        return Wide(0.5) * value * (1 + erf(value * Wide(0.70710678118654752440)));
+// Two f16 or bf16 in one word. To nearest, ties to even.
+template <Type type>
+__device__ unsigned round_pair(float low, float high) {
+    unsigned word;
+#if __CUDA_ARCH__ >= 800
+    if constexpr (type == bf16)
+        asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(high), "f"(low));
     else
-        return value;
+        asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(high), "f"(low));
+#else
+    if constexpr (type == bf16) {
+        __nv_bfloat162 pair = __floats2bfloat162_rn(low, high);
+        memcpy(&word, &pair, sizeof word);
+    } else {
+        __half2 pair = __floats2half2_rn(low, high);
+        memcpy(&word, &pair, sizeof word);
+    }
+#endif
+    return word;
 }
 
 }

@@ -1,6 +1,7 @@
 // Up to 16 bytes of floating-point elements that move in one access and stay packed in registers.
 #pragma once
 
+#include <kiln/arithmetic.cuh>
 #include <kiln/memory.cuh>
 #include <kiln/options.cuh>
 
@@ -29,24 +30,6 @@ __device__ float widen_half(unsigned word, bool high) {
         return __uint_as_float(high ? word & 0xffff0000 : word << 16);
     else
         return __half2float(__ushort_as_half(high ? word >> 16 : word));
-}
-
-// To nearest, ties to even.
-template <Type type>
-__device__ unsigned round_pair(float low, float high) {
-#if __CUDA_ARCH__ >= 800
-    unsigned word;
-    if constexpr (type == bf16)
-        asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(high), "f"(low));
-    else
-        asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(high), "f"(low));
-    return word;
-#else
-    if constexpr (type == bf16)
-        return bit_cast<unsigned>(__floats2bfloat162_rn(low, high));
-    else
-        return bit_cast<unsigned>(__floats2half2_rn(low, high));
-#endif
 }
 
 template <Type type, int width>

@@ -1,0 +1,100 @@
+#include "access.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "races.h"
+#include "report.h"
+#include "shared.h"
+
+/* ---- Finding the region ---- */
+
+enum { RECENT_REGIONS = 8 };
+
+static const Region *recent[RECENT_REGIONS]; /* a program may have thousands, and a kernel uses few */
+static unsigned found_count;
+
+void forget_regions(void) { found_count = 0; }
+
+static bool allows(const Region *region, Access access) {
+    return holds(region, access.address, access.bytes) && !(region->read_only && access.flags & WRITES);
+}
+
+static bool is_accessible(Access access) {
+    for (unsigned i = 0; i < found_count && i < RECENT_REGIONS; i++)
+        if (allows(recent[i], access))
+            return true;
+    Regions all = launch.device->accessible;
+    for (size_t i = 0; i < all.count; i++)
+        if (allows(&all.items[i], access)) {
+            recent[found_count++ % RECENT_REGIONS] = &all.items[i];
+            return true;
+        }
+    return false;
+}
+
+/* ---- Describing an address ---- */
+
+/* A tie goes to the region that the address follows, since overruns are commoner. */
+static uint64_t distance(const Region *region, uintptr_t address) {
+    if (address < region->address)
+        return 2 * (region->address - address) + 1;
+    return address - region->address < region->bytes ? 0 : 2 * (address - region->address - region->bytes) + 1;
+}
+
+static const Region *nearest_region(uintptr_t address) {
+    enum { FAR = 64 << 20 };
+    Regions all = launch.device->accessible;
+    const Region *nearest = NULL;
+    for (const Region *region = all.items; region != all.items + all.count; region++)
+        if (address >> 62 == 0 && distance(region, address) < (nearest ? distance(nearest, address) : 2 * FAR))
+            nearest = region;
+    return nearest;
+}
+
+Description describe_address(uintptr_t address) {
+    enum { NULL_PAGES = 1 << 20 };
+    Description description;
+    char name[128];
+    Region shared = {.name = name};
+    const Region *region = find_shared_region(address, &shared, name, sizeof name) ? &shared : nearest_region(address);
+    if (region)
+        snprintf(description.text, sizeof description.text, "byte %" PRId64 " of %.128s, which has %" PRIu64,
+                 (int64_t)(address - region->address), region->name ? region->name : "an allocation", region->bytes);
+    else if (is_local(address))
+        snprintf(description.text, sizeof description.text, "a local variable");
+    else if (address < NULL_PAGES)
+        snprintf(description.text, sizeof description.text, "byte %" PRIuPTR " of a null pointer", address);
+    else
+        snprintf(description.text, sizeof description.text, "0x%" PRIxPTR ", far from all its memory", address);
+    return description;
+}
+
+/* ---- Checking ---- */
+
+static _Noreturn void refuse(Access access) {
+    const Region *region = nearest_region(access.address);
+    bool is_read_only = region && holds(region, access.address, access.bytes);
+    fault(is_read_only ? "write to an input" : "out of bounds", "it %s %zu bytes at %s", verb_of(access.flags),
+          access.bytes, describe_address(access.address).text);
+}
+
+static bool is_in_library(Access access) {
+    return access.address >= (uintptr_t)library_start && access.address < (uintptr_t)library_end;
+}
+
+/* Volatile flags are how kernels signal through global memory. In shared memory, volatile is mostly the old trust in a
+ * warp's lockstep, which is a race. */
+void check_access(Access access) {
+    if (!(access.flags & (IS_ATOMIC | IS_VOLATILE)))
+        launch.idle_polls = 0;
+    if (is_shared(access.address)) {
+        if (!check_shared_access(access))
+            refuse(access);
+    } else if (is_accessible(access)) {
+        access.flags |= access.flags & IS_VOLATILE ? IS_ATOMIC : 0;
+        check_global_races(access);
+    } else if (!is_in_library(access)) {
+        refuse(access);
+    }
+}

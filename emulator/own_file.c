@@ -1,0 +1,103 @@
+#include "own_file.h"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static char path[PATH_MAX] = "/";
+static const char *content;
+static struct stat facts;
+
+/* On loading, since the working directory may change and kilnc may replace the file. */
+__attribute__((constructor)) static void open_own_file(void) {
+    Dl_info library;
+    int file = dladdr(path, &library) && realpath(library.dli_fname, path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (file < 0)
+        return;
+    void *mapping =
+        fstat(file, &facts) ? MAP_FAILED : mmap(NULL, (size_t)facts.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+    content = mapping == MAP_FAILED ? NULL : mapping;
+    close(file);
+}
+
+const char *own_path(void) { return path; }
+
+/* ---- Symbols ---- */
+
+bool visit_thread_locals(void (*visit)(Symbol)) {
+    const Elf64_Ehdr *header = (const void *)content;
+    if (!header || header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr) > (uint64_t)facts.st_size)
+        return false;
+    const Elf64_Shdr *sections = (const void *)(content + header->e_shoff);
+    for (const Elf64_Shdr *table = sections; table < sections + header->e_shnum; table++) {
+        if (table->sh_type != SHT_SYMTAB)
+            continue;
+        const Elf64_Sym *symbols = (const void *)(content + table->sh_offset);
+        const char *names = content + sections[table->sh_link].sh_offset;
+        for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++)
+            if (ELF64_ST_TYPE(symbols[i].st_info) == STT_TLS)
+                visit((Symbol){names + symbols[i].st_name, symbols[i].st_value, symbols[i].st_size});
+        return true;
+    }
+    return false;
+}
+
+/* ---- Source lines ---- */
+
+/* Its output is a line for the call and one for each function that it was inlined into. Null if it cannot run. */
+static FILE *start_addr2line(Site site, pid_t *child) {
+    char address[16];
+    snprintf(address, sizeof address, "%x", site - 1);
+    char *arguments[] = {"addr2line", "--inlines", "--exe", path, address, NULL};
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC))
+        return NULL;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    bool started = posix_spawnp(child, *arguments, &actions, NULL, arguments, environ) == 0;
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    FILE *output = started ? fdopen(ends[0], "r") : NULL;
+    if (!output)
+        close(ends[0]);
+    return output;
+}
+
+/* kilnc gives the compiler Kiln's own headers under these names. */
+static bool is_in_template(const char *line) {
+    return line[0] != '?' && !strstr(line, "include-emulator/") && !strstr(line, "include-kiln/");
+}
+
+SourceLines source_lines(Site site) {
+    enum { MOST_LINES = 3 };
+    SourceLines lines = {""};
+    pid_t child;
+    FILE *output = start_addr2line(site, &child);
+    char line[PATH_MAX];
+    for (int shown = 0; output && fgets(line, sizeof line, output);) {
+        if (!is_in_template(line) || shown++ >= MOST_LINES)
+            continue;
+        const char *name = strrchr(line, '/') ? strrchr(line, '/') + 1 : line, *number = strrchr(name, ':');
+        size_t length = strlen(lines.text);
+        snprintf(lines.text + length, sizeof lines.text - length, "%s%.*s", length ? ", from " : "",
+                 (int)(number ? number + 1 + strspn(number + 1, "0123456789") - name : 0), name);
+    }
+    if (output) {
+        fclose(output);
+        waitpid(child, NULL, 0);
+    }
+    if (!lines.text[0])
+        snprintf(lines.text, sizeof lines.text, "%.200s+0x%x", strrchr(path, '/') + 1, site - 1);
+    return lines;
+}

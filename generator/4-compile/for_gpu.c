@@ -1,0 +1,113 @@
+/* Units for a GPU: nvcc, ptxas and fatbinary. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "back_end.h"
+#include "targets.h"
+
+#define STRONG_COMPRESSION "--compress-mode=size"
+
+void choose_gpu_flags(Commands *commands, Strings includes, const Flags *flags) {
+    /* 177 and 550 are about unused variables, of which every specialisation leaves some. */
+    add_words(&commands->nvcc_flags, WORDS("-std=c++17", "--expt-relaxed-constexpr", "--fmad=false",
+                                           "--diag-suppress=177,550", format("-Xcompiler=-imacros,%s", MACROS_FILE)));
+    add_words(&commands->nvcc_flags, includes);
+    add_words(&commands->nvcc_flags, flags->nvcc);
+    add_words(&commands->ptxas_flags, WORDS("-m64", "--fmad=false"));
+    add_words(&commands->ptxas_flags, flags->ptxas);
+    add_words(&commands->fatbin_flags, WORDS("-64", "--compress-all"));
+    if (has_compress_modes(commands->toolchain))
+        PUSH(commands->fatbin_flags, STRONG_COMPRESSION);
+}
+
+/* A fatbin starts with {u32 magic; u16 version, header_bytes; u64 body_bytes}. */
+static bool is_whole(Text fatbin) {
+    struct {
+        uint32_t magic;
+        uint16_t version, header_bytes;
+        uint64_t body_bytes;
+    } header;
+    if (fatbin.length < sizeof header)
+        return false;
+    memcpy(&header, fatbin.data, sizeof header);
+    return header.magic == 0xba55ed50 && header.header_bytes + header.body_bytes == fatbin.length;
+}
+
+/* ptxas drops the kernels that are not named here. */
+static Text list_entries(const Unit *unit) {
+    Text file = {0};
+    append(&file, "--verbose\n");
+    for (size_t i = 0; i < unit->variants.count; i++) {
+        const Recipe *recipe = &unit->variants.items[i]->recipe;
+        for (size_t j = 0; j < recipe->launches.count; j++) {
+            const char *line = format("--entry=%s\n", recipe->launches.items[j].symbol);
+            if (!strstr(file.data, line))
+                append(&file, "%s", line);
+        }
+    }
+    return file;
+}
+
+/* The number in "12 bytes smem", or 0 if the report has no such words. */
+static unsigned figure_before(const char *report, const char *words) {
+    const char *start = strstr(report, words);
+    if (!start)
+        return 0;
+    while (start > report && start[-1] >= '0' && start[-1] <= '9')
+        start--;
+    return (unsigned)strtoul(start, NULL, 10);
+}
+
+/*   ptxas info    : Compiling entry function 'SYMBOL' for 'sm_80'
+ *   ptxas info    : Function properties for SYMBOL
+ *       0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads
+ *   ptxas info    : Used 32 registers, used 1 barriers, 256 bytes smem, 360 bytes cmem[0] */
+static void read_resources(Launch *launch, const char *log) {
+    const char *start = strstr(log, format("Compiling entry function '%s'", launch->symbol));
+    if (!start)
+        fail(launch->place, "ptxas did not compile the kernel %s (%s)", launch->name, launch->symbol);
+    const char *end = strstr(start + 1, "Compiling entry function");
+    const char *report = end ? copy_text(start, (size_t)(end - start)) : start;
+    launch->registers = figure_before(report, " registers");
+    launch->static_shared = figure_before(report, " bytes smem");
+    launch->spill_bytes = figure_before(report, " bytes spill stores");
+}
+
+/* Selection has weighed only the dynamic part. */
+static void check_shared_memory(const Variant *variant, const Launch *launch) {
+    int64_t facts[PACK_FACT_COUNT];
+    kiln_nominal_facts(variant->target.sm, facts);
+    int64_t limit = facts[PACK_FACT_SHARED_PER_BLOCK], dynamic = launch->dynamic_shared->min;
+    if (is_exactly(launch->condition, 1) && dynamic > limit - launch->static_shared)
+        fail(launch->place,
+             "%s has %u bytes of static and %" PRId64
+             " of dynamic shared memory, and a block on sm_%u can have %" PRId64 " in all\n(in %s)",
+             launch->name, launch->static_shared, dynamic, variant->target.sm, limit, variant->name);
+}
+
+/* A cubin runs on any driver of its toolkit's major version, but the stronger compression came with that of 12.4. PTX
+ * needs a driver as new as the toolkit. */
+static void note_drivers(Unit *unit, const Commands *commands) {
+    bool strongly_compressed = has_word(commands->fatbin_flags, STRONG_COMPRESSION);
+    const Toolchain *toolchain = commands->toolchain;
+    unit->minimum_driver = toolchain->major == 12 && strongly_compressed ? 12040 : 1000 * toolchain->major;
+    unit->ptx_driver = commands->with_ptx ? 1000 * toolchain->major + 10 * toolchain->minor : 0;
+}
+
+static void collect(const Commands *commands, Unit *unit) {
+    Text log = {0};
+    if (!read_product(commands->folder, unit, "fatbin", &unit->image) || !is_whole(unit->image) ||
+        !read_product(commands->folder, unit, "log", &log))
+        fail(NOWHERE, "the compilers left no whole %s in '%s'", file_of(unit, "fatbin"), commands->folder);
+    for (size_t i = 0; i < unit->variants.count; i++) {
+        Recipe *recipe = &unit->variants.items[i]->recipe;
+        for (size_t j = 0; j < recipe->launches.count; j++) {
+            read_resources(&recipe->launches.items[j], log.data);
+            check_shared_memory(unit->variants.items[i], &recipe->launches.items[j]);
+        }
+    }
+    note_drivers(unit, commands);
+}
+
+const BackEnd gpu_back_end = {{"fatbin", "cubin", "log", "ptx"}, is_whole, list_entries, collect};

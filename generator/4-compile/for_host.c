@@ -1,0 +1,68 @@
+/* Units for the emulator: g++, with emulator/include/ in place of the CUDA toolkit. */
+#include <elf.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "back_end.h"
+
+void choose_host_flags(Commands *commands, Strings includes, Workshop *workshop) {
+    Strings *flags = &commands->host_flags;
+    put_link(workshop, "include-emulator", commands->toolchain->host.headers);
+    add_words(flags, WORDS("-std=c++17", "-imacros", MACROS_FILE, "-include", "cuda_runtime.h", "-Iinclude-emulator"));
+    add_words(flags, includes);
+
+    /* As nvcc has it. Warnings are left to nvcc, too. */
+    add_words(flags, WORDS("-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing", "-fno-exceptions",
+                           "-fno-rtti", "-fno-threadsafe-statics", "-fpermissive", "-w", "-fmax-errors=20"));
+
+    /* For emulator/hooks.c. Moving a load out of a loop could make one that the source does not have. */
+    add_words(flags,
+              WORDS("-O1", "-g1", "-fno-tree-loop-im", "-U_FORTIFY_SOURCE", "--param=tsan-distinguish-volatile=1",
+                    "-fsanitize=thread,alignment,bounds-strict,integer-divide-by-zero", "-fno-sanitize-recover=all"));
+
+    /* For emulator/shared.c. */
+#ifdef __x86_64__
+    add_words(flags, WORDS("-fno-extern-tls-init", "-mtls-dialect=gnu"));
+#else
+    add_words(flags, WORDS("-fno-extern-tls-init", "-mtls-dialect=trad"));
+#endif
+
+    /* Only what the entries reach is compiled. */
+    add_words(flags, WORDS("-fPIC", "-fvisibility=hidden", "-fwhole-program", "-ffunction-sections"));
+}
+
+/* An object ends with its table of sections. */
+static bool is_whole(Text object) {
+    Elf64_Ehdr header;
+    if (object.length < sizeof header)
+        return false;
+    memcpy(&header, object.data, sizeof header);
+    return memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
+           header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr) == object.length;
+}
+
+static Text list_entries(const Unit *unit) {
+    Text file = {0};
+    append(&file, "#include \"%s\"\n\n", file_of(unit, "cu"));
+    for (size_t i = 0; i < unit->variants.count; i++) {
+        const Recipe *recipe = &unit->variants.items[i]->recipe;
+        for (const Launch *launch = recipe->launches.items; launch != recipe->launches.items + recipe->launches.count;
+             launch++) {
+            const char *entry =
+                format("EMULATOR_KERNEL(0x%016" PRIx64 ", \"%s\", %s, %s)", unit->source_hash, launch->symbol,
+                       launch->name, launch->launch_bounds ? launch->launch_bounds : "0");
+            if (!strstr(file.data, entry))
+                append(&file, launch->scope[0] ? "namespace %s { %s }\n" : "%s%s\n", launch->scope, entry);
+        }
+    }
+    return file;
+}
+
+static void collect(const Commands *commands, Unit *unit) {
+    pack_host_image image = {.unit = unit->source_hash};
+    snprintf(image.stem, sizeof image.stem, "%s", commands->stem);
+    append_bytes(&unit->image, &image, sizeof image);
+}
+
+const BackEnd host_back_end = {{"o", "aliases"}, is_whole, list_entries, collect};
