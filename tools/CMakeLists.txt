@@ -1,13 +1,13 @@
 # PTX for the oldest supported architecture, which the driver compiles for whatever GPU is present.
 set(ptx ${CMAKE_CURRENT_BINARY_DIR}/kernels.ptx)
 set(embedded_ptx ${CMAKE_CURRENT_BINARY_DIR}/kernels_ptx.c)
-set(primitives ${PROJECT_SOURCE_DIR}/templates/include)
+set(runtime ${PROJECT_SOURCE_DIR}/runtime)
 add_custom_command(OUTPUT ${embedded_ptx} BYPRODUCTS ${ptx}
-    COMMAND ${KILN_NVCC} -std=c++17 -ptx -arch=compute_75 --expt-relaxed-constexpr -I${primitives}
+    COMMAND ${KILN_NVCC} -std=c++17 -ptx -arch=compute_75 -I${runtime}
             ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu -o ${ptx}
     COMMAND ${CMAKE_COMMAND} -DINPUT=${ptx} -DOUTPUT=${embedded_ptx} -DNAME=kernels_ptx
             -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
-    DEPENDS kernels.cu kernels.h random.h embed.cmake ${primitives}/kiln/types.cuh
+    DEPENDS kernels.cu kernels.h loops.h elements.h random.h embed.cmake ${runtime}/kiln.h
     VERBATIM)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)

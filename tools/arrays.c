@@ -1,28 +1,67 @@
 #include "arrays.h"
 
+#include "emulation.h"
 #include "gpu.h"
+#include "loops.h"
 
-static void sweep(Kernel kernel, uint64_t count, void *job) {
+static void launch_loop(Kernel kernel, uint64_t count, void *job) {
     enum { MOST_BLOCKS = 2048 }; /* enough to fill any GPU, and few enough that their atomics cost little */
-    uint64_t blocks = (count + SWEEP_THREADS - 1) / SWEEP_THREADS;
+    uint64_t blocks = (count + LOOP_THREADS - 1) / LOOP_THREADS;
     if (blocks)
-        gpu_launch(kernel, blocks < MOST_BLOCKS ? (unsigned)blocks : MOST_BLOCKS, SWEEP_THREADS, job);
+        gpu_launch(kernel, blocks < MOST_BLOCKS ? (unsigned)blocks : MOST_BLOCKS, LOOP_THREADS, job);
 }
 
-void fill_array(Array array, Pattern pattern) { sweep(FILL, array.count, &(FillJob){array, pattern, 0}); }
+/* The branches are alike, but in each the compiler knows the type, and so makes a loop for it alone. */
+#define FOR_TYPE(type, statement)                                                                                      \
+    do {                                                                                                               \
+        if ((type) == KILN_F32) /* NOLINT(bugprone-branch-clone) */                                                    \
+            statement;                                                                                                 \
+        else if ((type) == KILN_F16)                                                                                   \
+            statement;                                                                                                 \
+        else if ((type) == KILN_BF16)                                                                                  \
+            statement;                                                                                                 \
+        else                                                                                                           \
+            statement;                                                                                                 \
+    } while (0)
 
-void fill_exact_array(Array array, Pattern pattern) { sweep(FILL, array.count, &(FillJob){array, pattern, 1}); }
+static void fill(FillJob job) {
+    if (is_emulated())
+        FOR_TYPE(job.array.type, fill_elements(job, 0, 1));
+    else
+        launch_loop(FILL, job.array.count, &job);
+}
+
+void fill_array(Array array, Pattern pattern) { fill((FillJob){array, pattern, 0}); }
+
+void fill_exact_array(Array array, Pattern pattern) { fill((FillJob){array, pattern, 1}); }
 
 void find_changes(Array array, Pattern pattern, uint64_t changes) {
-    sweep(FIND_CHANGES, array.count, &(ChangesJob){array, pattern, changes});
+    ChangesJob job = {array, pattern, changes};
+    if (is_emulated())
+        FOR_TYPE(array.type, *(Changes *)memory_at(changes) = changed_elements(job, 0, 1));
+    else
+        launch_loop(FIND_CHANGES, array.count, &job);
 }
 
-void add_checksum(Array array, uint64_t checksum) { sweep(CHECKSUM, array.count, &(ChecksumJob){array, checksum}); }
+void add_checksum(Array array, uint64_t checksum) {
+    ChecksumJob job = {array, checksum};
+    if (is_emulated())
+        FOR_TYPE(array.type, *(uint64_t *)memory_at(checksum) = hash_elements(job, 0, 1));
+    else
+        launch_loop(CHECKSUM, array.count, &job);
+}
 
 void compare_arrays(Array array, Array reference, Pattern before, uint64_t comparison) {
     CompareJob job = {array, reference, before, comparison};
-    sweep(COMPARE, array.count, &job);
-    sweep(READ_WORST, array.count > 0, &job);
+    if (!array.count)
+        return;
+    if (is_emulated()) {
+        FOR_TYPE(array.type, *(Comparison *)memory_at(comparison) = compare_elements(job, 0, 1));
+        read_worst_element(job);
+    } else {
+        launch_loop(COMPARE, array.count, &job);
+        launch_loop(READ_WORST, 1, &job);
+    }
 }
 
 void copy_vectors(uint64_t to, uint64_t from, uint64_t vectors) {

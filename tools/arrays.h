@@ -1,4 +1,5 @@
-/* Work on arrays in device memory. Each call only queues a kernel; results are added at a device address. */
+/* Work on arrays in device memory. On a GPU each call only queues a kernel, and beside the emulator it is a plain
+ * loop. Results go to a device address, which must hold zeros. */
 #ifndef KILN_TOOL_ARRAYS_H
 #define KILN_TOOL_ARRAYS_H
 

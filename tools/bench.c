@@ -155,21 +155,21 @@ static void bench_plan(Survey *survey, const Signature *signature, const Workloa
     set_activity("%s, variant %s", signature->text, kiln_text(survey->pack, variant->name));
     if (kiln_check_launch(workload->plan, workload->args, workload->count, &variant) != KILN_OK ||
         launch_set(workload, 0) != KILN_OK) {
-        report_error(survey, signature->text);
+        report_error(survey, signature->text, NULL);
         return;
     }
     double microseconds = time_launches(launch_or_fail, workload, workload->rotation, survey->options->milliseconds);
     report_time(survey, signature, variant, workload, microseconds, copy_microseconds);
 }
 
-static void bench_key(Survey *survey, const Signature *signature, Plans plans, void *copy_times) {
+static void bench_key(Survey *survey, const Signature *signature, Subjects subjects, void *copy_times) {
     uint64_t bytes = total_bytes(signature, choose_tensors(survey->options, signature));
     double copy_microseconds = copy_time(survey, copy_times, bytes);
     PoolMark before_key = pool_mark();
     Workload workload = prepare_workload(survey, signature);
-    for (size_t i = 0; i < plans.count; i++) {
+    for (size_t i = 0; i < subjects.count; i++) {
         PoolMark before_plan = pool_mark();
-        workload.plan = plans.items[i];
+        workload.plan = subjects.items[i].plan;
         workload.workspace = pool_take(kiln_workspace_bytes(workload.plan));
         bench_plan(survey, signature, &workload, copy_microseconds);
         pool_release(before_plan);

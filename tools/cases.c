@@ -151,3 +151,10 @@ double value_of(const Signature *signature, const Case *call, unsigned scalar, u
         return argument->typical;
     return random_number(random_bits(seed, scalar), argument->low, argument->high, is_integer(argument->type));
 }
+
+uint64_t order_of(const Case *call, uint64_t seed) {
+    uint64_t traits[] = {call->given, call->shifted, call->varied, call->in_place, call->output, call->input};
+    for (size_t i = 0; i < sizeof traits / sizeof *traits; i++)
+        seed = random_bits(seed, traits[i]);
+    return seed;
+}

@@ -33,4 +33,7 @@ uint64_t shift_of(const Signature *signature, const Case *call, unsigned tensor)
 Pattern contents_of(const Signature *signature, const Case *call, unsigned tensor, uint64_t seed);
 double value_of(const Signature *signature, const Case *call, unsigned scalar, uint64_t seed);
 
+/* The seed of the order of the emulator's threads. */
+uint64_t order_of(const Case *call, uint64_t seed);
+
 #endif

@@ -19,7 +19,17 @@ json_t *add_object(json_t *object, const char *name);
 json_t *add_array(json_t *object, const char *name);
 json_t *append_object(json_t *array);
 
-/* Adds variant, template, target, general, knobs, registers and spill_bytes. */
+/* "specialised", "general", "candidate" or "reference" */
+const char *kind_of(const pack_variant *variant);
+
+/* ptxas never sees such a variant, so its registers, spills and static shared memory are unknown. */
+bool is_for_host(const kiln_pack *pack, const pack_variant *variant);
+
+/* Null where the variant is for the host. */
+void set_resource(json_t *object, const char *name, const kiln_pack *pack, const pack_variant *variant,
+                  uint32_t amount);
+
+/* Adds variant, template, target, kind, general, knobs, registers and spill_bytes. */
 void set_variant(json_t *object, const kiln_pack *pack, const pack_variant *variant);
 
 /* The greatest over a variant's kernels. */

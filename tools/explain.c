@@ -3,18 +3,23 @@
 
 #include "commands.h"
 #include "document.h"
-#include "plan.h"
-#include "signature.h"
+#include "emulation.h"
 #include "targets.h"
 
 enum { MOST_LOSERS = 8 };
 
-static kiln_device choose_device(unsigned sm) {
-    kiln_device device = {.driver = UINT32_MAX};
-    if (sm)
-        kiln_nominal_facts(sm, device.facts);
-    else if (kiln_current_device(&device) != KILN_OK)
-        fail("%s; with --sm, explain needs no GPU", kiln_last_error());
+static bool is_nominal(const Options *options) { return options->sm || options->emulate; }
+
+static kiln_device choose_device(const Options *options, const kiln_pack *pack) {
+    if (!is_nominal(options))
+        return open_device(options, pack);
+    if (options->emulate)
+        need_host_target(options, pack);
+    bool emulated = options->emulate || (options->sm == PACK_HOST_SM && !has_gpu_target(pack));
+    kiln_device device = {.driver = emulated ? PACK_EMULATOR_DRIVER : UINT32_MAX};
+    kiln_nominal_facts(emulated ? PACK_HOST_SM : options->sm, device.facts);
+    if (options->multiprocessors)
+        device.facts[PACK_FACT_MULTIPROCESSORS] = options->multiprocessors;
     return device;
 }
 
@@ -59,9 +64,9 @@ static void add_launches(json_t *rows, const Signature *signature, const kiln_ca
         set_shape(row, "grid", launch->grid, slots);
         set_shape(row, "block", launch->block, slots);
         set_shape(row, "cluster", launch->cluster, slots);
-        set_integer(row, "static_shared_bytes", launch->static_shared);
+        set_resource(row, "static_shared_bytes", pack, candidate->variant, launch->static_shared);
         set_integer(row, "dynamic_shared_bytes", slots[launch->dynamic_shared]);
-        set_integer(row, "registers", launch->registers);
+        set_resource(row, "registers", pack, candidate->variant, launch->registers);
         set_boolean(row, "cooperative", launch->flags & PACK_COOPERATIVE);
         set_boolean(row, "dependent", launch->flags & PACK_DEPENDENT);
     }
@@ -90,7 +95,7 @@ static void add_loser(json_t *row, const kiln_key *key, const kiln_device *devic
 }
 
 static bool has_lost(const kiln_plan *plan, const pack_variant *variant) {
-    return !(variant->flags & PACK_REFERENCE) && variant != plan->primary.variant && variant != plan->fallback.variant;
+    return !(variant->flags & PACK_UNLISTED) && variant != plan->primary.variant && variant != plan->fallback.variant;
 }
 
 static void add_losers(json_t *document, const kiln_plan *plan, const kiln_device *device) {
@@ -140,9 +145,13 @@ static void print_launch(const json_t *launch) {
     print_shape(launch, "grid", true);
     print_shape(launch, "block", true);
     print_shape(launch, "cluster", false);
-    printf("%lld + %lld bytes shared, %lld registers%s%s\n", integer_at(launch, "static_shared_bytes"),
-           integer_at(launch, "dynamic_shared_bytes"), integer_at(launch, "registers"),
-           is_set(launch, "cooperative") ? ", cooperative" : "", is_set(launch, "dependent") ? ", dependent" : "");
+    if (json_is_null(json_object_get(launch, "registers")))
+        printf("%lld bytes dynamic shared", integer_at(launch, "dynamic_shared_bytes"));
+    else
+        printf("%lld + %lld bytes shared, %lld registers", integer_at(launch, "static_shared_bytes"),
+               integer_at(launch, "dynamic_shared_bytes"), integer_at(launch, "registers"));
+    printf("%s%s\n", is_set(launch, "cooperative") ? ", cooperative" : "",
+           is_set(launch, "dependent") ? ", dependent" : "");
 }
 
 static void print_candidate(const char *label, json_t *candidate) {
@@ -151,7 +160,7 @@ static void print_candidate(const char *label, json_t *candidate) {
         return;
     }
     printf("%-10s %s (%s, %s)\n  template %s", label, text_at(candidate, "variant"), text_at(candidate, "target"),
-           is_set(candidate, "general") ? "general" : "specialised", text_at(candidate, "template"));
+           text_at(candidate, "kind"), text_at(candidate, "template"));
     const char *name;
     size_t i;
     json_t *member;
@@ -177,9 +186,15 @@ static void print_arguments(const json_t *rows, const Signature *signature) {
     }
 }
 
-static void print_explanation(const json_t *document, const Signature *signature) {
+static const char *describe_device(const json_t *document, const Options *options) {
+    if (!is_set(document, "emulated"))
+        return is_set(document, "nominal") ? " (a typical one)" : "";
+    return options->sm && !options->emulate ? " (the emulator, as the pack's only target is host)" : " (the emulator)";
+}
+
+static void print_explanation(const json_t *document, const Options *options, const Signature *signature) {
     printf("key        %s\ndevice     sm_%lld%s\n", signature->text, integer_at(document, "sm"),
-           is_set(document, "nominal") ? " (a typical one)" : "");
+           describe_device(document, options));
     print_candidate("variant", json_object_get(document, "answer"));
     if (json_object_get(document, "workspace_bytes")) {
         print_candidate("fallback", json_object_get(document, "fallback"));
@@ -200,14 +215,15 @@ static void print_explanation(const json_t *document, const Signature *signature
 int explain_command(const Options *options, kiln_pack *pack) {
     Signature signature;
     insist(read_signature(pack, options->keys.items[0], &signature));
-    kiln_device device = choose_device(options->sm);
+    kiln_device device = choose_device(options, pack);
     kiln_plan plan = {.key = signature.key};
     bool answered = kiln_select(&plan, &device) == KILN_OK;
 
     json_t *document = json_object();
     set_text(document, "key", signature.text);
     set_integer(document, "sm", device.facts[PACK_FACT_SM]);
-    set_boolean(document, "nominal", options->sm != 0);
+    set_boolean(document, "nominal", is_nominal(options));
+    set_boolean(document, "emulated", device.driver == PACK_EMULATOR_DRIVER);
     if (answered)
         set_integer(document, "workspace_bytes", (int64_t)kiln_workspace_bytes(&plan));
     add_candidate(document, "answer", &signature, &plan.primary);
@@ -218,7 +234,7 @@ int explain_command(const Options *options, kiln_pack *pack) {
     if (options->json) {
         print_document(document);
     } else {
-        print_explanation(document, &signature);
+        print_explanation(document, options, &signature);
         if (!answered)
             fputs("kiln: no variant serves this key on this device\n", stderr);
         json_decref(document);

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 static char activity[2048];
-static const char *last_words = "";
+static const char *last_words = "", *volatile repeat;
 static unsigned watchdog_seconds;
 
 static void write_text(int file, const char *text) {
@@ -20,7 +20,12 @@ static void write_text(int file, const char *text) {
 /* Safe in a signal handler. It skips the exit handlers, since the driver's would wait for a GPU that may be hung. */
 static _Noreturn void stop(int status, const char *message) {
     write_text(STDOUT_FILENO, last_words);
-    const char *parts[] = {"kiln: ", activity, *activity ? ": " : "", message,
+    const char *parts[] = {"kiln: ",
+                           activity,
+                           *activity ? ": " : "",
+                           message,
+                           repeat ? "\n    to repeat: " : "",
+                           repeat ? repeat : "",
                            status == EXIT_USAGE ? "\nSee kiln --help.\n" : "\n"};
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
         write_text(STDERR_FILENO, parts[i]);
@@ -63,6 +68,8 @@ void clear_activity(void) {
     alarm(0);
     *activity = '\0';
 }
+
+void set_repeat_command(const char *command) { repeat = command; }
 
 static void time_out(int signal_number) {
     (void)signal_number;

@@ -20,6 +20,9 @@ void insist(kiln_status status);
 void set_activity(const char *pattern, ...) PRINTS(1);
 void clear_activity(void);
 
+/* A failure or a timeout ends with this command, which must last until the next call. Null for none. */
+void set_repeat_command(const char *command);
+
 /* Ends the program if one activity lasts so many seconds. 0 turns it off. */
 void set_watchdog(unsigned seconds);
 

@@ -1,16 +1,16 @@
 #include "gpu.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "driver.h"
-#include "failure.h"
+#include "emulation.h"
 
 extern const unsigned char kernels_ptx[];
 
 /* X(name, the suffix of its symbol, parameters). Each returns a CUresult. */
-#define DRIVER_CALLS(X)                                                                                                \
-    X(cuDeviceGetName, "", char *, int, int)                                                                           \
-    X(cuDeviceTotalMem, "_v2", size_t *, int)                                                                          \
+#define DEVICE_CALLS(X) X(cuDeviceGetName, "", char *, int, int) X(cuDeviceTotalMem, "_v2", size_t *, int)
+#define GPU_CALLS(X)                                                                                                   \
     X(cuModuleLoadData, "", void **, const void *)                                                                     \
     X(cuModuleGetFunction, "", void **, void *, const char *)                                                          \
     X(cuModuleUnload, "", void *)                                                                                      \
@@ -35,7 +35,8 @@ enum { CU_STREAM_NON_BLOCKING = 1, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL = 1 };
 
 static struct {
 #define DECLARE(name, suffix, ...) int (*(name))(__VA_ARGS__);
-    DRIVER_CALLS(DECLARE)
+    DEVICE_CALLS(DECLARE)
+    GPU_CALLS(DECLARE)
 #undef DECLARE
 } driver;
 
@@ -46,7 +47,11 @@ static void *stream, *module, *kernels[KERNEL_COUNT];
 
 void gpu_start(void) {
 #define FIND(name, suffix, ...) insist(kiln_driver_symbol(#name suffix, &driver.name));
-    DRIVER_CALLS(FIND)
+    DEVICE_CALLS(FIND)
+    insist(KILN_CUDA(cuCtxGetDevice, &device));
+    if (is_emulated())
+        return;
+    GPU_CALLS(FIND)
 #undef FIND
 
     static const char *const names[KERNEL_COUNT] = {
@@ -57,11 +62,12 @@ void gpu_start(void) {
         fail("%s; the driver must be as new as the nvcc that built kiln", kiln_last_error());
     for (Kernel kernel = 0; kernel < KERNEL_COUNT; kernel++)
         CALL(cuModuleGetFunction, &kernels[kernel], module, names[kernel]);
-    insist(KILN_CUDA(cuCtxGetDevice, &device));
     CALL(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
 }
 
 void gpu_stop(void) {
+    if (is_emulated())
+        return;
     gpu_wait();
     CALL(cuStreamDestroy, stream);
     CALL(cuModuleUnload, module);
@@ -84,7 +90,7 @@ void *gpu_stream(void) { return stream; }
 uint64_t gpu_allocate(uint64_t bytes) {
     cuda_address address = 0;
     if (KILN_CUDA(cuMemAlloc, &address, bytes ? bytes : 1) != KILN_OK)
-        fail("cannot allocate %" PRIu64 " bytes on the GPU: %s", bytes, kiln_last_error());
+        fail("cannot allocate %" PRIu64 " bytes on the device: %s", bytes, kiln_last_error());
     return address;
 }
 
@@ -94,7 +100,9 @@ void gpu_free(uint64_t address) {
 }
 
 void gpu_zero(uint64_t address, size_t bytes) {
-    if (bytes)
+    if (bytes && is_emulated())
+        memset(kiln_pointer(address), 0, bytes);
+    else if (bytes)
         CALL(cuMemsetD8Async, address, 0, bytes, stream);
 }
 

@@ -1,5 +1,6 @@
 /* The driver calls that verify and bench need beyond libkiln's. All work goes to one stream, and any error ends the
- * program, since a context is of no use after a kernel's fault. */
+ * program, since a context is of no use after a kernel's fault. The emulator has no kernels of kiln's, graphs or
+ * events. */
 #ifndef KILN_TOOL_GPU_H
 #define KILN_TOOL_GPU_H
 
@@ -12,7 +13,7 @@ typedef struct GpuEvent GpuEvent;
 /* The kernels of kernels.cu. */
 typedef enum { FILL, FIND_CHANGES, CHECKSUM, COMPARE, READ_WORST, COPY, KERNEL_COUNT } Kernel;
 
-/* A context must be current. */
+/* Follows open_device. */
 void gpu_start(void);
 void gpu_stop(void);
 const char *gpu_name(void);

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 enum {
-    SWEEP_THREADS = 256, /* a block of any kernel but the copy. These take any number of blocks. */
+    LOOP_THREADS = 256, /* a block of any kernel but the copy. These take any number of blocks. */
     COPY_THREADS = 128,
     COPY_VECTORS_PER_THREAD = 2,
     COPY_VECTOR_BYTES = 16,

@@ -22,7 +22,7 @@ static TargetSummary summarise_target(const pack_tables *tables, uint32_t target
         if (variant->target != target)
             continue;
         summary.variants++;
-        if (counted[variant->image])
+        if (counted[variant->image] || tables->targets[target].suffix == PACK_HOST)
             continue;
         counted[variant->image] = true;
         summary.images++;
@@ -31,10 +31,6 @@ static TargetSummary summarise_target(const pack_tables *tables, uint32_t target
     }
     free(counted);
     return summary;
-}
-
-static const char *kind_of(const pack_variant *variant) {
-    return variant->flags & PACK_REFERENCE ? "reference" : variant->flags & PACK_GENERAL ? "general" : "specialised";
 }
 
 /* "f16", "64", "any", "1..8", "16.." or "16..64/8" for multiples of 8 */
@@ -79,9 +75,12 @@ static void print_op(const kiln_pack *pack, const pack_op *op) {
            width, "variant", "serves");
     for (const pack_variant *variant = variants; variant < variants + op->variants.count; variant++) {
         Resources resources = resources_of(pack, variant);
-        printf("  %-8s %-11s %9u %6u  %-*s  %s\n", kiln_name_target(pack->tables.targets[variant->target]).text,
-               kind_of(variant), resources.registers, resources.spill_bytes, width, kiln_text(pack, variant->name),
-               describe_fields(pack, op, variant).text);
+        printf("  %-8s %-11s ", kiln_name_target(pack->tables.targets[variant->target]).text, kind_of(variant));
+        if (is_for_host(pack, variant))
+            printf("%9s %6s", "-", "-");
+        else
+            printf("%9u %6u", resources.registers, resources.spill_bytes);
+        printf("  %-*s  %s\n", width, kiln_text(pack, variant->name), describe_fields(pack, op, variant).text);
     }
 }
 
@@ -90,8 +89,12 @@ static void print_pack(const kiln_pack *pack, const char *path) {
     printf("%s: %u variants, %zu bytes\n", path, tables->variants_count, pack->file_bytes);
     for (uint32_t i = 0; i < tables->targets_count; i++) {
         TargetSummary summary = summarise_target(tables, i);
-        printf("  %s: %u variants in %u fatbins, %" PRIu64 " bytes%s\n", kiln_name_target(tables->targets[i]).text,
-               summary.variants, summary.images, summary.bytes, summary.has_ptx ? ", with PTX" : "");
+        printf("  %s: %u variants", kiln_name_target(tables->targets[i]).text, summary.variants);
+        if (tables->targets[i].suffix == PACK_HOST)
+            puts(", whose code is in the emulator's library beside the pack");
+        else
+            printf(" in %u fatbins, %" PRIu64 " bytes%s\n", summary.images, summary.bytes,
+                   summary.has_ptx ? ", with PTX" : "");
     }
     for (uint32_t i = 0; i < tables->ops_count; i++)
         print_op(pack, &tables->ops[i]);
@@ -102,9 +105,10 @@ static void document_variant(json_t *row, const kiln_pack *pack, const pack_op *
     set_text(row, "op", kiln_text(pack, op->name));
     set_variant(row, pack, variant);
     set_boolean(row, "reference", variant->flags & PACK_REFERENCE);
+    set_boolean(row, "candidate", variant->flags & PACK_CANDIDATE);
     set_text(row, "serves", describe_fields(pack, op, variant).text);
-    set_text(row, "fatbin", kiln_text(pack, image->name));
-    set_integer(row, "fatbin_bytes", (int64_t)image->bytes);
+    set_text(row, "fatbin", is_for_host(pack, variant) ? NULL : kiln_text(pack, image->name));
+    set_resource(row, "fatbin_bytes", pack, variant, (uint32_t)image->bytes);
 }
 
 static json_t *document_pack(const kiln_pack *pack) {

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../emulator/control.h"
 #include "key_file.h"
 #include "targets.h"
 
@@ -27,13 +28,23 @@ static const char help[] =
     "\n"
     "  --json           print JSON (not for run)\n"
     "\n"
+    "explain, run and verify:\n"
+    "  --emulate        use the CPU emulator instead of a GPU (kilnc --sm host)\n"
+    "  --multiprocessors N\n"
+    "                   how many the emulator has (108); with few, small shapes take the paths of large ones\n"
+    "\n"
+    "run:\n"
+    "  --reference      run the op's reference; its Exact outputs are written as f64\n"
+    "  --seed N         of the order of the emulator's threads (1)\n"
+    "\n"
     "verify and bench:\n"
     "  --keys FILE      read keys from a file, one a line\n"
     "  --each-variant   run every variant that serves a key, not only the one that lookup picks\n"
     "  --specialised    the same, without the general variants\n"
     "  --general        act as if the pack had no specialised variants\n"
-    "  --seed N         of the test data (1)\n"
-    "  --timeout S      give up when one case or measurement of a key takes S seconds (60; 0 for never)\n"
+    "  --variant NAME   run only this variant; * and ? are wildcards\n"
+    "  --seed N         of the test data, and of the order of the emulator's threads (1)\n"
+    "  --timeout S      give up when one case or measurement takes S seconds (60, or 900 emulated; 0 for never)\n"
     "\n"
     "verify:\n"
     "  --quick          for compute-sanitizer: two cases, on buffers of their own with no guard bytes\n"
@@ -86,12 +97,12 @@ double parse_number(const char *text, const char *what) {
     return number;
 }
 
-static uint64_t parse_whole_number(const char *text, const char *what, uint64_t most) {
+static uint64_t parse_whole_number(const char *text, const char *what, uint64_t least, uint64_t most) {
     char *end;
     errno = 0;
     uint64_t number = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end || errno || number > most)
-        fail_usage("%s must be a whole number from 0 to %" PRIu64 ", not '%s'", what, most, text);
+    if (!isdigit((unsigned char)*text) || *end || errno || number < least || number > most)
+        fail_usage("%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", what, least, most, text);
     return number;
 }
 
@@ -103,11 +114,28 @@ static double parse_milliseconds(const char *text) {
 }
 
 /* A device has no suffix, so that of "90a" is ignored. */
-static unsigned parse_sm(const char *text) {
+static void parse_sm(const char *text, Options *options) {
     pack_target target;
     if (!kiln_parse_target(text, &target) || target.sm < KILN_OLDEST_SM)
-        fail_usage("--sm takes one architecture from %d up, such as 86, 8.6 or sm_86, not '%s'", KILN_OLDEST_SM, text);
-    return target.sm;
+        fail_usage("--sm takes one architecture from %d up, such as 86, 8.6 or sm_86, or host, not '%s'",
+                   KILN_OLDEST_SM, text);
+    options->sm = target.sm;
+    options->emulate |= target.suffix == PACK_HOST;
+}
+
+static void parse_seed(const char *text, Options *options) {
+    options->seed = parse_whole_number(text, "--seed", 0, INT64_MAX);
+    options->has_seed = true;
+}
+
+static void parse_timeout(const char *text, Options *options) {
+    options->timeout_seconds = (unsigned)parse_whole_number(text, "--timeout", 0, INT_MAX);
+    options->has_timeout = true;
+}
+
+const char *emulator_named_by_environment(void) {
+    const char *library = getenv(EMULATOR_VARIABLE);
+    return library && *library ? library : NULL;
 }
 
 static void read_key_file(const char *path, Words *keys) {
@@ -141,25 +169,29 @@ static void add_assignment(Words *assignments, const char *word) {
 
 static void parse_option(Parser *parser) {
     Options *options = parser->options;
-    const unsigned sweeps = FOR(VERIFY) | FOR(BENCH);
+    const unsigned surveys = FOR(VERIFY) | FOR(BENCH);
     if (is_option(parser, "--json", ~FOR(RUN)))
         options->json = take_flag(parser);
     else if (is_option(parser, "--sm", FOR(EXPLAIN)))
-        options->sm = parse_sm(take_value(parser));
+        parse_sm(take_value(parser), options);
     else if (is_option(parser, "--out", FOR(RUN)))
         add_assignment(&options->outputs, take_value(parser));
-    else if (is_option(parser, "--keys", sweeps))
+    else if (is_option(parser, "--keys", surveys))
         read_key_file(take_value(parser), &options->keys);
-    else if (is_option(parser, "--each-variant", sweeps))
+    else if (is_option(parser, "--each-variant", surveys))
         options->each_variant = take_flag(parser);
-    else if (is_option(parser, "--specialised", sweeps))
+    else if (is_option(parser, "--specialised", surveys))
         options->each_variant = options->specialised = take_flag(parser);
-    else if (is_option(parser, "--general", sweeps))
+    else if (is_option(parser, "--general", surveys))
         options->general = take_flag(parser);
-    else if (is_option(parser, "--seed", sweeps))
-        options->seed = parse_whole_number(take_value(parser), "--seed", INT64_MAX);
-    else if (is_option(parser, "--timeout", sweeps))
-        options->timeout_seconds = (unsigned)parse_whole_number(take_value(parser), "--timeout", INT_MAX);
+    else if (is_option(parser, "--variant", surveys))
+        options->variant = take_value(parser);
+    else if (is_option(parser, "--seed", surveys | FOR(RUN)))
+        parse_seed(take_value(parser), options);
+    else if (is_option(parser, "--timeout", surveys))
+        parse_timeout(take_value(parser), options);
+    else if (is_option(parser, "--reference", FOR(RUN)))
+        options->reference = take_flag(parser);
     else if (is_option(parser, "--quick", FOR(VERIFY)))
         options->quick = take_flag(parser);
     else if (is_option(parser, "--with", FOR(BENCH)))
@@ -170,8 +202,11 @@ static void parse_option(Parser *parser) {
         options->milliseconds = parse_milliseconds(take_value(parser));
     else if (is_option(parser, "--serial", FOR(BENCH)))
         options->serial = take_flag(parser);
-    else if (is_option(parser, "--emulate", ~0U))
-        fail_usage("--emulate is not in this version");
+    else if (is_option(parser, "--emulate", ~FOR(LIST)))
+        options->emulate = take_flag(parser);
+    else if (is_option(parser, "--multiprocessors", FOR(EXPLAIN) | FOR(RUN) | FOR(VERIFY)))
+        options->multiprocessors = (unsigned)parse_whole_number(take_value(parser), "--multiprocessors", 1,
+                                                                KILN_EMULATOR_MOST_MULTIPROCESSORS);
     else
         fail_usage("there is no option %s", parser->word);
 }
@@ -200,6 +235,18 @@ static Command parse_command(const char *word) {
     fail_usage("there is no command '%s'; the commands are list, explain, run, verify and bench", word);
 }
 
+static void check_emulator_options(const Options *options) {
+    bool emulated = options->emulate || (emulator_named_by_environment() && !options->sm);
+    if (options->emulate && options->command == BENCH)
+        fail_usage("bench does not take --emulate: times on the emulator would mean nothing");
+    if (options->emulate && options->sm && options->sm != PACK_HOST_SM)
+        fail_usage("the emulator is an sm_%d, so --emulate and --sm %u exclude each other", PACK_HOST_SM, options->sm);
+    if (options->multiprocessors && !emulated)
+        fail_usage("--multiprocessors needs --emulate");
+    if (options->has_seed && options->command == RUN && !emulated)
+        fail_usage("run takes --seed only with --emulate, where it orders the threads");
+}
+
 static void check_options(const Options *options) {
     const char *command = command_names[options->command];
     if (!options->pack_path)
@@ -219,7 +266,7 @@ Options parse_options(int count, char **words) {
             fputs(help, stdout);
             exit(EXIT_SUCCESS);
         }
-    Options options = {.command = parse_command(words[1]), .seed = 1, .timeout_seconds = 60, .milliseconds = 30};
+    Options options = {.command = parse_command(words[1]), .seed = 1, .milliseconds = 30};
     Parser parser = {.next = words + 2, .options = &options};
     while ((parser.word = *parser.next++)) {
         if (*parser.word == '-')
@@ -228,6 +275,8 @@ Options parse_options(int count, char **words) {
             parse_operand(&options, parser.word);
     }
     check_options(&options);
+    check_emulator_options(&options);
+    options.each_variant |= options.variant != NULL;
     return options;
 }
 

@@ -14,8 +14,11 @@ typedef struct {
     Words keys;                 /* from the command line and from key files */
     Words assignments, outputs; /* NAME=VALUE */
     Words with, without;
-    bool json, quick, serial, each_variant, specialised, general;
-    unsigned sm; /* 10 * major + minor; 0 for the present GPU */
+    const char *variant; /* a pattern of names, or null */
+    bool json, quick, serial, each_variant, specialised, general, emulate, reference;
+    unsigned sm;              /* 10 * major + minor; 0 for the present device */
+    unsigned multiprocessors; /* of the emulator; 0 for its own number */
+    bool has_seed, has_timeout;
     uint64_t seed;
     unsigned timeout_seconds;
     double milliseconds;
@@ -24,6 +27,11 @@ typedef struct {
 /* Ends the program after --help or a usage error. */
 Options parse_options(int count, char **words);
 void free_options(Options *options);
+
+#define EMULATOR_VARIABLE "KILN_EMULATOR"
+
+/* The library that libkiln will load in place of the NVIDIA driver, or null. */
+const char *emulator_named_by_environment(void);
 
 /* The VALUE of the NAME=VALUE with this name, or null. */
 const char *assigned_value(const Words *assignments, const char *name);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "failure.h"
+#include "emulation.h"
 #include "gpu.h"
 
 enum { LEAST_SLAB_BYTES = 64 << 20 };
@@ -17,6 +17,8 @@ static void free_slab(void) {
 }
 
 uint64_t pool_take(uint64_t bytes) {
+    if (is_emulated())
+        return pool_take_separate(bytes);
     uint64_t offset = top.used;
     top.used += pool_align(bytes ? bytes : 1);
     if (top.used > peak)

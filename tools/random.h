@@ -6,14 +6,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* A function of both C and CUDA. It is always inlined, so that a loop over a known type keeps no branch on that. */
 #ifdef __CUDACC__
-#define RANDOM_FUNCTION static __device__
+#define PORTABLE static __device__ __forceinline__
 #else
-#define RANDOM_FUNCTION static inline
+#define PORTABLE static inline __attribute__((always_inline))
 #endif
 
 /* That output of SplitMix64. */
-RANDOM_FUNCTION uint64_t random_bits(uint64_t seed, uint64_t counter) {
+PORTABLE uint64_t random_bits(uint64_t seed, uint64_t counter) {
     uint64_t z = seed + (counter + 1) * 0x9e3779b97f4a7c15;
     z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
     z = (z ^ z >> 27) * 0x94d049bb133111eb;
@@ -21,7 +22,7 @@ RANDOM_FUNCTION uint64_t random_bits(uint64_t seed, uint64_t counter) {
 }
 
 /* Uniform in [low, high], or over the whole numbers there. */
-RANDOM_FUNCTION double random_number(uint64_t bits, double low, double high, bool whole) {
+PORTABLE double random_number(uint64_t bits, double low, double high, bool whole) {
     double unit = (double)(bits >> 11) * 0x1p-53;
     return whole ? ceil(low) + floor(unit * (floor(high) - ceil(low) + 1)) : fma(unit, high - low, low);
 }

@@ -3,11 +3,14 @@
 #include <string.h>
 
 #include "commands.h"
+#include "emulation.h"
+#include "loops.h"
 #include "tensor_file.h"
 
 typedef struct {
     const char *input, *output; /* a path, a scalar's value, or null */
     Bytes elements;
+    bool exact; /* the elements are Exact, for a reference */
     void *address;
 } Operand;
 
@@ -59,25 +62,45 @@ static Bytes initial_elements(const Argument *tensor, const Operand *operand) {
     return operand->input ? read_tensor(operand->input, tensor) : (Bytes){allocate(tensor->bytes, 1), tensor->bytes};
 }
 
+static void widen_to_exact(const Argument *tensor, Operand *operand) {
+    Array old = {(uintptr_t)operand->elements.data, tensor->count, tensor->type};
+    Exact *exact = allocate(tensor->count, sizeof *exact);
+    for (uint64_t i = 0; i < tensor->count; i++)
+        exact[i] = reference_at(old, i);
+    free(operand->elements.data);
+    operand->elements = (Bytes){(char *)exact, bytes_as_passed(tensor, true)};
+    operand->exact = true;
+}
+
 /* An empty tensor still gets an address, since a null one would mean that it is absent. */
 static kiln_arg upload(const Argument *tensor, Operand *operand) {
-    insist(kiln_allocate(tensor->bytes ? tensor->bytes : 1, &operand->address));
-    insist(kiln_copy_to_device(operand->address, operand->elements.data, tensor->bytes));
+    insist(kiln_allocate(operand->elements.count ? operand->elements.count : 1, &operand->address));
+    insist(kiln_copy_to_device(operand->address, operand->elements.data, operand->elements.count));
     return kiln_buffer(tensor->name, operand->address);
 }
 
-static void launch_and_wait(const kiln_plan *plan, const kiln_arg *args, size_t count) {
+static void launch_and_wait(const kiln_plan *plan, const Signature *signature, const kiln_arg *args, size_t count) {
     void *workspace;
     insist(kiln_allocate(kiln_workspace_bytes(plan), &workspace));
-    insist(kiln_launch(plan, args, count, workspace, kiln_workspace_bytes(plan), NULL));
+    insist(launch_confined(plan, signature, args, count, workspace, NULL));
     insist(kiln_synchronize(NULL));
     insist(kiln_free(workspace));
 }
 
-static void finish_operand(const Argument *argument, const Operand *operand) {
+/* Drops the terms, in place, and returns the tensor that the values make. */
+static Argument narrow_to_f64(Argument tensor, Bytes *elements) {
+    for (uint64_t i = 0; i < tensor.count; i++)
+        memmove(elements->data + i * sizeof(double), elements->data + i * sizeof(Exact), sizeof(double));
+    tensor.type = KILN_F64;
+    tensor.bytes = elements->count = tensor.count * sizeof(double);
+    return tensor;
+}
+
+static void finish_operand(const Argument *argument, Operand *operand) {
     if (operand->output) {
-        insist(kiln_copy_to_host(operand->elements.data, operand->address, argument->bytes));
-        write_tensor(operand->output, argument, operand->elements);
+        insist(kiln_copy_to_host(operand->elements.data, operand->address, operand->elements.count));
+        Argument written = operand->exact ? narrow_to_f64(*argument, &operand->elements) : *argument;
+        write_tensor(operand->output, &written, operand->elements);
     }
     insist(kiln_free(operand->address));
     free(operand->elements.data);
@@ -99,12 +122,20 @@ int run_command(const Options *options, kiln_pack *pack) {
             args[count++] = parse_scalar(&signature.arguments[i], operands[i].input);
     }
 
+    open_device(options, pack);
+    if (options->has_seed)
+        set_thread_order(options->seed, false);
     kiln_plan *plan;
-    insist(kiln_lookup(pack, signature.text, &plan));
-    for (unsigned i = 0; i < signature.count; i++)
-        if (operands[i].elements.data)
-            args[count++] = upload(&signature.arguments[i], &operands[i]);
-    launch_and_wait(plan, args, count);
+    insist(options->reference ? kiln_plan_reference(pack, &signature.key, &plan)
+                              : kiln_lookup(pack, signature.text, &plan));
+    for (unsigned i = 0; i < signature.count; i++) {
+        if (!operands[i].elements.data)
+            continue;
+        if (exact_outputs(plan) & ONLY(i))
+            widen_to_exact(&signature.arguments[i], &operands[i]);
+        args[count++] = upload(&signature.arguments[i], &operands[i]);
+    }
+    launch_and_wait(plan, &signature, args, count);
     for (unsigned i = 0; i < signature.count; i++)
         finish_operand(&signature.arguments[i], &operands[i]);
     kiln_plan_free(plan);

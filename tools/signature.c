@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels.h"
 #include "options.h"
 
 static double tolerance_of(kiln_type type) {
@@ -109,6 +110,26 @@ uint64_t total_bytes(const Signature *signature, ArgumentSet tensors) {
         if (tensors & ONLY(i) && __builtin_add_overflow(bytes, signature->arguments[i].bytes, &bytes))
             return UINT64_MAX;
     return bytes;
+}
+
+ArgumentSet exact_outputs(const kiln_plan *plan) {
+    const kiln_pack *pack = plan->key.pack;
+    const pack_variant *variant = plan->primary.variant;
+    ArgumentSet exact = 0;
+    for (uint32_t i = 0; i < variant->launches.count; i++) {
+        const pack_launch *kernel = &KILN_RECORDS(pack, variant, launches)[i];
+        for (uint32_t j = 0; j < kernel->parameters.count; j++) {
+            const pack_parameter *parameter = &KILN_RECORDS(pack, kernel, parameters)[j];
+            const pack_binding *bindings = KILN_RECORDS(pack, parameter, bindings);
+            for (uint32_t k = 0; k < parameter->bindings.count; k++)
+                exact |= bindings[k].source == PACK_FROM_EXACT ? ONLY(bindings[k].index) : 0;
+        }
+    }
+    return exact;
+}
+
+uint64_t bytes_as_passed(const Argument *tensor, bool exact) {
+    return exact ? tensor->count * EXACT_BYTES : tensor->bytes;
 }
 
 kiln_arg parse_scalar(const Argument *scalar, const char *text) {

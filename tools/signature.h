@@ -2,7 +2,7 @@
 #ifndef KILN_TOOL_SIGNATURE_H
 #define KILN_TOOL_SIGNATURE_H
 
-#include "key.h"
+#include "plan.h"
 
 typedef uint32_t ArgumentSet; /* bit i stands for argument i */
 #define ONLY(argument) ((ArgumentSet)1 << (argument))
@@ -35,6 +35,10 @@ kiln_status read_signature(const kiln_pack *pack, const char *key, Signature *si
 int find_argument(const kiln_pack *pack, const pack_op *op, const char *name);
 
 uint64_t total_bytes(const Signature *signature, ArgumentSet tensors);
+
+/* The outputs that a reference takes as `Exact *`, and the size of a tensor that is, or is not, one of them. */
+ArgumentSet exact_outputs(const kiln_plan *plan);
+uint64_t bytes_as_passed(const Argument *tensor, bool exact);
 
 /* A scalar from the command line. Integers are kept exact. */
 kiln_arg parse_scalar(const Argument *scalar, const char *text);

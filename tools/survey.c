@@ -1,11 +1,38 @@
 #include "survey.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "emulation.h"
 #include "gpu.h"
 #include "index.h"
 #include "pool.h"
+
+enum { GPU_TIMEOUT_SECONDS = 60, EMULATOR_TIMEOUT_SECONDS = 900 };
+
+/* ---- Variants ---- */
+
+bool is_wanted(const Survey *survey, const pack_variant *variant) {
+    const Options *options = survey->options;
+    bool is_general = (variant->flags & (PACK_GENERAL | PACK_CANDIDATE)) == PACK_GENERAL;
+    return !(variant->flags & PACK_REFERENCE) && !(is_general ? options->specialised : options->general) &&
+           (!options->variant || fnmatch(options->variant, kiln_text(survey->pack, variant->name), 0) == 0);
+}
+
+/* An adjective with its space, or nothing. */
+static const char *wanted_kind(const Options *options) {
+    return options->specialised ? "specialised " : options->general ? "general " : "";
+}
+
+static void check_variant_name(const Survey *survey) {
+    const pack_tables *tables = &survey->pack->tables;
+    for (uint32_t i = 0; i < tables->variants_count; i++)
+        if (is_wanted(survey, &tables->variants[i]))
+            return;
+    fail_usage("--variant '%s' names no %svariant of %s, references apart; `kiln list` shows the names",
+               survey->options->variant, wanted_kind(survey->options), survey->options->pack_path);
+}
 
 /* ---- Keys ---- */
 
@@ -32,7 +59,8 @@ static void make_up_key(Survey *survey, const pack_op *op, const pack_variant *v
 static void make_up_keys_of_kind(Survey *survey, const pack_op *op, uint32_t flags) {
     const pack_variant *variants = KILN_RECORDS(survey->pack, op, variants);
     for (uint32_t i = 0; i < op->variants.count; i++)
-        if ((variants[i].flags & (PACK_GENERAL | PACK_REFERENCE)) == flags)
+        if (survey->options->variant ? is_wanted(survey, &variants[i])
+                                     : (variants[i].flags & (PACK_GENERAL | PACK_UNLISTED)) == flags)
             make_up_key(survey, op, &variants[i]);
 }
 
@@ -45,9 +73,9 @@ static void make_up_keys(Survey *survey) {
             make_up_keys_of_kind(survey, op, PACK_GENERAL);
     }
     if (!survey->made_up_keys.count)
-        fail("no variant in %s runs on this GPU, an sm_%" PRId64 "; `kiln list` shows its targets",
-             survey->options->pack_path, survey->device.facts[PACK_FACT_SM]);
-    survey->keys = &survey->made_up_keys;
+        fail("no variant in %s%s runs on this device, an sm_%" PRId64 "; `kiln list` shows its targets",
+             survey->options->pack_path, survey->options->variant ? " that --variant names" : "",
+             survey->device.facts[PACK_FACT_SM]);
 }
 
 /* ---- Plans ---- */
@@ -69,47 +97,39 @@ static void hide_specialised_variants(kiln_pack *pack) {
     free(variants);
 }
 
-static void add_plan(Plans *plans, kiln_plan *plan) {
-    plans->items = reallocate(plans->items, plans->count + 1, sizeof(kiln_plan *));
-    plans->items[plans->count++] = plan;
-}
-
-static void free_plans(Plans plans) {
-    for (size_t i = 0; i < plans.count; i++)
-        kiln_plan_free(plans.items[i]);
-    free(plans.items);
-}
-
-static kiln_status plan_each_variant(const Survey *survey, const kiln_key *key, Plans *plans) {
-    const Options *options = survey->options;
-    const pack_variant *variants = KILN_RECORDS(key->pack, key->op, variants);
-    for (const pack_variant *variant = variants; variant < variants + key->op->variants.count; variant++) {
-        bool unwanted = variant->flags & PACK_GENERAL ? options->specialised : options->general;
-        kiln_candidate candidate;
-        if (unwanted || variant->flags & PACK_REFERENCE ||
-            !kiln_serves(key, &survey->device, variant, &candidate, NULL))
-            continue;
-        kiln_plan *plan;
-        KILN_TRY(kiln_plan_variant(survey->pack, key, variant, &plan));
-        add_plan(plans, plan);
-    }
-    if (plans->count)
-        return KILN_OK;
-    return KILN_FAIL(KILN_ERROR_NOT_FOUND, "no %svariant serves it on this GPU; `kiln explain` says why",
-                     options->specialised ? "specialised "
-                     : options->general   ? "general "
-                                          : "");
-}
-
-static kiln_status make_plans(const Survey *survey, const Signature *signature, Plans *plans) {
+/* Null stands for lookup's choice. */
+static kiln_status add_subject(const Survey *survey, const Signature *signature, const pack_variant *variant,
+                               Subjects *subjects) {
     if (total_bytes(signature, signature->typical) > gpu_memory_bytes())
-        return KILN_FAIL(KILN_ERROR_MEMORY, "its tensors do not fit the GPU's %" PRIu64 " bytes", gpu_memory_bytes());
-    if (survey->options->each_variant)
-        return plan_each_variant(survey, &signature->key, plans);
+        return KILN_FAIL(KILN_ERROR_MEMORY, "its tensors do not fit the device's %" PRIu64 " bytes",
+                         gpu_memory_bytes());
     kiln_plan *plan;
-    KILN_TRY(kiln_lookup(survey->pack, signature->text, &plan));
-    add_plan(plans, plan);
+    KILN_TRY(variant ? kiln_plan_variant(survey->pack, &signature->key, variant, &plan)
+                     : kiln_lookup(survey->pack, signature->text, &plan));
+    subjects->items = reallocate(subjects->items, subjects->count + 1, sizeof *subjects->items);
+    subjects->items[subjects->count++] = (Subject){.plan = plan, .alone = variant != NULL};
     return KILN_OK;
+}
+
+static void free_subjects(Subjects subjects) {
+    for (size_t i = 0; i < subjects.count; i++)
+        kiln_plan_free(subjects.items[i].plan);
+    free(subjects.items);
+}
+
+static kiln_status add_subjects(const Survey *survey, const Signature *signature, Subjects *subjects) {
+    const kiln_key *key = &signature->key;
+    if (!survey->options->each_variant)
+        return add_subject(survey, signature, NULL, subjects);
+    const pack_variant *variants = KILN_RECORDS(key->pack, key->op, variants);
+    kiln_candidate candidate;
+    for (const pack_variant *variant = variants; variant < variants + key->op->variants.count; variant++)
+        if (is_wanted(survey, variant) && kiln_serves(key, &survey->device, variant, &candidate, NULL))
+            KILN_TRY(add_subject(survey, signature, variant, subjects));
+    if (subjects->count)
+        return KILN_OK;
+    return KILN_FAIL(KILN_ERROR_NOT_FOUND, "no %svariant%s serves it on this device; `kiln explain` says why",
+                     wanted_kind(survey->options), survey->options->variant ? " that --variant names" : "");
 }
 
 /* ---- The survey ---- */
@@ -124,34 +144,40 @@ static void print_heading(const Survey *survey) {
     json_t *heading = json_object();
     set_text(heading, "device", gpu_name());
     set_integer(heading, "sm", sm);
+    set_boolean(heading, "emulated", is_emulated());
     set_integer(heading, "seed", (int64_t)options->seed);
     begin_rows(heading);
 }
 
 void begin_survey(Survey *survey, const Options *options, kiln_pack *pack) {
-    *survey = (Survey){.options = options, .pack = pack, .keys = &options->keys};
-    insist(kiln_current_device(&survey->device));
+    *survey = (Survey){.options = options, .pack = pack};
+    if (options->variant)
+        check_variant_name(survey);
+    survey->device = open_device(options, pack);
     if (!options->keys.count)
         make_up_keys(survey);
     if (options->general)
         hide_specialised_variants(pack);
     gpu_start();
-    set_watchdog(options->timeout_seconds);
+    set_watchdog(options->has_timeout ? options->timeout_seconds
+                 : is_emulated()      ? EMULATOR_TIMEOUT_SECONDS
+                                      : GPU_TIMEOUT_SECONDS);
     print_heading(survey);
 }
 
 void visit_keys(Survey *survey, Visit *visit, void *context) {
-    for (size_t i = 0; i < survey->keys->count; i++) {
-        const char *key = survey->keys->items[i];
+    const Words *keys = survey->options->keys.count ? &survey->options->keys : &survey->made_up_keys;
+    for (size_t i = 0; i < keys->count; i++) {
+        const char *key = keys->items[i];
         set_activity("%s", key);
         Signature signature;
-        Plans plans = {0};
+        Subjects subjects = {0};
         if (read_signature(survey->pack, key, &signature) == KILN_OK &&
-            make_plans(survey, &signature, &plans) == KILN_OK)
-            visit(survey, &signature, plans, context);
+            add_subjects(survey, &signature, &subjects) == KILN_OK)
+            visit(survey, &signature, subjects, context);
         else
-            report_error(survey, key);
-        free_plans(plans);
+            report_error(survey, key, NULL);
+        free_subjects(subjects);
     }
     clear_activity();
 }
@@ -175,14 +201,25 @@ json_t *new_row(const Signature *signature, const pack_variant *variant) {
     return row;
 }
 
-void report_error(Survey *survey, const char *key) {
+void print_indented(const char *text) {
+    for (fputs("    ", stdout); *text; text++)
+        printf(*text == '\n' ? "%c    " : "%c", *text);
+    putchar('\n');
+}
+
+void report_error(Survey *survey, const char *key, const char *repeat) {
     survey->failed++;
     if (!survey->options->json) {
-        printf("FAILED  %s\n    %s\n", key, kiln_last_error());
+        printf("FAILED  %s\n", key);
+        print_indented(kiln_last_error());
+        if (repeat)
+            printf("    to repeat: %s\n", repeat);
         return;
     }
     json_t *row = json_object();
     set_text(row, "key", key);
     set_text(row, "failure", kiln_last_error());
+    if (repeat)
+        set_text(row, "repeat", repeat);
     print_row(row);
 }

@@ -1,4 +1,4 @@
-/* What verify and bench share: the GPU, the keys to go through, and the plans to try on each. */
+/* What verify and bench share: the device, the keys to go through, and the plans to try on each. */
 #ifndef KILN_TOOL_SURVEY_H
 #define KILN_TOOL_SURVEY_H
 
@@ -12,20 +12,27 @@ typedef struct {
     kiln_pack *pack;
     kiln_device device;
     Words made_up_keys;
-    const Words *keys;
     unsigned passed, failed; /* rows */
 } Survey;
 
 typedef struct {
-    kiln_plan **items;
-    size_t count;
-} Plans;
+    kiln_plan *plan;
+    bool alone; /* it is one variant with no fallback, and not lookup's choice */
+} Subject;
 
-/* Starts the GPU and prints the heading. */
+typedef struct {
+    Subject *items;
+    size_t count;
+} Subjects;
+
+/* Starts the device and prints the heading. */
 void begin_survey(Survey *survey, const Options *options, kiln_pack *pack);
 
+/* Whether the options let this variant be run alone. */
+bool is_wanted(const Survey *survey, const pack_variant *variant);
+
 /* Calls `visit` for each key that has plans, and reports the other keys as failures. */
-typedef void Visit(Survey *survey, const Signature *signature, Plans plans, void *context);
+typedef void Visit(Survey *survey, const Signature *signature, Subjects subjects, void *context);
 void visit_keys(Survey *survey, Visit *visit, void *context);
 
 /* Prints the count of rows that `succeeded`, such as "passed", and returns the exit status. */
@@ -34,7 +41,10 @@ int end_survey(Survey *survey, const char *succeeded);
 /* A JSON row with the key, the op and the variant. */
 json_t *new_row(const Signature *signature, const pack_variant *variant);
 
-/* Reports libkiln's last error as this key's row. */
-void report_error(Survey *survey, const char *key);
+/* Reports libkiln's last error as this key's row. `repeat` is a command, or null. */
+void report_error(Survey *survey, const char *key, const char *repeat);
+
+/* Prints what may be several lines under a row. */
+void print_indented(const char *text);
 
 #endif

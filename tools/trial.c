@@ -2,8 +2,8 @@
 
 #include "arrays.h"
 #include "driver.h"
+#include "emulation.h"
 #include "gpu.h"
-#include "plan.h"
 #include "pool.h"
 #include "random.h"
 
@@ -58,10 +58,9 @@ static void bind_arguments(const Trial *trial, Operands *operands) {
     }
 }
 
-static kiln_status launch(const kiln_plan *plan, const Operands *operands) {
-    Array workspace = operands->buffers[WORKSPACE].contents;
-    return kiln_launch(plan, operands->args, operands->arg_count, kiln_pointer(workspace.address), workspace.count,
-                       gpu_stream());
+static kiln_status launch(const Trial *trial, const kiln_plan *plan, const Operands *operands) {
+    return launch_confined(plan, trial->signature, operands->args, operands->arg_count,
+                           kiln_pointer(operands->buffers[WORKSPACE].contents.address), gpu_stream());
 }
 
 /* The first garbage is NaN as any floating-point type; the second is random bytes. */
@@ -72,29 +71,14 @@ static void fill_workspace(const Trial *trial, const Operands *operands, bool fi
 
 /* ---- The reference ---- */
 
-static ArgumentSet exact_outputs(const kiln_pack *pack, const pack_variant *variant) {
-    ArgumentSet exact = 0;
-    for (uint32_t i = 0; i < variant->launches.count; i++) {
-        const pack_launch *kernel = &KILN_RECORDS(pack, variant, launches)[i];
-        for (uint32_t j = 0; j < kernel->parameters.count; j++) {
-            const pack_parameter *parameter = &KILN_RECORDS(pack, kernel, parameters)[j];
-            const pack_binding *bindings = KILN_RECORDS(pack, parameter, bindings);
-            for (uint32_t k = 0; k < parameter->bindings.count; k++)
-                exact |= bindings[k].source == PACK_FROM_EXACT ? ONLY(bindings[k].index) : 0;
-        }
-    }
-    return exact;
-}
-
 kiln_status run_reference(const Trial *trial, const kiln_plan *reference, Expected *expected) {
-    ArgumentSet exact = exact_outputs(reference->key.pack, reference->primary.variant);
+    ArgumentSet exact = exact_outputs(reference);
     Operands operands = {0};
     for (unsigned i = 0; i < trial->signature->count; i++) {
         if (!(trial->call->given & ONLY(i)))
             continue;
         const Argument *tensor = &trial->signature->arguments[i];
-        uint64_t bytes = exact & ONLY(i) ? tensor->count * EXACT_BYTES : tensor->bytes;
-        operands.buffers[i] = take_buffer(trial, bytes, 0);
+        operands.buffers[i] = take_buffer(trial, bytes_as_passed(tensor, exact & ONLY(i)), 0);
         expected->outputs[i] = array_at(operands.buffers[i].contents.address, tensor);
         if (exact & ONLY(i)) {
             fill_exact_array(expected->outputs[i], contents(trial, i));
@@ -106,7 +90,8 @@ kiln_status run_reference(const Trial *trial, const kiln_plan *reference, Expect
     operands.buffers[WORKSPACE] = take_buffer(trial, kiln_workspace_bytes(reference), 0);
     fill_workspace(trial, &operands, true);
     bind_arguments(trial, &operands);
-    kiln_status status = launch(reference, &operands);
+    set_thread_order(trial->seed, false); /* not the case's, as several share these results */
+    kiln_status status = launch(trial, reference, &operands);
     gpu_wait();
     return status;
 }
@@ -193,7 +178,8 @@ static kiln_status run_twice(const Trial *trial, const kiln_plan *plan, const Op
             gpu_zero(workspace.address, workspace.count);
         else
             fill_workspace(trial, operands, run == 0);
-        KILN_TRY(launch(plan, operands));
+        set_thread_order(order_of(trial->call, trial->seed), run == 1);
+        KILN_TRY(launch(trial, plan, operands));
         if (run == 0)
             inspect_results(trial, operands, expected, findings);
         add_checksums(trial, operands, run, findings);

@@ -1,4 +1,4 @@
-/* Running one case on the GPU: first with the reference, then with each plan that is under test. */
+/* Running one case on the device: first with the reference, then with each plan that is under test. */
 #ifndef KILN_TOOL_TRIAL_H
 #define KILN_TOOL_TRIAL_H
 
@@ -19,7 +19,8 @@ typedef struct {
  * The reference's results stay in the pool until the caller releases them. */
 kiln_status run_reference(const Trial *trial, const kiln_plan *reference, Expected *expected);
 
-/* Runs the plan twice, with other garbage in the workspace each time, or else with zeros there. */
+/* Runs the plan twice, with other garbage in the workspace each time, or else with zeros there. On the
+ * emulator, the second run takes its threads in the opposite order. */
 kiln_status run_trial(const Trial *trial, const kiln_plan *plan, const Expected *expected, bool clean_workspace,
                       Findings *findings);
 

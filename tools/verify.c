@@ -1,9 +1,10 @@
 /* kiln verify */
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "commands.h"
+#include "emulation.h"
 #include "pool.h"
+#include "repeat.h"
 #include "survey.h"
 #include "trial.h"
 
@@ -11,8 +12,10 @@ enum { MOST_FAULTS_SHOWN = 12 };
 
 /* Of one plan, over all the cases of a key. */
 typedef struct {
-    const kiln_plan *plan;
+    Subject *subject;
+    char *repeat;
     unsigned cases_run;
+    bool stopped; /* by a fault that the emulator reported, which the later cases would only report again */
     WorstError worst;
     Words faults, refused;
 } Outcome;
@@ -26,8 +29,8 @@ static bool rules_allow(const Signature *signature, const Case *call) {
 
 /* A plan with no fallback may refuse under-aligned pointers. A variant that is run alone may refuse other calls too,
  * which lookup would have given to its fallback. */
-static bool may_refuse(const Options *options, const kiln_plan *plan, const Case *call) {
-    return !plan->fallback.variant && (call->shifted || options->each_variant);
+static bool may_refuse(const Subject *subject, const Case *call) {
+    return !subject->plan->fallback.variant && (call->shifted || subject->alone);
 }
 
 static bool needs_clean_workspace(const Trial *trial, const kiln_plan *plan, const Expected *expected) {
@@ -36,17 +39,18 @@ static bool needs_clean_workspace(const Trial *trial, const kiln_plan *plan, con
            outputs_are_right(trial->signature, trial->call, &findings);
 }
 
-static void try_plan(const Options *options, const Trial *trial, const Expected *expected, Outcome *outcome) {
-    const kiln_plan *plan = outcome->plan;
+static void try_plan(const Trial *trial, const Expected *expected, Outcome *outcome) {
+    const kiln_plan *plan = outcome->subject->plan;
     const char *name = trial->call->name;
     set_activity("%s, case '%s', variant %s", trial->signature->text, name,
                  kiln_text(plan->key.pack, plan->primary.variant->name));
     Findings findings;
     kiln_status status = run_trial(trial, plan, expected, false, &findings);
-    if (status == KILN_ERROR_ARGUMENT && may_refuse(options, plan, trial->call)) {
+    if (status == KILN_ERROR_ARGUMENT && may_refuse(outcome->subject, trial->call)) {
         add_word(&outcome->refused, "%s", name);
     } else if (status != KILN_OK) {
         add_word(&outcome->faults, "%s: the launch failed: %s", name, kiln_last_error());
+        outcome->stopped = is_emulated() && status == KILN_ERROR_DRIVER;
     } else {
         outcome->cases_run++;
         judge(trial->signature, trial->call, &findings, &outcome->worst, &outcome->faults);
@@ -56,64 +60,65 @@ static void try_plan(const Options *options, const Trial *trial, const Expected 
     }
 }
 
+static kiln_status consult_reference(const Trial *trial, const kiln_plan *reference, Expected *expected) {
+    char place[sizeof trial->call->name + 32];
+    snprintf(place, sizeof place, "case '%s', the reference", trial->call->name);
+    set_activity("%s, %s", trial->signature->text, place);
+    kiln_status status = run_reference(trial, reference, expected);
+    if (status != KILN_OK)
+        kiln_locate_error(place);
+    return status;
+}
+
 /* The reference is slow, so the cases are the outer loop, and its results serve every plan. */
 static kiln_status try_cases(const Options *options, const Signature *signature, Cases cases,
                              const kiln_plan *reference, Outcome *outcomes, size_t count) {
     PoolMark mark = pool_mark();
     Expected expected;
+    const Case *known = NULL; /* whose results are expected */
     kiln_status status = KILN_OK;
     for (size_t i = 0; i < cases.count && status == KILN_OK; i++) {
-        Trial trial = {signature, &cases.items[i], options->seed, options->quick};
-        if (i == 0 || !share_reference(signature, &cases.items[i - 1], trial.call)) {
-            set_activity("%s, case '%s', the reference", signature->text, trial.call->name);
-            pool_release(mark);
-            status = run_reference(&trial, reference, &expected);
+        Trial trial = {signature, &cases.items[i], options->seed, options->quick || is_emulated()};
+        for (Outcome *outcome = outcomes; outcome < outcomes + count && status == KILN_OK; outcome++) {
+            if (outcome->stopped)
+                continue;
+            set_repeat_command(outcome->repeat);
+            if (!known || !share_reference(signature, known, trial.call)) {
+                pool_release(mark);
+                status = consult_reference(&trial, reference, &expected);
+                known = trial.call;
+            }
+            if (status == KILN_OK)
+                try_plan(&trial, &expected, outcome);
         }
-        for (size_t j = 0; j < count && status == KILN_OK; j++)
-            try_plan(options, &trial, &expected, &outcomes[j]);
     }
     pool_release(mark);
+    set_repeat_command(NULL);
     return status;
 }
 
 /* ---- Reporting ---- */
 
-static void say_quoted(kiln_message *message, const char *word) {
-    kiln_say(message, " '");
-    for (; *word; word++)
-        kiln_say(message, *word == '\'' ? "%c\\''" : "%c", *word);
-    kiln_say(message, "'");
-}
-
-static void say_command(kiln_message *message, const Options *options, const char *key) {
-    kiln_say(message, "kiln verify");
-    say_quoted(message, options->pack_path);
-    say_quoted(message, key);
-    kiln_say(message, " --seed %" PRIu64 "%s%s%s%s", options->seed, options->quick ? " --quick" : "",
-             options->each_variant ? " --each-variant" : "", options->specialised ? " --specialised" : "",
-             options->general ? " --general" : "");
-}
-
-static void print_outcome(const Signature *signature, const Outcome *outcome, const char *command) {
+static void print_outcome(const Signature *signature, const Outcome *outcome) {
     const Words *faults = &outcome->faults;
     printf("%-6s  error %7.1e of %5.0e  %2u cases  %s  [%s]", faults->count ? "FAILED" : "ok", outcome->worst.error,
            outcome->worst.tolerance, outcome->cases_run, signature->text,
-           kiln_text(signature->key.pack, outcome->plan->primary.variant->name));
+           kiln_text(signature->key.pack, outcome->subject->plan->primary.variant->name));
     if (outcome->refused.count)
         printf("  (no fallback, so it refused %zu more, such as '%s')", outcome->refused.count,
                outcome->refused.items[0]);
     putchar('\n');
     for (size_t i = 0; i < faults->count && i < MOST_FAULTS_SHOWN; i++)
-        printf("    %s\n", faults->items[i]);
+        print_indented(faults->items[i]);
     if (faults->count > MOST_FAULTS_SHOWN)
         printf("    and %zu more, which --json shows\n", faults->count - MOST_FAULTS_SHOWN);
     if (faults->count)
-        printf("    to repeat: %s\n", command);
+        printf("    to repeat: %s\n", outcome->repeat);
 }
 
-static json_t *document_outcome(const Signature *signature, const Outcome *outcome, const char *command) {
-    const pack_variant *fallback = outcome->plan->fallback.variant;
-    json_t *row = new_row(signature, outcome->plan->primary.variant);
+static json_t *document_outcome(const Signature *signature, const Outcome *outcome) {
+    const pack_variant *fallback = outcome->subject->plan->fallback.variant;
+    json_t *row = new_row(signature, outcome->subject->plan->primary.variant);
     set_text(row, "fallback", fallback ? kiln_text(signature->key.pack, fallback->name) : NULL);
     set_boolean(row, "passed", !outcome->faults.count);
     set_real(row, "error", outcome->worst.error);
@@ -122,7 +127,7 @@ static json_t *document_outcome(const Signature *signature, const Outcome *outco
     set_words(row, "refused", &outcome->refused);
     set_words(row, "faults", &outcome->faults);
     if (outcome->faults.count)
-        set_text(row, "repeat", command);
+        set_text(row, "repeat", outcome->repeat);
     return row;
 }
 
@@ -130,33 +135,37 @@ static void report_outcome(Survey *survey, const Signature *signature, Outcome *
     if (!outcome->cases_run && !outcome->faults.count)
         add_word(&outcome->faults, "no case could be run, so nothing was checked");
     ++*(outcome->faults.count ? &survey->failed : &survey->passed);
-    char command[8192];
-    kiln_message message = kiln_message_in(command, sizeof command);
-    say_command(&message, survey->options, signature->text);
     if (survey->options->json)
-        print_row(document_outcome(signature, outcome, command));
+        print_row(document_outcome(signature, outcome));
     else
-        print_outcome(signature, outcome, command);
+        print_outcome(signature, outcome);
 }
 
-static void verify_key(Survey *survey, const Signature *signature, Plans plans, void *context) {
+static Outcome new_outcome(const Survey *survey, const Signature *signature, Subject *subject) {
+    const char *variant = subject->alone ? kiln_text(survey->pack, subject->plan->primary.variant->name) : NULL;
+    return (Outcome){.subject = subject,
+                     .repeat = repeat_command(survey->options, &survey->device, signature->text, variant)};
+}
+
+static void verify_key(Survey *survey, const Signature *signature, Subjects subjects, void *context) {
     (void)context;
     kiln_plan *reference;
     if (kiln_plan_reference(survey->pack, &signature->key, &reference) != KILN_OK) {
-        report_error(survey, signature->text);
+        report_error(survey, signature->text, NULL);
         return;
     }
     Cases cases = list_cases(signature, rules_allow, survey->options->quick);
-    Outcome *outcomes = allocate(plans.count, sizeof *outcomes);
-    for (size_t i = 0; i < plans.count; i++)
-        outcomes[i].plan = plans.items[i];
+    Outcome *outcomes = allocate(subjects.count, sizeof *outcomes);
+    for (size_t i = 0; i < subjects.count; i++)
+        outcomes[i] = new_outcome(survey, signature, &subjects.items[i]);
 
-    kiln_status status = try_cases(survey->options, signature, cases, reference, outcomes, plans.count);
+    kiln_status status = try_cases(survey->options, signature, cases, reference, outcomes, subjects.count);
     if (status != KILN_OK)
-        report_error(survey, signature->text);
-    for (size_t i = 0; i < plans.count; i++) {
+        report_error(survey, signature->text, outcomes[0].repeat);
+    for (size_t i = 0; i < subjects.count; i++) {
         if (status == KILN_OK)
             report_outcome(survey, signature, &outcomes[i]);
+        free(outcomes[i].repeat);
         free_words(&outcomes[i].faults);
         free_words(&outcomes[i].refused);
     }

@@ -21,7 +21,13 @@ says 'kiln explain PACK KEY' --each-variant
 refuses 2 'name a command'
 refuses 2 "no command 'lists'" lists $pack
 refuses 2 'tune is not in this version' tune $pack
-refuses 2 '--emulate is not in this version' verify $pack --emulate
+refuses 2 'would mean nothing' bench $pack --emulate
+refuses 2 '--multiprocessors needs --emulate' verify $pack --multiprocessors 4
+refuses 2 "from 1 to 108, not '0'" verify $pack --emulate --multiprocessors 0
+refuses 2 "from 1 to 108, not '109'" verify $pack --emulate --multiprocessors 109
+refuses 2 '--seed only with --emulate' run $pack "$key" --seed 2
+refuses 2 '--emulate and --sm 90 exclude' explain $pack "$key" --emulate --sm 90
+refuses 2 "--variant 'other*' names no variant" bench $pack --variant 'other*'
 refuses 2 'list needs a pack' list
 refuses 2 'no option --fast' bench $pack --fast
 refuses 2 'run does not take --json' run $pack "$key" --json
@@ -73,6 +79,10 @@ lacks_gpu() {
 }
 lacks_gpu bench $pack
 lacks_gpu run $pack "$key" x=vector.npy --out y=y.npy
+says '--emulate runs on the CPU instead, given a pack from kilnc --sm host'
+refuses 1 "has no target 'host'" run $pack "$key" x=vector.npy --out y=y.npy --emulate
+says 'kilnc --sm host'
+refuses 1 "has no target 'host'" explain $pack "$key" --sm host
 
 # ---- run ----
 

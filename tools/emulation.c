@@ -1,0 +1,168 @@
+#include "emulation.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "../emulator/control.h"
+#include "driver.h"
+
+/* Null on a GPU. */
+static __typeof__(kiln_emulator_set_order) *set_order;
+static __typeof__(kiln_emulator_confine) *confine;
+
+/* ---- Starting ---- */
+
+static bool has_target(const kiln_pack *pack, bool host) {
+    for (uint32_t i = 0; i < pack->tables.targets_count; i++)
+        if ((pack->tables.targets[i].suffix == PACK_HOST) == host)
+            return true;
+    return false;
+}
+
+bool has_host_target(const kiln_pack *pack) { return has_target(pack, true); }
+bool has_gpu_target(const kiln_pack *pack) { return has_target(pack, false); }
+
+void need_host_target(const Options *options, const kiln_pack *pack) {
+    if (!has_host_target(pack))
+        fail("%s has no target 'host', so the emulator cannot run it: build it with kilnc --sm host, or --sm 80,host",
+             options->pack_path);
+}
+
+typedef struct {
+    char text[PATH_MAX + sizeof "./" KILN_EMULATOR_EXTENSION];
+} Library;
+
+/* The path always has a slash, or dlopen would search the system's folders instead. */
+static Library library_beside(const char *pack_path) {
+    const char *dot = strrchr(pack_path, '.');
+    size_t length = dot && strcmp(dot, ".kiln") == 0 ? (size_t)(dot - pack_path) : strlen(pack_path);
+    Library library;
+    snprintf(library.text, sizeof library.text, "%s%.*s" KILN_EMULATOR_EXTENSION, strchr(pack_path, '/') ? "" : "./",
+             (int)length, pack_path);
+    return library;
+}
+
+/* kilnc wrote it beside the pack's own file. It may also lie beside a link to that. */
+static Library find_library(const char *pack_path) {
+    char real_path[PATH_MAX];
+    Library original = library_beside(realpath(pack_path, real_path) ? real_path : pack_path);
+    Library linked = library_beside(pack_path);
+    if (access(linked.text, R_OK) == 0 && access(original.text, R_OK) != 0)
+        return linked;
+    if (access(original.text, R_OK) != 0)
+        fail("cannot read %s: %s. The emulator and the kernels of %s are in that library, which kilnc --sm host "
+             "writes beside the pack",
+             original.text, strerror(errno), pack_path);
+    return original;
+}
+
+static void set_variable(const char *name, const char *value) {
+    if (setenv(name, value, true) != 0)
+        fail("cannot set $%s: %s", name, strerror(errno));
+}
+
+static void prepare_emulator(const Options *options, const kiln_pack *pack) {
+    if (options->emulate) {
+        need_host_target(options, pack);
+        set_variable(EMULATOR_VARIABLE, find_library(options->pack_path).text);
+    }
+    if (options->multiprocessors) {
+        char number[16];
+        snprintf(number, sizeof number, "%u", options->multiprocessors);
+        set_variable(KILN_EMULATOR_MULTIPROCESSORS, number);
+    }
+}
+
+static _Noreturn void fail_without_driver(const Options *options, const kiln_pack *pack) {
+    if (emulator_named_by_environment() || options->command == BENCH)
+        fail("%s", kiln_last_error());
+    if (options->command == EXPLAIN)
+        fail("%s; with --sm%s, explain needs no GPU", kiln_last_error(), has_host_target(pack) ? " or --emulate" : "");
+    fail("%s; --emulate runs on the CPU instead%s", kiln_last_error(),
+         has_host_target(pack) ? "" : ", given a pack from kilnc --sm host");
+}
+
+kiln_device open_device(const Options *options, const kiln_pack *pack) {
+    prepare_emulator(options, pack);
+    if (!emulator_named_by_environment() && !has_gpu_target(pack) && has_host_target(pack))
+        fail("%s has only the target 'host', which no GPU runs: %s", options->pack_path,
+             options->command == BENCH ? "it can be run and verified with --emulate, but not timed" : "add --emulate");
+    kiln_device device;
+    if (kiln_current_device(&device) != KILN_OK)
+        fail_without_driver(options, pack);
+    if (device.driver != PACK_EMULATOR_DRIVER)
+        return device;
+    if (options->command == BENCH)
+        fail_usage("$" EMULATOR_VARIABLE " is set, and times on the emulator would mean nothing: bench needs a GPU");
+    need_host_target(options, pack);
+    insist(kiln_driver_symbol("kiln_emulator_set_order", &set_order));
+    insist(kiln_driver_symbol("kiln_emulator_confine", &confine));
+    return device;
+}
+
+bool is_emulated(void) { return confine != NULL; }
+
+/* ---- Launching ---- */
+
+void set_thread_order(uint64_t seed, bool reversed) {
+    if (is_emulated())
+        set_order(seed, reversed);
+}
+
+typedef struct {
+    kiln_emulator_region items[PACK_MAX_ARGUMENTS + PACK_MAX_BUFFERS];
+    size_t count;
+} Regions;
+
+static void add_tensors(Regions *regions, const kiln_plan *plan, const Signature *signature, const kiln_arg *args,
+                        size_t count) {
+    ArgumentSet exact = exact_outputs(plan);
+    for (const kiln_arg *arg = args; arg < args + count; arg++) {
+        if (arg->tag != KILN_ARG_BUFFER)
+            continue;
+        int index = find_argument(plan->key.pack, plan->key.op, arg->name);
+        const Argument *tensor = &signature->arguments[index];
+        regions->items[regions->count++] =
+            (kiln_emulator_region){tensor->name, (uintptr_t)arg->value.address,
+                                   bytes_as_passed(tensor, exact & ONLY(index)), tensor->role == PACK_IN};
+    }
+}
+
+/* An input may be written if an output has taken its place. */
+static void allow_aliases(Regions *tensors) {
+    for (size_t i = 0; i < tensors->count; i++)
+        for (size_t j = 0; j < tensors->count; j++)
+            if (tensors->items[i].address == tensors->items[j].address && !tensors->items[j].read_only)
+                tensors->items[i].read_only = false;
+}
+
+static void add_workspace(Regions *regions, const kiln_pack *pack, const kiln_candidate *chosen, uint64_t address) {
+    const pack_buffer *buffers = KILN_RECORDS(pack, chosen->variant, buffers);
+    for (uint32_t i = 0; i < chosen->variant->buffers.count; i++) {
+        int64_t bytes = chosen->slots[buffers[i].bytes];
+        regions->items[regions->count++] =
+            (kiln_emulator_region){kiln_text(pack, buffers[i].name), address, (uint64_t)bytes, false};
+        address += (uint64_t)kiln_round_buffer(bytes);
+    }
+}
+
+kiln_status launch_confined(const kiln_plan *plan, const Signature *signature, const kiln_arg *args, size_t count,
+                            void *workspace, void *stream) {
+    if (!is_emulated())
+        return kiln_launch(plan, args, count, workspace, kiln_workspace_bytes(plan), stream);
+    const pack_variant *variant;
+    KILN_TRY(kiln_check_launch(plan, args, count, &variant));
+    Regions regions = {0};
+    add_tensors(&regions, plan, signature, args, count);
+    allow_aliases(&regions);
+    add_workspace(&regions, plan->key.pack, variant == plan->primary.variant ? &plan->primary : &plan->fallback,
+                  (uintptr_t)workspace);
+    confine(regions.items, regions.count);
+    kiln_status status = kiln_launch(plan, args, count, workspace, kiln_workspace_bytes(plan), stream);
+    confine(NULL, 0);
+    return status;
+}
