@@ -11,8 +11,9 @@ void fault(const char *kind, const char *pattern, ...) {
     vsnprintf(what, sizeof what, pattern, values);
     va_end(values);
     if (thread)
-        snprintf(who, sizeof who, ", block " INDEX_PATTERN ", thread " INDEX_PATTERN ", at %.240s",
-                 INDEX_VALUES(block->index), INDEX_VALUES(thread->index), source_lines(thread->site).text);
+        snprintf(who, sizeof who, ", block " INDEX_PATTERN ", thread " INDEX_PATTERN "%s%.240s",
+                 INDEX_VALUES(block->index), INDEX_VALUES(thread->index), thread->site ? ", at " : "",
+                 thread->site ? source_lines(thread->site).text : "");
     snprintf(launch.report, REPORT_BYTES, "%s in kernel %.200s%s: %s", kind, launch.kernel->name, who, what);
     abandon_launch();
 }

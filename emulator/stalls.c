@@ -35,10 +35,12 @@ static _Noreturn void report_missed(const Block *owner, const Thread *other) {
           awaited_by(thread), INDEX_VALUES(other->index), of_block, instead);
 }
 
+/* A wait for fewer threads is nearer to the cause. */
 void report_deadlock(Block *stuck) {
     block = stuck;
-    for (thread = block->threads; thread->state == ENDED;)
-        thread++;
+    thread = block->threads;
+    for (Thread *other = thread; other < block->threads + launch.threads; other++)
+        thread = other->state < thread->state ? other : thread;
     for (size_t i = 0; i < launch.block_count; i++)
         for (unsigned rank = 0; rank < launch.threads; rank++)
             if (is_missed(launch.blocks[i], &launch.blocks[i]->threads[rank]))

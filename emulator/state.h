@@ -17,7 +17,7 @@ typedef struct {
     unsigned x, y, z;
 } Index;
 
-typedef enum { READY, AT_BLOCK_BARRIER, AT_GRID_BARRIER, AT_MEETING, ENDED } ThreadState;
+typedef enum { READY, AT_MEETING, AT_BLOCK_BARRIER, AT_GRID_BARRIER, ENDED } ThreadState;
 
 /* A lane's part in something that several lanes of a warp do together. */
 typedef struct Meeting {

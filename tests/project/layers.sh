@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# The compiler, the runtime and the command know no built-in op by name, and libkiln needs only libc.
+# The compiler, the runtime, the emulator and the command know no built-in op by name, and libkiln needs only libc.
 # shellcheck source=../check.sh
 source "$KILN_SOURCE_DIR/tests/check.sh"
 
 sed -n 's/^namespace \([a-z0-9_]*\) {$/\1/p' "$KILN_SOURCE_DIR"/templates/*/*.h >ops
 exits 0 grep -x instance_norm_fwd ops
-exits 1 grep -rFf ops "$KILN_SOURCE_DIR"/{generator,runtime,tools}
+exits 1 grep -rFf ops "$KILN_SOURCE_DIR"/{generator,runtime,emulator,tools}
 
 exits 0 readelf --dynamic "$KILN_LIB_DIR/libkiln.so"
 says libc.so
