@@ -3,7 +3,8 @@
 #
 # As root, or with a sudo that asks for no password, it uses apt. Otherwise it uses micromamba, mamba or conda, and
 # writes only to .deps/ in the checkout. nvcc always goes there, from conda-forge or NVIDIA's wheels, because the
-# distributions' own is too old. With SETUP=0 it installs nothing, and prints the commands instead.
+# distributions' own is too old. So do Python's packages, since the python3 on the PATH may not see apt's. With SETUP=0
+# it installs nothing, and prints the commands instead.
 set -euo pipefail
 
 job=${1:-build}
@@ -24,7 +25,24 @@ has_header() {
     return 1
 }
 
-has_venv() { python3 -c 'import ensurepip, venv' 2>/dev/null; }
+# Prints the first python3 that can make a venv. The one that apt or conda installs may not come first on the PATH.
+venv_maker() {
+    local python
+    while read -r python; do
+        if "$python" -c 'import ensurepip, venv' 2>/dev/null; then
+            echo "$python"
+            return 0
+        fi
+    done < <(type -ap python3)
+    return 1
+}
+
+has_venv() { venv_maker >/dev/null; }
+
+has_linters() { [[ -x $deps/lint/bin/ruff ]]; }
+
+# In the Python that tests/emulate.sh picks.
+has_numpy() { PATH=$deps/test/bin:$PATH python3 -c 'import numpy' 2>/dev/null; }
 
 has_nvcc() {
     local nvcc
@@ -59,12 +77,10 @@ give_up() {
     echo "setup: $1. To install what is missing, run:" >&2
     ((${#from_apt[@]} == 0)) || echo "    sudo apt-get update && sudo apt-get install ${from_apt[*]}" >&2
     has_nvcc || echo "    python3 -m pip install --target '$deps' '$cuda_from_pip'" >&2
-    [[ $job != lint ]] || has_linters ||
-        echo "    python3 -m venv '$deps/lint' && '$deps/lint/bin/pip' install ${python_linters[*]}" >&2
+    ((${#from_pip[@]} == 0)) ||
+        echo "    python3 -m venv '$deps/$job' && '$deps/$job/bin/pip' install ${from_pip[*]}" >&2
     exit 1
 }
-
-has_linters() { [[ -x $deps/lint/bin/ruff ]]; }
 
 conda=$(command -v micromamba || command -v mamba || command -v conda || true)
 
@@ -82,10 +98,14 @@ if [[ $job == lint ]]; then
     need git git has_program git
     need clang-tidy clang-tools has_program clang-tidy
     need shellcheck shellcheck has_program shellcheck
-    need python3-venv python has_venv
 fi
 
-if ((${#from_apt[@]} == 0)) && has_nvcc && { [[ $job != lint ]] || has_linters; }; then
+from_pip=() # into a venv that is named after the job
+[[ $job != test ]] || has_numpy || from_pip=(numpy)
+[[ $job != lint ]] || has_linters || from_pip=("${python_linters[@]}")
+((${#from_pip[@]} == 0)) || need python3-venv python has_venv
+
+if ((${#from_apt[@]} + ${#from_pip[@]} == 0)) && has_nvcc; then
     exit 0
 fi
 [[ ${SETUP:-1} != 0 ]] || give_up "SETUP=0, so nothing is installed"
@@ -112,7 +132,8 @@ if ! has_nvcc; then
     fi
 fi
 
-if [[ $job == lint ]] && ! has_linters; then
-    run python3 -m venv "$deps/lint" || give_up "venv failed"
-    run "$deps/lint/bin/pip" install -q "${python_linters[@]}" || give_up "pip failed"
+if ((${#from_pip[@]} > 0)); then
+    python=$(venv_maker) || give_up "no python3 on the PATH can make a venv"
+    run "$python" -m venv "$deps/$job" || give_up "venv failed"
+    run "$deps/$job/bin/pip" install -q "${from_pip[@]}" || give_up "pip failed"
 fi

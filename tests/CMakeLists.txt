@@ -22,6 +22,13 @@ function(kiln_add_script_test name script)
     kiln_configure_test(${name})
 endfunction()
 
+# A Python script that takes the manifest's pack, and runs it on the emulator through kiln_run.py.
+function(kiln_add_python_test name script manifest)
+    set(here ${CMAKE_CURRENT_SOURCE_DIR})
+    add_test(NAME ${name} COMMAND bash ${PROJECT_SOURCE_DIR}/tests/emulate.sh ${here}/${script} ${here}/${manifest})
+    kiln_configure_test(${name})
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})
     get_filename_component(folder ${suite} DIRECTORY)

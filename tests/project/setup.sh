@@ -5,7 +5,7 @@ source "$KILN_SOURCE_DIR/tests/check.sh"
 
 mkdir -p checkout/build-rules bin
 cp "$KILN_SOURCE_DIR/build-rules/setup.sh" checkout/build-rules
-for program in bash dirname env true; do ln -s "$(type -P $program)" bin; done
+for program in bash cp dirname env mkdir true; do ln -s "$(type -P $program)" bin; done
 
 pretend() {
     printf '#!/usr/bin/env bash\n%s\n' "${2:-echo \"$1 \$*\" >>\"$scratch/log\"}" >"bin/$1"
@@ -13,7 +13,7 @@ pretend() {
 }
 setup() {
     : >log
-    env PATH="$scratch/bin" "$@" checkout/build-rules/setup.sh build
+    env PATH="$scratch/bin" "$@" checkout/build-rules/setup.sh "${job:-build}"
 }
 
 for program in gcc g++ cmake; do pretend $program; done
@@ -42,3 +42,34 @@ exits 1 test -s log
 pretend apt-get 'exit 100'
 exits 1 setup SETUP=1
 says 'apt failed' 'sudo apt-get install ninja-build'
+
+# The tests need NumPy. This Python lacks it, and its venvs have it once their pip has run.
+job='test'
+pretend apt-get
+pretend nvcc 'echo release 13.0'
+pretend ninja
+pretend venv-pip "echo \"pip \$*\" >'$scratch/installed'"
+pretend venv-python "[[ -e '$scratch/installed' ]]"
+
+exits 1 setup SETUP=0
+says python3-venv "$scratch/checkout/.deps/test/bin/pip' install numpy"
+exits 1 setup SETUP=1
+says 'no python3 on the PATH can make a venv'
+
+# shellcheck disable=SC2016
+pretend python3 '[[ $2 != *numpy* ]] || exit 1
+[[ $1 == -m ]] || exit 0
+mkdir -p "$3/bin" && cp bin/venv-pip "$3/bin/pip" && cp bin/venv-python "$3/bin/python3"'
+exits 1 setup SETUP=0
+omits python3-venv
+exits 1 test -e checkout/.deps/test
+exits 0 setup SETUP=1
+exits 0 cat installed
+says 'pip install' numpy
+exits 0 setup SETUP=1
+omits numpy
+
+rm -r checkout/.deps/test
+pretend python3 'exit 0' # one that has NumPy already
+exits 0 setup SETUP=1
+omits numpy
