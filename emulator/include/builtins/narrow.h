@@ -128,6 +128,9 @@ class Narrow {
     friend Narrow __hmul(Narrow a, Narrow b) { return double(a) * double(b); }
     friend Narrow __hdiv(Narrow a, Narrow b) { return double(a) / double(b); }
     friend Narrow __hfma(Narrow a, Narrow b, Narrow c) { return sticky_sum(double(a) * double(b), double(c)); }
+    friend Narrow __hadd_rn(Narrow a, Narrow b) { return a + b; }
+    friend Narrow __hsub_rn(Narrow a, Narrow b) { return a - b; }
+    friend Narrow __hmul_rn(Narrow a, Narrow b) { return a * b; }
     friend Narrow __hneg(Narrow a) { return -float(a); }
     friend Narrow __habs(Narrow a) { return fabsf(a); }
     friend Narrow __hmin(Narrow a, Narrow b) { return min(float(a), float(b)); }
@@ -169,6 +172,9 @@ struct __attribute__((aligned(4))) NarrowPair {
     EMULATOR_PAIRWISE(__hadd2, __hadd)
     EMULATOR_PAIRWISE(__hsub2, __hsub)
     EMULATOR_PAIRWISE(__hmul2, __hmul)
+    EMULATOR_PAIRWISE(__hadd2_rn, __hadd)
+    EMULATOR_PAIRWISE(__hsub2_rn, __hsub)
+    EMULATOR_PAIRWISE(__hmul2_rn, __hmul)
     EMULATOR_PAIRWISE(__h2div, __hdiv)
     EMULATOR_PAIRWISE(__hmin2, __hmin)
     EMULATOR_PAIRWISE(__hmax2, __hmax)

@@ -1,0 +1,3 @@
+templates: [ops]
+kernels:
+  - {op: builtins, group: [widening, narrowing, halves, reals, integers, shuffles, votes, atomics, teams]}
