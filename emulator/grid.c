@@ -1,5 +1,5 @@
-/* The scheduler. The blocks of a cooperative launch take turns; any other block runs alone, from start to end. A
- * block's turn is one sweep over its threads that are ready. Both orders come from the device's seed. */
+/* The scheduler. The blocks of a cooperative launch take turns; any other block runs alone, from start to end. Within a
+ * block, the threads that are ready take turns. Both orders come from the device's seed. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,7 +17,8 @@ Thread *thread;
 Time now;
 Index threadIdx, blockIdx, blockDim, gridDim;
 
-static Context scheduler, way_out;
+static Fiber caller, scheduler;
+static bool has_failed;
 static uint16_t rank_at_turn[MOST_THREADS_IN_BLOCK];
 
 /* ---- Orders ---- */
@@ -80,11 +81,11 @@ static Thread *take_ready(unsigned turn) {
     return NULL;
 }
 
-static void hand_over(Context *saved, Thread *next) {
+static void hand_over(Fiber *saved, Thread *next) {
     thread = next;
     if (next)
         threadIdx = next->index;
-    switch_fiber(saved, next ? &next->now : &scheduler);
+    switch_fiber(saved, next ? next->fiber : scheduler);
 }
 
 void pause_thread(ThreadState state) {
@@ -92,7 +93,7 @@ void pause_thread(ThreadState state) {
     thread->state = state;
     if (state == READY)
         wake(block, thread);
-    hand_over(&thread->now, take_ready(thread->turn + 1));
+    hand_over(&thread->fiber, take_ready(thread->turn + 1));
 }
 
 static void run_thread(void) {
@@ -105,7 +106,9 @@ static void run_thread(void) {
 }
 
 void abandon_launch(void) {
-    switch_fiber(&scheduler, &way_out);
+    Fiber abandoned;
+    has_failed = true;
+    switch_fiber(&abandoned, caller);
     __builtin_unreachable();
 }
 
@@ -130,15 +133,11 @@ static void make_resident(size_t count) {
     launch.block_count = count;
     for (size_t i = 0; i < count; i++) {
         Block *place = places[i];
-        for (; place->fibers < launch.threads; place->fibers++) {
-            Thread *fresh = &place->threads[place->fibers];
-            fresh->rank = place->fibers;
-            fresh->stack = place->stacks + (size_t)fresh->rank * STACK_BYTES;
-            make_fiber(&fresh->start, fresh->stack, fresh->rank, run_thread);
-        }
         for (unsigned turn = 0; turn < launch.threads; turn++) {
             Thread *member = &place->threads[rank_at_turn[turn]];
+            member->rank = rank_at_turn[turn];
             member->turn = turn;
+            member->stack = place->stacks + (size_t)turn * STACK_BYTES;
             member->index = index_of(member->rank, launch.shape);
         }
     }
@@ -153,23 +152,22 @@ static void start_block(Block *place, uint64_t rank) {
     memset(place->ready, 0, sizeof place->ready);
     memset(place->warps, 0, sizeof place->warps);
     for (Thread *member = place->threads; member < place->threads + launch.threads; member++) {
-        member->now = member->start;
+        member->fiber = start_fiber(member->stack, member->turn, run_thread);
         member->furthest_poll = 0;
         place->warps[member->rank / EMULATOR_WARP_SIZE].live |= 1U << member->rank % EMULATOR_WARP_SIZE;
         wake(place, member);
     }
 }
 
-/* Gives each resident block a turn. False if no thread was ready. */
+/* Gives each resident block a turn, which lasts until it only waits or polls. False if no thread was ready. */
 static bool sweep(void) {
     bool any_ran = false;
     for (size_t i = 0; i < launch.block_count; i++) {
         block = launch.blocks[i];
         blockIdx = block->index;
-        Thread *first = take_ready(0);
-        if (first)
+        launch.has_polled = false;
+        for (Thread *first; !launch.has_polled && (first = take_ready(0)); any_ran = true)
             hand_over(&scheduler, first);
-        any_ran |= first != NULL;
     }
     return any_ran;
 }
@@ -202,6 +200,7 @@ static void run_blocks(void) {
             start_block(launch.blocks[i], next_block(&order));
         run_resident_blocks();
     }
+    switch_fiber(&scheduler, caller);
 }
 
 static bool is_cooperative(const cuda_launch_config *config) {
@@ -213,6 +212,7 @@ static bool is_cooperative(const cuda_launch_config *config) {
 
 bool run_grid(const Device *device, const emulator_kernel *kernel, const cuda_launch_config *config, void **parameters,
               char report[REPORT_BYTES]) {
+    static _Alignas(64) char scheduler_stack[STACK_BYTES]; /* so that a fault anywhere can just switch back */
     now++;
     launch = (Launch){
         .device = device,
@@ -230,8 +230,7 @@ bool run_grid(const Device *device, const emulator_kernel *kernel, const cuda_la
     thread = NULL;
     forget_regions();
     forget_writes();
-    if (__builtin_setjmp(way_out.words))
-        return false;
-    run_blocks();
-    return true;
+    has_failed = false;
+    switch_fiber(&caller, start_fiber(scheduler_stack, 0, run_blocks));
+    return !has_failed;
 }

@@ -36,6 +36,7 @@ static void poll(Site site, const void *address) {
     if (is_local((uintptr_t)address))
         return;
     launch.idle_polls = (uintptr_t)address > thread->furthest_poll ? 0 : launch.idle_polls + 1;
+    launch.has_polled |= launch.idle_polls > 0;
     if (!launch.idle_polls)
         thread->furthest_poll = (uintptr_t)address;
     thread->site = site;

@@ -30,7 +30,7 @@ typedef struct Meeting {
 } Meeting;
 
 typedef struct {
-    Context now;
+    Fiber fiber;
     ThreadState state;
     Site site; /* of its latest call to the emulator */
     Index index;
@@ -38,7 +38,6 @@ typedef struct {
     char *stack;
     uintptr_t furthest_poll;
     Meeting meeting;
-    Context start;
     Time heard[EMULATOR_WARP_SIZE]; /* of its latest __syncwarp with each lane, directly or through others */
 } Thread;
 
@@ -60,7 +59,6 @@ typedef struct {
         const char *file;
         int line;
     } barrier;
-    unsigned fibers; /* the threads that have been given one */
     char *stacks;
     struct SharedMemory *shared;
     Thread threads[MOST_THREADS_IN_BLOCK];
@@ -79,6 +77,7 @@ typedef struct {
     size_t block_count;
     uint64_t at_grid_barrier;
     Time started_at, synced_at; /* the second of the latest grid barrier or fence */
+    bool has_polled;            /* in vain, in this block's turn */
     uint64_t idle_polls;        /* since any thread did something else */
 } Launch;
 
