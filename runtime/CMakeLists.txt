@@ -20,7 +20,7 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_C_COMPILER_ID STREQUAL "GNU" AN
     set_property(SOURCE ${cold_sources} APPEND PROPERTY COMPILE_OPTIONS -Os)
     target_compile_options(kiln_shared PRIVATE
         -flto -fno-plt -falign-functions=1 -falign-jumps=1 -fno-reorder-blocks-and-partition)
-    target_link_options(kiln_shared PRIVATE -flto LINKER:-z,noseparate-code)
+    target_link_options(kiln_shared PRIVATE -flto -nostartfiles LINKER:-z,noseparate-code) # it has no constructors
     # Else short copies become x86's `rep movs`, which takes longer to start than libc takes to finish.
     set_property(SOURCE evaluate.c key.c launch.c memo.c select.c APPEND PROPERTY COMPILE_OPTIONS
         -fno-builtin-memcpy -fno-builtin-memset)
@@ -30,4 +30,4 @@ endif()
 add_library(kiln_pack_writer STATIC writer.c)
 target_link_libraries(kiln_pack_writer PUBLIC kiln_static)
 add_library(kiln_targets STATIC targets.c)
-target_include_directories(kiln_targets PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(kiln_targets PUBLIC kiln_static)

@@ -1,4 +1,6 @@
 /* What a program can ask a pack and a plan. */
+#include <stdio.h>
+
 #include "plan.h"
 
 _Static_assert(KILN_MAX_RANK == (int)PACK_MAX_RANK && KILN_MAX_KEY_BYTES == (int)PACK_MAX_KEY_BYTES &&
@@ -97,4 +99,11 @@ size_t kiln_workspace_bytes(const kiln_plan *plan) {
         return 0;
     bool fallback_needs_more = plan->fallback.variant && plan->fallback.workspace_bytes > plan->primary.workspace_bytes;
     return (size_t)(fallback_needs_more ? plan->fallback.workspace_bytes : plan->primary.workspace_bytes);
+}
+
+kiln_target_name kiln_name_target(pack_target target) {
+    kiln_target_name name = {"host"};
+    if (target.suffix != PACK_HOST)
+        snprintf(name.text, sizeof name.text, "sm_%u%c", target.sm, (int)target.suffix); /* a 0 just ends it early */
+    return name;
 }

@@ -41,8 +41,8 @@ bool kiln_can_run(const pack_image *image, const kiln_device *device, kiln_messa
     if (is_for_host != (device->driver == PACK_EMULATOR_DRIVER))
         return KILN_NO(why, "its code is %sfor the emulator", is_for_host ? "" : "not ");
     if (!rank || (as_ptx && !image->ptx_driver))
-        return KILN_NO(why, "its code is for " KILN_TARGET_PATTERN ", not sm_%u%s",
-                       KILN_TARGET_VALUES(image->architecture), sm, rank ? ", and it has no PTX" : "");
+        return KILN_NO(why, "its code is for %s, not sm_%u%s", kiln_name_target(image->architecture).text, sm,
+                       rank ? ", and it has no PTX" : "");
     uint32_t needed = as_ptx ? image->ptx_driver : image->minimum_driver;
     if (device->driver < needed)
         return KILN_NO(why, "its %s needs a driver for CUDA %u.%u, and this one is for %u.%u", as_ptx ? "PTX" : "code",

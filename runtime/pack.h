@@ -19,11 +19,12 @@ static inline const char *kiln_text(const kiln_pack *pack, pack_text text) { ret
 /* The first record of a range: KILN_RECORDS(pack, op, fields)[i]. */
 #define KILN_RECORDS(pack, owner, table) ((pack)->tables.table + (owner)->table.first)
 
-/* For printing a target as "sm_90a" or "host". A suffix's first byte is its letter, and "%.0u" prints nothing for 0. */
-#define KILN_TARGET_PATTERN "%s%.0u%.1s"
-#define KILN_TARGET_VALUES(target)                                                                                     \
-    (target).suffix == PACK_HOST ? "host" : "sm_", (target).suffix == PACK_HOST ? 0 : (target).sm,                     \
-        (target).suffix == PACK_HOST ? "" : (const char *)&(target).suffix
+typedef struct {
+    char text[16];
+} kiln_target_name;
+
+/* "sm_90a" or "host": kiln_name_target(target).text */
+kiln_target_name kiln_name_target(pack_target target);
 
 kiln_status kiln_validate(const pack_tables *tables);
 

@@ -108,8 +108,8 @@ KILN_COLD const pack_variant *kiln_next_nearest(const kiln_key *key, const kiln_
 static void say_nearest(kiln_message *error, const kiln_key *key, const kiln_device *device) {
     const pack_variant *variant = NULL;
     for (int shown = 0; shown < 3 && (variant = kiln_next_nearest(key, device, variant)); shown++) {
-        kiln_say(error, "%s\n  %s (" KILN_TARGET_PATTERN "): ", shown ? "" : ". The nearest:",
-                 kiln_text(key->pack, variant->name), KILN_TARGET_VALUES(key->pack->tables.targets[variant->target]));
+        kiln_say(error, "%s\n  %s (%s): ", shown ? "" : ". The nearest:", kiln_text(key->pack, variant->name),
+                 kiln_name_target(key->pack->tables.targets[variant->target]).text);
         kiln_candidate unused;
         kiln_serves(key, device, variant, &unused, error);
     }
@@ -121,7 +121,7 @@ static KILN_COLD kiln_status refuse(const kiln_key *key, const kiln_device *devi
     kiln_say(error, "no variant serves this key on an sm_%" PRId64 " device; the pack's targets are",
              device->facts[PACK_FACT_SM]);
     for (uint32_t i = 0; i < tables->targets_count; i++)
-        kiln_say(error, "%s " KILN_TARGET_PATTERN, i ? "," : "", KILN_TARGET_VALUES(tables->targets[i]));
+        kiln_say(error, "%s %s", i ? "," : "", kiln_name_target(tables->targets[i]).text);
     say_nearest(error, key, device);
     return KILN_ERROR_NOT_FOUND;
 }

@@ -1,11 +1,8 @@
 #include "targets.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
-
-#include "pack.h"
 
 enum { KB = 1024, MB = 1024 * KB };
 
@@ -62,10 +59,4 @@ bool kiln_parse_target(const char *text, pack_target *target) {
         return false;
     *target = (pack_target){sm, suffix};
     return true;
-}
-
-kiln_target_name kiln_name_target(pack_target target) {
-    kiln_target_name name;
-    snprintf(name.text, sizeof name.text, KILN_TARGET_PATTERN, KILN_TARGET_VALUES(target));
-    return name;
 }

@@ -4,19 +4,12 @@
 
 #include <stdbool.h>
 
-#include "format.h"
+#include "pack.h"
 
 enum { KILN_OLDEST_SM = 75 };
 
 /* Takes "80", "sm_90a", "sm90", "compute_80", "8.6", "100f" or "host", in any letter case. It checks only the form. */
 bool kiln_parse_target(const char *text, pack_target *target);
-
-typedef struct {
-    char text[16];
-} kiln_target_name;
-
-/* "sm_90a": kiln_name_target(target).text */
-kiln_target_name kiln_name_target(pack_target target);
 
 /* The facts of a typical GPU with this SM. One that is not in the table takes those of the nearest older one. */
 void kiln_nominal_facts(uint32_t sm, int64_t facts[PACK_FACT_COUNT]);
