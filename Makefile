@@ -1,4 +1,4 @@
-# make kernels SM=80 [MANIFEST=FILE] [FLAGS="..."]   a pack in dist/; also SM="80 90", SM=80,90, sm_90a, 8.6
+# make kernels SM=80 [MANIFEST=FILE] [FLAGS="..."]   a pack in dist/; also SM="80 90", SM=80,90, sm_90a, 8.6, host
 # make tools                                         only build/bin/ and build/lib/
 # make test                                          every test, under the sanitizers; GPU tests skip without a GPU
 # make gpu-bundle [SM=90]                            build/gpu-bundle/: the GPU tests, to copy to another machine
@@ -16,7 +16,7 @@ CONFIGURE = cmake -G Ninja -S . --log-level=WARNING $(if $(CI),-DKILN_WARNINGS_A
 .PHONY: kernels tools test gpu-bundle lint clean
 
 kernels: tools
-	$(if $(SM),,$(error name the GPUs to build for, as in: make kernels SM=80))
+	$(if $(SM),,$(error name the GPUs to build for, as in: make kernels SM=80; SM=host needs no GPU to run))
 	build/bin/kilnc "$$MANIFEST" --sm "$(SM)" -o dist $(FLAGS)
 
 tools: build/build.ninja

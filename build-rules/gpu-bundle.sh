@@ -8,7 +8,8 @@ bundle=$1 sm=$2
 rm -rf "$bundle"
 mkdir -p "$bundle"/{bin,lib,packs}
 cp build/bin/{kiln,example-normalise,driver_checks} "$bundle/bin"
-cp tests/gpu/{run.sh,norm_keys.sh,test_norm_values.py} bench/summarise.py bench/workloads/instance_norm.csv "$bundle"
+cp tests/gpu/{run.sh,norm_keys.sh,test_agreement.py} tests/kiln_run.py tests/{builtins,norm}/*.py "$bundle"
+cp bench/summarise.py bench/workloads/instance_norm.csv "$bundle"
 cp tests/tools/faulty/check.sh "$bundle/check_faults.sh"
 
 # conda has no static build of some of kiln's libraries.
@@ -16,15 +17,22 @@ ldd build/bin/kiln | sed -n 's|.* => \(.*/\.deps/.*\) (0x.*|\1|p' | xargs -r -d 
 
 # pack NAME MANIFEST KILNC_FLAGS...
 pack() {
-    local out=build/packs/$1
+    local out=build/packs/$1 stem
+    stem=$out/$(basename "$2" .yaml)
     build/bin/kilnc "$2" -o "$out" "${@:3}"
-    cp "$out/$(basename "$2" .yaml).kiln" "$bundle/packs/$1.kiln"
+    cp "$stem.kiln" "$bundle/packs/$1.kiln"
+    [[ ! -e $stem.host.so ]] || cp "$stem.host.so" "$bundle/packs/$1.host.so"
 }
 
 pack default kernels.yaml --sm "$sm"
 pack column_sum examples/column_sum/column_sum.yaml --sm "$sm" --with-reference
 pack driver tests/driver/driver.yaml --sm "$sm"
 pack faulty tests/tools/faulty/faulty.yaml --sm "$sm" --with-reference
+pack builtins tests/builtins/builtins.yaml --sm "$sm"
+pack right tests/emulator/right/right.yaml --sm "$sm" --with-reference
+pack agreement tests/gpu/agreement.yaml --sm "$sm",host
+pack values tests/norm/values.yaml --sm "$sm" --with-reference
+pack sweep tests/norm/sweep.yaml --sm "$sm" --candidates
 pack norms tests/gpu/norms.yaml --sm "$sm" --with-reference
 pack workload bench/instance_norm.yaml --sm "$sm" --with-reference
 pack sm80_ptx tests/gpu/older_gpus.yaml --sm 80 --ptx --with-reference

@@ -46,5 +46,4 @@ void emulator_sync_grid(void) {
     pause_thread(is_last ? READY : AT_GRID_BARRIER);
 }
 
-/* Who sees the fence depends on flags that the kernel passes around. Taking it that all do never blames right code. */
-void emulator_fence(void) { launch.synced_at = ++now; }
+void emulator_fence(void) { launch.fenced_at = ++now; }

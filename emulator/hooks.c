@@ -31,7 +31,10 @@ static inline void check_aligned(Site site, const void *address, size_t bytes, s
     check(site, address, bytes, flags);
 }
 
-/* A thread that comes to a new address is getting on, even if it only polls. */
+/* A thread that comes to a new address is getting on, even if it only polls.
+ *
+ * A fence orders memory for those who then see a flag. Taking any poll for that, on behalf of all threads, never blames
+ * sound code. */
 static void poll(Site site, const void *address) {
     if (is_local((uintptr_t)address))
         return;
@@ -41,6 +44,7 @@ static void poll(Site site, const void *address) {
         thread->furthest_poll = (uintptr_t)address;
     thread->site = site;
     pause_thread(READY);
+    launch.synced_at = launch.fenced_at > launch.synced_at ? launch.fenced_at : launch.synced_at;
 }
 
 /* ---- From the twins ---- */

@@ -76,9 +76,10 @@ typedef struct {
     Block **blocks;                         /* that are resident */
     size_t block_count;
     uint64_t at_grid_barrier;
-    Time started_at, synced_at; /* the second of the latest grid barrier or fence */
-    bool has_polled;            /* in vain, in this block's turn */
-    uint64_t idle_polls;        /* since any thread did something else */
+    Time started_at, fenced_at;
+    Time synced_at;      /* all that came before it is over, for all threads */
+    bool has_polled;     /* in vain, in this block's turn */
+    uint64_t idle_polls; /* since any thread did something else */
 } Launch;
 
 extern Launch launch;

@@ -1,6 +1,8 @@
-/* Normalises a batch of 28 x 28 planes on the GPU and checks the result. It needs no CUDA header and no toolkit.
+/* Normalises a batch of 28 x 28 planes and checks the result. It needs no CUDA header and no toolkit.
  *
  *     make kernels SM=80 && build/bin/example-normalise dist/kernels.kiln
+ *
+ * With no GPU, build with SM=host and set KILN_EMULATOR=dist/kernels.host.so.
  */
 #include <math.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-# The variants that norm_keys.sh and test_norm_values.py exercise.
+# The variants that norm_keys.sh exercises.
 kernels:
   # Small planes, with n and c open.
   - op: instance_norm_fwd

@@ -20,11 +20,17 @@ step_driver() { driver_checks packs/driver.kiln; }
 step_faults() { bash check_faults.sh "$PWD/bin/kiln" packs/faulty.kiln; }
 step_workload() { kiln verify packs/workload.kiln; }
 step_shapes() { kiln verify packs/norms.kiln --keys <(bash norm_keys.sh all); }
+step_sweep() { kiln verify packs/sweep.kiln --sweep; }
 
-step_values() {
+with_numpy() {
     python3 -c 'import numpy' || return 77
-    python3 test_norm_values.py packs/norms.kiln
+    python3 -B "$@"
 }
+step_values() { with_numpy test_norm_values.py packs/values.kiln; }
+
+# What the emulator's own tests expect, the hardware must do too.
+step_builtins() { kiln verify packs/right.kiln && with_numpy test_builtins.py packs/builtins.kiln; }
+step_agreement() { with_numpy test_agreement.py packs/agreement.kiln; }
 
 # The code for older GPUs, which the driver compiles from PTX.
 step_older_gpus() {
@@ -46,7 +52,7 @@ step_bench() {
         python3 summarise.py instance_norm.csv "$logs/bench.json"
 }
 
-(($#)) || set -- example own_op driver faults values shapes workload older_gpus memcheck racecheck
+(($#)) || set -- example own_op driver faults builtins agreement values shapes sweep workload older_gpus memcheck racecheck
 failures=0
 for step; do
     SECONDS=0

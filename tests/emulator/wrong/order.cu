@@ -46,6 +46,12 @@ __global__ void exchange(const float *x, float *y) {
         if (is_culprit())
             y[i] = hasty[36]; // trusts_lockstep
     }
+    if (mistake == trusts_fence) {
+        tile[me] = x[i]; // trusts_fence
+        __threadfence_block();
+        if (is_culprit())
+            y[i] = tile[5]; // trusts_fence
+    }
     if (mistake == syncs_half_a_warp) {
         tile[me] = x[i]; // syncs_half_a_warp
         __syncwarp(me % 2 ? 0xaaaaaaaa : 0x55555555);

@@ -14,7 +14,7 @@ enum Mistake {
     // in order.cu
     reads_unwritten, reads_never_written, reads_unwritten_dynamic, reads_last_blocks_shared, reads_unwritten_half,
     reads_too_soon, overwrites_too_soon, writes_twice, trusts_lockstep, syncs_half_a_warp, races_in_global,
-    races_between_blocks,
+    races_between_blocks, trusts_fence,
     // in waits.cu
     returns_before_barrier, splits_barrier, skips_shuffle, shuffles_from_ended, leaves_itself_out, skips_grid_barrier,
     waits_for_other_block,
@@ -29,7 +29,7 @@ constexpr Mistake mistake = one_of({
     misaligns_vector, misaligns_shared, misaligns_primitive, divides_by_zero, fails_assertion,
     reads_unwritten, reads_never_written, reads_unwritten_dynamic, reads_last_blocks_shared, reads_unwritten_half,
     reads_too_soon, overwrites_too_soon, writes_twice, trusts_lockstep, syncs_half_a_warp, races_in_global,
-    races_between_blocks,
+    races_between_blocks, trusts_fence,
     returns_before_barrier, splits_barrier, skips_shuffle, shuffles_from_ended, leaves_itself_out, skips_grid_barrier,
     waits_for_other_block,
     breaks_launch_bounds, overfills_static_shared, overfills_all_shared, overfills_gpu, syncs_plain_grid,
