@@ -95,11 +95,17 @@ static const char *summarise(const char *path, size_t bytes, Variants variants, 
         references += (variants.items[i]->flags & PACK_REFERENCE) != 0;
         candidates += (variants.items[i]->flags & PACK_CANDIDATE) != 0;
     }
+    size_t fatbins = 0;
+    for (size_t i = 0; i < units.count; i++)
+        fatbins += !is_host(units.items[i].architecture);
     Text summary = {0};
-    append(&summary, "%s: %s (%zu general%s%s)%s, %s, %zu bytes", path, counted(variants.count, "variant"), general,
+    append(&summary, "%s: %s (%zu general%s%s)%s%s, %zu bytes", path, counted(variants.count, "variant"), general,
            if_any(references, "reference"), if_any(candidates, "candidate"), list_targets(variants),
-           counted(units.count, "fatbin"), bytes);
-    summarise_spills(&summary, variants);
+           if_any(fatbins, "fatbin"), bytes);
+    if (fatbins)
+        summarise_spills(&summary, variants);
+    else
+        append(&summary, "\n");
     return summary.data;
 }
 
@@ -121,5 +127,8 @@ const char *publish(const Options *options, Variants variants, Units units, Text
     if (!library.length)
         unlink(join_path(folder, library_name(stem)));
     PUSH(*outputs, fatbin_folder);
-    return summarise(join_path(folder, pack_name), pack.length, variants, units);
+    const char *summary = summarise(join_path(folder, pack_name), pack.length, variants, units);
+    if (!library.length)
+        return summary;
+    return format("%s%s: the emulator and its kernels\n", summary, join_path(folder, library_name(stem)));
 }

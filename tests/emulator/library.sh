@@ -15,7 +15,7 @@ sorted() { tr ' ' '\n' <<<"$1" | sort -n | xargs; }
 manifest one FIRST=0
 exits 0 kilnc one.yaml --sm HOST -o "$out" --nvcc /missing
 says 'for host' one.host.so
-omits fatbin spills
+omits fatbin spill
 exits 0 find "$out" -name '*.fatbin'
 omits fatbin
 exits 0 kilnc one.yaml --sm host -o "$out"
