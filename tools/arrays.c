@@ -11,22 +11,9 @@ static void launch_loop(Kernel kernel, uint64_t count, void *job) {
         gpu_launch(kernel, blocks < MOST_BLOCKS ? (unsigned)blocks : MOST_BLOCKS, LOOP_THREADS, job);
 }
 
-/* The branches are alike, but in each the compiler knows the type, and so makes a loop for it alone. */
-#define FOR_TYPE(type, statement)                                                                                      \
-    do {                                                                                                               \
-        if ((type) == KILN_F32) /* NOLINT(bugprone-branch-clone) */                                                    \
-            statement;                                                                                                 \
-        else if ((type) == KILN_F16)                                                                                   \
-            statement;                                                                                                 \
-        else if ((type) == KILN_BF16)                                                                                  \
-            statement;                                                                                                 \
-        else                                                                                                           \
-            statement;                                                                                                 \
-    } while (0)
-
 static void fill(FillJob job) {
     if (is_emulated())
-        FOR_TYPE(job.array.type, fill_elements(job, 0, 1));
+        fill_elements(job, 0, 1);
     else
         launch_loop(FILL, job.array.count, &job);
 }
@@ -38,7 +25,7 @@ void fill_exact_array(Array array, Pattern pattern) { fill((FillJob){array, patt
 void find_changes(Array array, Pattern pattern, uint64_t changes) {
     ChangesJob job = {array, pattern, changes};
     if (is_emulated())
-        FOR_TYPE(array.type, *(Changes *)memory_at(changes) = changed_elements(job, 0, 1));
+        *(Changes *)memory_at(changes) = changed_elements(job, 0, 1);
     else
         launch_loop(FIND_CHANGES, array.count, &job);
 }
@@ -46,7 +33,7 @@ void find_changes(Array array, Pattern pattern, uint64_t changes) {
 void add_checksum(Array array, uint64_t checksum) {
     ChecksumJob job = {array, checksum};
     if (is_emulated())
-        FOR_TYPE(array.type, *(uint64_t *)memory_at(checksum) = hash_elements(job, 0, 1));
+        *(uint64_t *)memory_at(checksum) = hash_elements(job, 0, 1);
     else
         launch_loop(CHECKSUM, array.count, &job);
 }
@@ -56,7 +43,7 @@ void compare_arrays(Array array, Array reference, Pattern before, uint64_t compa
     if (!array.count)
         return;
     if (is_emulated()) {
-        FOR_TYPE(array.type, *(Comparison *)memory_at(comparison) = compare_elements(job, 0, 1));
+        *(Comparison *)memory_at(comparison) = compare_elements(job, 0, 1);
         read_worst_element(job);
     } else {
         launch_loop(COMPARE, array.count, &job);

@@ -59,6 +59,14 @@ json_t *add_object(json_t *object, const char *name) { return set(object, name, 
 json_t *add_array(json_t *object, const char *name) { return set(object, name, json_array()); }
 json_t *append_object(json_t *array) { return append(array, json_object()); }
 
+const char *text_at(const json_t *object, const char *name) { return json_string_value(json_object_get(object, name)); }
+
+long long integer_at(const json_t *object, const char *name) {
+    return json_integer_value(json_object_get(object, name));
+}
+
+bool is_set(const json_t *object, const char *name) { return json_is_true(json_object_get(object, name)); }
+
 const char *kind_of(const pack_variant *variant) {
     return variant->flags & PACK_REFERENCE   ? "reference"
            : variant->flags & PACK_CANDIDATE ? "candidate"
@@ -128,7 +136,12 @@ void print_row(json_t *row) {
     row_separator = ",";
 }
 
-void end_rows(void) {
+void end_rows(json_t *coverage) {
     set_last_words("");
-    puts("], \"complete\": true}");
+    putchar(']');
+    if (coverage) {
+        fputs(", \"coverage\": ", stdout);
+        json_dumpf(coverage, stdout, 0);
+    }
+    puts(", \"complete\": true}");
 }

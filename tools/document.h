@@ -19,6 +19,10 @@ json_t *add_object(json_t *object, const char *name);
 json_t *add_array(json_t *object, const char *name);
 json_t *append_object(json_t *array);
 
+const char *text_at(const json_t *object, const char *name);
+long long integer_at(const json_t *object, const char *name);
+bool is_set(const json_t *object, const char *name);
+
 /* "specialised", "general", "candidate" or "reference" */
 const char *kind_of(const pack_variant *variant);
 
@@ -45,6 +49,6 @@ void print_document(json_t *document);
  * meanwhile, it ends with "complete": false. */
 void begin_rows(json_t *heading);
 void print_row(json_t *row);
-void end_rows(void);
+void end_rows(json_t *coverage); /* one more member, or null */
 
 #endif

@@ -114,16 +114,6 @@ static void add_losers(json_t *document, const kiln_plan *plan, const kiln_devic
 
 /* ---- The text ---- */
 
-static const char *text_at(const json_t *object, const char *name) {
-    return json_string_value(json_object_get(object, name));
-}
-
-static long long integer_at(const json_t *object, const char *name) {
-    return json_integer_value(json_object_get(object, name));
-}
-
-static bool is_set(const json_t *object, const char *name) { return json_is_true(json_object_get(object, name)); }
-
 /* Without the trailing extents of 1. If all are 1, it is shown only if `always`. */
 static void print_shape(const json_t *launch, const char *name, bool always) {
     const json_t *shape = json_object_get(launch, name);

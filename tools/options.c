@@ -48,12 +48,18 @@ static const char help[] =
     "\n"
     "verify:\n"
     "  --quick          for compute-sanitizer: two cases, on buffers of their own with no guard bytes\n"
+    "  --sweep          run every variant, on keys drawn around its tiles and guards; takes no keys\n"
+    "  --sweep-keys N   the most keys for each variant (64, or 16 emulated)\n"
+    "  --budget N       the most elements, multiply-adds or threads of a drawn key (33554432, or 131072 emulated)\n"
     "\n"
     "bench:\n"
     "  --with NAME      pass an optional tensor that a typical call leaves out\n"
     "  --without NAME   leave one out\n"
     "  --time MS        GPU time for each measurement (30)\n"
     "  --serial         do not let dependent launches overlap\n";
+
+#define MOST_SWEEP_KEYS 1000
+#define MOST_BUDGET (UINT64_C(1) << 36)
 
 static const char *const command_names[COMMAND_COUNT] = {"list", "explain", "run", "verify", "bench"};
 
@@ -194,6 +200,12 @@ static void parse_option(Parser *parser) {
         options->reference = take_flag(parser);
     else if (is_option(parser, "--quick", FOR(VERIFY)))
         options->quick = take_flag(parser);
+    else if (is_option(parser, "--sweep", FOR(VERIFY)))
+        options->sweep = take_flag(parser);
+    else if (is_option(parser, "--sweep-keys", FOR(VERIFY)))
+        options->sweep_keys = (unsigned)parse_whole_number(take_value(parser), "--sweep-keys", 1, MOST_SWEEP_KEYS);
+    else if (is_option(parser, "--budget", FOR(VERIFY)))
+        options->budget = (int64_t)parse_whole_number(take_value(parser), "--budget", 1, MOST_BUDGET);
     else if (is_option(parser, "--with", FOR(BENCH)))
         add_word(&options->with, "%s", take_value(parser));
     else if (is_option(parser, "--without", FOR(BENCH)))
@@ -255,6 +267,10 @@ static void check_options(const Options *options) {
         fail_usage("%s needs exactly one key, as one argument: 'OP FIELD=VALUE ...'", command);
     if (options->specialised && options->general)
         fail_usage("--specialised and --general exclude each other");
+    if (options->sweep && options->keys.count)
+        fail_usage("--sweep draws its own keys, and takes none; --variant 'OP__*' keeps it to one op");
+    if (!options->sweep && (options->sweep_keys || options->budget))
+        fail_usage("%s needs --sweep", options->budget ? "--budget" : "--sweep-keys");
     for (size_t i = 0; i < options->with.count; i++)
         if (has_word(&options->without, options->with.items[i]))
             fail_usage("%s is named by both --with and --without", options->with.items[i]);

@@ -15,7 +15,9 @@ typedef struct {
     Words assignments, outputs; /* NAME=VALUE */
     Words with, without;
     const char *variant; /* a pattern of names, or null */
-    bool json, quick, serial, each_variant, specialised, general, emulate, reference;
+    bool json, quick, serial, each_variant, specialised, general, emulate, reference, sweep;
+    unsigned sweep_keys; /* this and the budget are 0 for the device's usual ones */
+    int64_t budget;
     unsigned sm;              /* 10 * major + minor; 0 for the present device */
     unsigned multiprocessors; /* of the emulator; 0 for its own number */
     bool has_seed, has_timeout;

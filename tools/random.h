@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A function of both C and CUDA. It is always inlined, so that a loop over a known type keeps no branch on that. */
+/* A function of both C and CUDA. It is always inlined, since it may run for each of millions of elements. */
 #ifdef __CUDACC__
 #define PORTABLE static __device__ __forceinline__
 #else

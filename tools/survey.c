@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "coverage.h"
 #include "emulation.h"
 #include "gpu.h"
 #include "index.h"
@@ -32,6 +33,20 @@ static void check_variant_name(const Survey *survey) {
             return;
     fail_usage("--variant '%s' names no %svariant of %s, references apart; `kiln list` shows the names",
                survey->options->variant, wanted_kind(survey->options), survey->options->pack_path);
+}
+
+static _Noreturn void fail_idle(const Survey *survey) {
+    fail("no %svariant in %s%s runs on this device, an sm_%" PRId64 "; `kiln list` shows its targets",
+         wanted_kind(survey->options), survey->options->pack_path,
+         survey->options->variant ? " that --variant names" : "", survey->device.facts[PACK_FACT_SM]);
+}
+
+static void check_some_can_run(const Survey *survey) {
+    const pack_tables *tables = &survey->pack->tables;
+    for (const pack_variant *variant = tables->variants; variant < tables->variants + tables->variants_count; variant++)
+        if (is_wanted(survey, variant) && kiln_can_run(&tables->images[variant->image], &survey->device, NULL))
+            return;
+    fail_idle(survey);
 }
 
 /* ---- Keys ---- */
@@ -73,9 +88,7 @@ static void make_up_keys(Survey *survey) {
             make_up_keys_of_kind(survey, op, PACK_GENERAL);
     }
     if (!survey->made_up_keys.count)
-        fail("no variant in %s%s runs on this device, an sm_%" PRId64 "; `kiln list` shows its targets",
-             survey->options->pack_path, survey->options->variant ? " that --variant names" : "",
-             survey->device.facts[PACK_FACT_SM]);
+        fail_idle(survey);
 }
 
 /* ---- Plans ---- */
@@ -97,9 +110,8 @@ static void hide_specialised_variants(kiln_pack *pack) {
     free(variants);
 }
 
-/* Null stands for lookup's choice. */
-static kiln_status add_subject(const Survey *survey, const Signature *signature, const pack_variant *variant,
-                               Subjects *subjects) {
+kiln_status add_subject(const Survey *survey, const Signature *signature, const pack_variant *variant,
+                        Subjects *subjects) {
     if (total_bytes(signature, signature->typical) > gpu_memory_bytes())
         return KILN_FAIL(KILN_ERROR_MEMORY, "its tensors do not fit the device's %" PRIu64 " bytes",
                          gpu_memory_bytes());
@@ -111,7 +123,7 @@ static kiln_status add_subject(const Survey *survey, const Signature *signature,
     return KILN_OK;
 }
 
-static void free_subjects(Subjects subjects) {
+void free_subjects(Subjects subjects) {
     for (size_t i = 0; i < subjects.count; i++)
         kiln_plan_free(subjects.items[i].plan);
     free(subjects.items);
@@ -154,7 +166,9 @@ void begin_survey(Survey *survey, const Options *options, kiln_pack *pack) {
     if (options->variant)
         check_variant_name(survey);
     survey->device = open_device(options, pack);
-    if (!options->keys.count)
+    if (options->sweep)
+        check_some_can_run(survey);
+    else if (!options->keys.count)
         make_up_keys(survey);
     if (options->general)
         hide_specialised_variants(pack);
@@ -182,15 +196,25 @@ void visit_keys(Survey *survey, Visit *visit, void *context) {
     clear_activity();
 }
 
+static void print_summary(const Survey *survey, const char *succeeded) {
+    if (survey->coverage)
+        print_coverage(survey->coverage);
+    printf("%u %s, %u failed", survey->passed, succeeded, survey->failed);
+    if (survey->missed)
+        printf(", %u variant%s not run", survey->missed, survey->missed == 1 ? "" : "s");
+    putchar('\n');
+}
+
 int end_survey(Survey *survey, const char *succeeded) {
     pool_close();
     gpu_stop();
     if (survey->options->json)
-        end_rows();
+        end_rows(survey->coverage);
     else
-        printf("%u %s, %u failed\n", survey->passed, succeeded, survey->failed);
+        print_summary(survey, succeeded);
+    json_decref(survey->coverage);
     free_words(&survey->made_up_keys);
-    return survey->failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    return survey->failed || survey->missed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 json_t *new_row(const Signature *signature, const pack_variant *variant) {

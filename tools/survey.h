@@ -13,11 +13,15 @@ typedef struct {
     kiln_device device;
     Words made_up_keys;
     unsigned passed, failed; /* rows */
+    json_t *coverage;        /* of a sweep, or null */
+    unsigned missed;         /* variants that a sweep should have run, and did not */
 } Survey;
 
 typedef struct {
     kiln_plan *plan;
-    bool alone; /* it is one variant with no fallback, and not lookup's choice */
+    bool alone;   /* it is one variant with no fallback, and not lookup's choice */
+    bool brief;   /* a few cases are enough */
+    bool has_run; /* in some case, rightly or not: set by the visitor */
 } Subject;
 
 typedef struct {
@@ -31,11 +35,16 @@ void begin_survey(Survey *survey, const Options *options, kiln_pack *pack);
 /* Whether the options let this variant be run alone. */
 bool is_wanted(const Survey *survey, const pack_variant *variant);
 
+/* A null variant stands for lookup's choice. */
+kiln_status add_subject(const Survey *survey, const Signature *signature, const pack_variant *variant,
+                        Subjects *subjects);
+void free_subjects(Subjects subjects);
+
 /* Calls `visit` for each key that has plans, and reports the other keys as failures. */
 typedef void Visit(Survey *survey, const Signature *signature, Subjects subjects, void *context);
 void visit_keys(Survey *survey, Visit *visit, void *context);
 
-/* Prints the count of rows that `succeeded`, such as "passed", and returns the exit status. */
+/* Prints any coverage and the count of rows that `succeeded`, such as "passed", and returns the exit status. */
 int end_survey(Survey *survey, const char *succeeded);
 
 /* A JSON row with the key, the op and the variant. */

@@ -4,8 +4,9 @@
 #include "commands.h"
 #include "emulation.h"
 #include "pool.h"
+#include "random.h"
 #include "repeat.h"
-#include "survey.h"
+#include "sweep.h"
 #include "trial.h"
 
 enum { MOST_FAULTS_SHOWN = 12 };
@@ -70,23 +71,37 @@ static kiln_status consult_reference(const Trial *trial, const kiln_plan *refere
     return status;
 }
 
+static uint64_t pick_for(const Signature *signature, uint64_t seed) {
+    for (const char *letter = signature->text; *letter; letter++)
+        seed = random_bits(seed, (unsigned char)*letter);
+    return seed;
+}
+
+/* A brief trial takes the first case that runs, the one with varied scalars, and one that changes with the key. */
+static bool wants_case(const Outcome *outcome, Cases cases, size_t index, uint64_t pick) {
+    const Case *call = &cases.items[index];
+    return !outcome->stopped && (!outcome->subject->brief || !outcome->cases_run || (call->varied && !call->shifted) ||
+                                 index == pick % cases.count);
+}
+
 /* The reference is slow, so the cases are the outer loop, and its results serve every plan. */
 static kiln_status try_cases(const Options *options, const Signature *signature, Cases cases,
                              const kiln_plan *reference, Outcome *outcomes, size_t count) {
     PoolMark mark = pool_mark();
     Expected expected;
-    const Case *known = NULL; /* whose results are expected */
+    uint64_t pick = pick_for(signature, options->seed);
+    size_t known = SIZE_MAX; /* the case whose results are expected */
     kiln_status status = KILN_OK;
     for (size_t i = 0; i < cases.count && status == KILN_OK; i++) {
         Trial trial = {signature, &cases.items[i], options->seed, options->quick || is_emulated()};
         for (Outcome *outcome = outcomes; outcome < outcomes + count && status == KILN_OK; outcome++) {
-            if (outcome->stopped)
+            if (!wants_case(outcome, cases, i, pick))
                 continue;
             set_repeat_command(outcome->repeat);
-            if (!known || !share_reference(signature, known, trial.call)) {
+            if (known == SIZE_MAX || !share_reference(signature, &cases.items[known], trial.call)) {
                 pool_release(mark);
                 status = consult_reference(&trial, reference, &expected);
-                known = trial.call;
+                known = i;
             }
             if (status == KILN_OK)
                 try_plan(&trial, &expected, outcome);
@@ -132,6 +147,7 @@ static json_t *document_outcome(const Signature *signature, const Outcome *outco
 }
 
 static void report_outcome(Survey *survey, const Signature *signature, Outcome *outcome) {
+    outcome->subject->has_run = outcome->cases_run || outcome->stopped;
     if (!outcome->cases_run && !outcome->faults.count)
         add_word(&outcome->faults, "no case could be run, so nothing was checked");
     ++*(outcome->faults.count ? &survey->failed : &survey->passed);
@@ -186,6 +202,9 @@ int verify_command(const Options *options, kiln_pack *pack) {
         fail("%s has no references to compare with: build it with kilnc --with-reference", options->pack_path);
     Survey survey;
     begin_survey(&survey, options, pack);
-    visit_keys(&survey, verify_key, NULL);
+    if (options->sweep)
+        sweep_variants(&survey, verify_key);
+    else
+        visit_keys(&survey, verify_key, NULL);
     return end_survey(&survey, "passed");
 }
