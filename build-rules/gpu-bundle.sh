@@ -32,7 +32,7 @@ pack builtins tests/builtins/builtins.yaml --sm "$sm"
 pack right tests/emulator/right/right.yaml --sm "$sm" --with-reference
 pack agreement tests/gpu/agreement.yaml --sm "$sm",host
 pack values tests/norm/values.yaml --sm "$sm" --with-reference
-pack sweep tests/norm/sweep.yaml --sm "$sm" --candidates
+pack sweep tests/gpu/sweep.yaml --sm "$sm" --max-candidates 36
 pack norms tests/gpu/norms.yaml --sm "$sm" --with-reference
 pack workload bench/instance_norm.yaml --sm "$sm" --with-reference
 pack sm80_ptx tests/gpu/older_gpus.yaml --sm 80 --ptx --with-reference

@@ -34,7 +34,7 @@ typedef struct SlotState {
 } SlotState;
 
 static Variable *variables; /* by slot */
-static size_t slot_count;
+static size_t slot_count = 1;
 
 /* ---- The layout ---- */
 
@@ -55,7 +55,7 @@ static void place_variable(Symbol symbol) {
 
 SharedMemory *new_shared_memory(void) {
     if (!variables) {
-        if (!visit_thread_locals(count_slots) || !slot_count)
+        if (!visit_thread_locals(count_slots))
             fault("no symbols", "%s cannot be read, or has been stripped", own_path());
         variables = insist_on(calloc(slot_count, sizeof *variables));
         visit_thread_locals(place_variable);

@@ -18,7 +18,8 @@ void choose_host_flags(Commands *commands, Strings includes, Workshop *workshop)
 
     /* For emulator/hooks.c. Moving a load out of a loop could make one that the source does not have. */
     add_words(flags,
-              WORDS("-O1", "-g1", "-fno-tree-loop-im", "-U_FORTIFY_SOURCE", "--param=tsan-distinguish-volatile=1",
+              WORDS("-O1", "-gdwarf-4", "-g1", "-fno-tree-loop-im", "-U_FORTIFY_SOURCE",
+                    "--param=tsan-distinguish-volatile=1",
                     "-fsanitize=thread,alignment,bounds-strict,integer-divide-by-zero", "-fno-sanitize-recover=all"));
 
     /* For emulator/shared.c. */
