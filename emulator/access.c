@@ -6,6 +6,7 @@
 #include "races.h"
 #include "report.h"
 #include "shared.h"
+#include "variables.h"
 
 /* ---- Finding the region ---- */
 
@@ -44,6 +45,8 @@ static uint64_t distance(const Region *region, uintptr_t address) {
 
 static const Region *nearest_region(uintptr_t address) {
     enum { FAR = 64 << 20 };
+    if (is_in_library(address))
+        return variable_before(address);
     Regions all = launch.device->accessible;
     const Region *nearest = NULL;
     for (const Region *region = all.items; region != all.items + all.count; region++)
@@ -58,9 +61,14 @@ Description describe_address(uintptr_t address) {
     char name[128];
     Region shared = {.name = name};
     const Region *region = find_shared_region(address, &shared, name, sizeof name) ? &shared : nearest_region(address);
+    Name variable = plain_name(region && is_in_library(address) ? region->name : "");
     if (region)
         snprintf(description.text, sizeof description.text, "byte %" PRId64 " of %.128s, which has %" PRIu64,
-                 (int64_t)(address - region->address), region->name ? region->name : "an allocation", region->bytes);
+                 (int64_t)(address - region->address),
+                 variable.text[0] ? variable.text
+                 : region->name   ? region->name
+                                  : "an allocation",
+                 region->bytes);
     else if (is_local(address))
         snprintf(description.text, sizeof description.text, "a local variable");
     else if (address < NULL_PAGES)
@@ -72,6 +80,11 @@ Description describe_address(uintptr_t address) {
 
 /* ---- Checking ---- */
 
+_Noreturn void report_misaligned(const char *verb, uintptr_t address, size_t alignment) {
+    fault("misaligned access", "it %s %s, at an address that is %zu past a multiple of %zu", verb,
+          describe_address(address).text, address % alignment, alignment);
+}
+
 static _Noreturn void refuse(Access access) {
     const Region *region = nearest_region(access.address);
     bool is_read_only = region && holds(region, access.address, access.bytes);
@@ -79,22 +92,26 @@ static _Noreturn void refuse(Access access) {
           access.bytes, describe_address(access.address).text);
 }
 
-static bool is_in_library(Access access) {
-    return access.address >= (uintptr_t)library_start && access.address < (uintptr_t)library_end;
+static bool is_variable(Access access) {
+    const Region *variable = variable_before(access.address);
+    return variable && allows(variable, access);
 }
 
 /* Volatile flags are how kernels signal through global memory. In shared memory, volatile is mostly the old trust in a
  * warp's lockstep, which is a race. */
 void check_access(Access access) {
+    bool is_own = is_in_library(access.address);
+    if (is_own && reads_constant(access))
+        return;
     if (!(access.flags & (IS_ATOMIC | IS_VOLATILE)))
         launch.idle_polls = 0;
     if (is_shared(access.address)) {
         if (!check_shared_access(access))
             refuse(access);
-    } else if (is_accessible(access)) {
+    } else if (is_own ? is_variable(access) : is_accessible(access)) {
         access.flags |= access.flags & IS_VOLATILE ? IS_ATOMIC : 0;
         check_global_races(access);
-    } else if (!is_in_library(access)) {
+    } else {
         refuse(access);
     }
 }

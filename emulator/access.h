@@ -10,6 +10,7 @@ enum {
     IS_ATOMIC = 2,
     IS_VOLATILE = 4,
     MAY_BE_PADDED = 8, /* it may be a struct, of which only the first byte is sure to mean something */
+    IS_SWAP = 16,      /* the write of an atomicCAS, whose loop customarily begins with a plain read */
 };
 
 typedef struct {
@@ -24,6 +25,8 @@ static inline bool is_local(uintptr_t address) { return address - (uintptr_t)thr
 
 /* For an access that is not local. The thread's site must be set. */
 void check_access(Access access);
+
+_Noreturn void report_misaligned(const char *verb, uintptr_t address, size_t alignment);
 
 typedef struct {
     char text[256];

@@ -46,4 +46,4 @@ void emulator_sync_grid(void) {
     pause_thread(is_last ? READY : AT_GRID_BARRIER);
 }
 
-void emulator_fence(void) { launch.fenced_at = ++now; }
+void emulator_fence(void) { launch.fenced_at = block->fenced_at = ++now; }

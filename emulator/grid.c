@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "access.h"
+#include "crashes.h"
 #include "launch_limits.h"
 #include "races.h"
 #include "report.h"
@@ -231,6 +232,8 @@ bool run_grid(const Device *device, const emulator_kernel *kernel, const cuda_la
     forget_regions();
     forget_writes();
     has_failed = false;
+    catch_crashes();
     switch_fiber(&caller, start_fiber(scheduler_stack, 0, run_blocks));
+    stop_catching_crashes();
     return !has_failed;
 }

@@ -17,12 +17,21 @@ typedef uint32_t Site;
 const char *own_path(void); /* absolute */
 
 typedef struct {
-    const char *name; /* mangled */
-    uint64_t offset, bytes;
+    const char *name;       /* mangled */
+    uint64_t offset, bytes; /* in the library, or among the thread-local variables */
+    bool is_writable;
 } Symbol;
 
-/* Shows `visit` each thread-local variable. False if the file cannot be read or has no symbols. */
-bool visit_thread_locals(void (*visit)(Symbol));
+typedef enum { THREAD_LOCALS, KERNELS_VARIABLES } SymbolKind; /* the second are __device__, __constant__ and static */
+
+/* False if the file cannot be read or has no symbols. */
+bool visit_symbols(SymbolKind kind, void (*visit)(Symbol));
+
+typedef struct {
+    char text[128];
+} Name;
+
+Name plain_name(const char *symbol); /* a variable's, without its scopes */
 
 typedef struct {
     char text[256];

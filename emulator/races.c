@@ -7,9 +7,11 @@
 
 #include "report.h"
 
+static Time horizon; /* in the kind of memory at hand, all before it is over */
+
 /* Whether that access is sure to be over before whatever the running thread does next. */
 static inline bool is_over(Stamp past) {
-    if (past.time < launch.synced_at)
+    if (past.time < horizon)
         return true;
     if (past.block != (uint32_t)block->rank)
         return false;
@@ -112,6 +114,9 @@ static inline Stamp stamp_on(uintptr_t word, Access access) {
 }
 
 void check_shared_races(Access access, Cell *cell) {
+    if (access.flags & IS_SWAP)
+        return; /* its load has been checked */
+    horizon = block->started_at;
     for (uintptr_t word = first_word(access); word < access.address + access.bytes; word += WORD_BYTES, cell++) {
         Stamp present = stamp_on(word, access);
         claim(cell, block->started_at);
@@ -131,6 +136,9 @@ void check_shared_races(Access access, Cell *cell) {
 void check_global_races(Access access) {
     enum { TABLE_BITS = 18, PAGE_BITS = 10 };
     static Cell *table;
+    if (access.flags & IS_SWAP)
+        return;
+    horizon = launch.synced_at;
     if (!table)
         table = reserve(sizeof(Cell) << TABLE_BITS);
     for (uintptr_t word = first_word(access); word < access.address + access.bytes; word += WORD_BYTES) {

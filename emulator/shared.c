@@ -55,10 +55,10 @@ static void place_variable(Symbol symbol) {
 
 SharedMemory *new_shared_memory(void) {
     if (!variables) {
-        if (!visit_thread_locals(count_slots))
+        if (!visit_symbols(THREAD_LOCALS, count_slots))
             fault("no symbols", "%s cannot be read, or has been stripped", own_path());
         variables = insist_on(calloc(slot_count, sizeof *variables));
-        visit_thread_locals(place_variable);
+        visit_symbols(THREAD_LOCALS, place_variable);
     }
     char *unaligned = reserve((slot_count + 1) * SLOT);
     SlotState *slots = reserve(slot_count * sizeof *slots);
@@ -90,7 +90,7 @@ static bool lies_in_guard(uint64_t offset) {
         return true;
     sought_offset = offset - SLOT;
     is_sought_a_guard = false;
-    visit_thread_locals(look_for_guard);
+    visit_symbols(THREAD_LOCALS, look_for_guard);
     last_guard = is_sought_a_guard ? offset : 0;
     return is_sought_a_guard;
 }
@@ -122,32 +122,16 @@ bool check_shared_access(Access access) {
 
 /* ---- Reports ---- */
 
-/* symbol = ... length name ["E" | "_" number] */
-static const char *name_in(const char *symbol, int *length) {
-    for (const char *next = strchr(symbol, '\0'); next > symbol; next--) {
-        char *name;
-        if (next[-1] < '1' || next[-1] > '9' || (size_t)(*length = (int)strtol(next - 1, &name, 10)) > strlen(name))
-            continue;
-        const char *rest = name + *length;
-        if (strcmp(rest, "E") == 0 || !rest[strspn(rest, "_0123456789")])
-            return name;
-    }
-    *length = (int)strlen(symbol);
-    return symbol;
-}
-
 bool find_shared_region(uintptr_t address, Region *region, char *name, size_t name_bytes) {
     enum { JUST_BEFORE = (SLOT - MOST_STATIC_SHARED) / 2 };
     size_t slot = (address + JUST_BEFORE - (uintptr_t)block->shared->start) / SLOT;
     if (!is_shared(address) || slot >= slot_count || !variables[slot].symbol)
         return false;
     const Variable *variable = &variables[slot];
-    int length;
-    const char *own_name = name_in(variable->symbol, &length);
     if (variable->is_dynamic)
         snprintf(name, name_bytes, "the dynamic shared memory");
     else
-        snprintf(name, name_bytes, "__shared__ %.*s", length, own_name);
+        snprintf(name, name_bytes, "__shared__ %.100s", plain_name(variable->symbol).text);
     *region = (Region){.name = name, (uintptr_t)block->shared->start + variable->start, size_of(variable)};
     return true;
 }

@@ -13,6 +13,8 @@
 /* A count that each barrier raises. An access was before a barrier if its time is less than the barrier's. */
 typedef uint64_t Time;
 
+static inline Time later(Time a, Time b) { return a > b ? a : b; }
+
 typedef struct {
     unsigned x, y, z;
 } Index;
@@ -49,7 +51,7 @@ typedef struct {
 typedef struct {
     Index index;
     uint64_t rank;
-    Time started_at, synced_at;
+    Time started_at, synced_at, fenced_at;
     unsigned live;
     uint64_t ready[MOST_THREADS_IN_BLOCK / 64]; /* a bit for each turn */
     Warp warps[MOST_THREADS_IN_BLOCK / EMULATOR_WARP_SIZE];
@@ -77,7 +79,7 @@ typedef struct {
     size_t block_count;
     uint64_t at_grid_barrier;
     Time started_at, fenced_at;
-    Time synced_at;      /* all that came before it is over, for all threads */
+    Time synced_at;      /* what came before it in global memory is over, for all threads */
     bool has_polled;     /* in vain, in this block's turn */
     uint64_t idle_polls; /* since any thread did something else */
 } Launch;
@@ -86,6 +88,12 @@ extern Launch launch;
 extern Block *block;
 extern Thread *thread; /* null between threads */
 extern Time now;
+extern Index threadIdx, blockIdx, blockDim, gridDim; /* as kernels see them */
+
+/* Defines a function under a name that C reserves. */
+#define HOOK(symbol, ...)                                                                                              \
+    void hook_##symbol(__VA_ARGS__) __asm__("__" #symbol);                                                             \
+    void hook_##symbol(__VA_ARGS__)
 
 /* Lets others run until this thread is ready and has its turn. */
 void pause_thread(ThreadState state);

@@ -59,8 +59,7 @@ static void hold_barrier(uint32_t lanes) {
     if (lanes != UINT32_MAX) {
         EACH_LANE (lane, lanes)
             for (unsigned other = 0; other < EMULATOR_WARP_SIZE; other++)
-                heard[other] =
-                    neighbour(lane)->heard[other] > heard[other] ? neighbour(lane)->heard[other] : heard[other];
+                heard[other] = later(heard[other], neighbour(lane)->heard[other]);
     }
     EACH_LANE (lane, lanes)
         heard[lane] = now;

@@ -106,6 +106,11 @@ kiln_device open_device(const Options *options, const kiln_pack *pack) {
 
 bool is_emulated(void) { return confine != NULL; }
 
+unsigned timeout_seconds(const Options *options) {
+    enum { ON_GPU = 60, ON_EMULATOR = 900 };
+    return options->has_timeout ? options->timeout_seconds : is_emulated() ? ON_EMULATOR : ON_GPU;
+}
+
 /* ---- Launching ---- */
 
 void set_thread_order(uint64_t seed, bool reversed) {

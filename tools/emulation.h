@@ -15,6 +15,7 @@ void need_host_target(const Options *options, const kiln_pack *pack);
 /* Starts the driver, which is the emulator with --emulate or if the user has set $KILN_EMULATOR. */
 kiln_device open_device(const Options *options, const kiln_pack *pack);
 bool is_emulated(void);
+unsigned timeout_seconds(const Options *options); /* --timeout, or this device's default */
 
 /* The order of the blocks and threads of later launches. It does nothing on a GPU. */
 void set_thread_order(uint64_t seed, bool reversed);

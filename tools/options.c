@@ -36,6 +36,7 @@ static const char help[] =
     "run:\n"
     "  --reference      run the op's reference; its Exact outputs are written as f64\n"
     "  --seed N         of the order of the emulator's threads (1)\n"
+    "  --timeout S      give up when the launch takes S seconds (60, or 900 emulated; 0 for never)\n"
     "\n"
     "verify and bench:\n"
     "  --keys FILE      read keys from a file, one a line\n"
@@ -194,7 +195,7 @@ static void parse_option(Parser *parser) {
         options->variant = take_value(parser);
     else if (is_option(parser, "--seed", surveys | FOR(RUN)))
         parse_seed(take_value(parser), options);
-    else if (is_option(parser, "--timeout", surveys))
+    else if (is_option(parser, "--timeout", surveys | FOR(RUN)))
         parse_timeout(take_value(parser), options);
     else if (is_option(parser, "--reference", FOR(RUN)))
         options->reference = take_flag(parser);

@@ -135,7 +135,10 @@ int run_command(const Options *options, kiln_pack *pack) {
             widen_to_exact(&signature.arguments[i], &operands[i]);
         args[count++] = upload(&signature.arguments[i], &operands[i]);
     }
+    set_watchdog(timeout_seconds(options));
+    set_activity("%s", signature.text);
     launch_and_wait(plan, &signature, args, count);
+    clear_activity();
     for (unsigned i = 0; i < signature.count; i++)
         finish_operand(&signature.arguments[i], &operands[i]);
     kiln_plan_free(plan);

@@ -10,8 +10,6 @@
 #include "index.h"
 #include "pool.h"
 
-enum { GPU_TIMEOUT_SECONDS = 60, EMULATOR_TIMEOUT_SECONDS = 900 };
-
 /* ---- Variants ---- */
 
 bool is_wanted(const Survey *survey, const pack_variant *variant) {
@@ -173,9 +171,7 @@ void begin_survey(Survey *survey, const Options *options, kiln_pack *pack) {
     if (options->general)
         hide_specialised_variants(pack);
     gpu_start();
-    set_watchdog(options->has_timeout ? options->timeout_seconds
-                 : is_emulated()      ? EMULATOR_TIMEOUT_SECONDS
-                                      : GPU_TIMEOUT_SECONDS);
+    set_watchdog(timeout_seconds(options));
     print_heading(survey);
 }
 

@@ -12,6 +12,9 @@
 #include <emulator/kernel.h>
 
 #define __CUDACC__ 1
+#define __CUDACC_VER_MAJOR__ 13
+#define __CUDACC_VER_MINOR__ 0
+#define CUDART_VERSION 13000
 #define __CUDA_ARCH__ 800
 
 // g++ does not check the structs that a call takes or returns, so a kernel inlines all that it calls.
@@ -29,8 +32,8 @@
 #define __builtin_assume(condition) ((void)0)
 
 // Only `thread_local` fits wherever __shared__ does. The emulator gives each block, not each thread, its own copy:
-// see shared.c. Without `used`, g++ would take a variable that nothing writes for zeros.
-#define __shared__ thread_local __attribute__((used, aligned(EMULATOR_SHARED_SLOT_BYTES)))
+// see shared.c.
+#define __shared__ thread_local __attribute__((aligned(EMULATOR_SHARED_SLOT_BYTES)))
 
 // CUDA lets `alignas` follow __shared__, where C++ allows only an attribute.
 namespace emulator {

@@ -16,11 +16,18 @@ void choose_host_flags(Commands *commands, Strings includes, Workshop *workshop)
     add_words(flags, WORDS("-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing", "-fno-exceptions",
                            "-fno-rtti", "-fno-threadsafe-statics", "-fpermissive", "-w", "-fmax-errors=20"));
 
-    /* For emulator/hooks.c. Moving a load out of a loop could make one that the source does not have. */
-    add_words(flags,
-              WORDS("-O1", "-gdwarf-4", "-g1", "-fno-tree-loop-im", "-U_FORTIFY_SOURCE",
-                    "--param=tsan-distinguish-volatile=1",
-                    "-fsanitize=thread,alignment,bounds-strict,integer-divide-by-zero", "-fno-sanitize-recover=all"));
+    /* For emulator/hooks.c. Moving a load out of a loop could make one that the source does not have, and
+     * a variable that is only read or only written could be optimised away. */
+    add_words(flags, WORDS("-O1", "-fno-tree-loop-im", "-fno-ipa-reference-addressable", "-U_FORTIFY_SOURCE",
+                           "-fsanitize=thread", "--param=tsan-distinguish-volatile=1"));
+
+    /* For emulator/undefined.c. */
+    add_words(flags, WORDS("-fsanitize=alignment,bounds-strict,integer-divide-by-zero,shift-exponent",
+                           "-fsanitize=float-cast-overflow,return", "-fno-sanitize-recover=all",
+                           "-fsanitize-recover=alignment", "-fstack-protector-strong"));
+
+    /* For the lines in reports. Some versions of addr2line name the wrong file from DWARF 5. */
+    add_words(flags, WORDS("-gdwarf-4", "-g1"));
 
     /* For emulator/shared.c. */
 #ifdef __x86_64__

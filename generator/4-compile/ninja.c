@@ -38,7 +38,7 @@ static const char gpu_rules[] =
  * linker script that gives each `extern __shared__` array its memory. */
 static const char host_rules[] =
     "rule host_compile\n"
-    "  command = $cxx $host_flags -c -x c++ $unit.entries -o $unit.partial && $\n"
+    "  command = $cxx $host_flags \"-fdebug-prefix-map=$$PWD=.\" -c -x c++ $unit.entries -o $unit.partial && $\n"
     "    $objcopy -R '.init_array*' $unit.partial && $readelf -sW $unit.partial > $unit.aliases && $\n"
     "    sed -i -nE 's/.* TLS .* UND (.+)/\"\\1\" = emulator_dynamic_shared;/p' $unit.aliases && mv $unit.partial "
     "$unit.o\n"

@@ -38,13 +38,21 @@ finds overruns_dynamic_shared "$stray" 'byte 256 of the dynamic shared memory, w
 finds overruns_local "$stray" 'element 4 of' 'float [4]'
 finds overruns_in_memcpy "$stray" 'writes 12 bytes at byte 1016 of y'
 finds overruns_in_primitive "$stray" 'writes 16 bytes at byte 32 of' 'first, which has 40'
+finds overruns_variable "$stray" 'writes 4 bytes at byte 60 of table, which has 60'
+finds smashes_stack "in kernel stray, $culprit" 'a local array'
 
 misaligned="misaligned access in kernel stray, $culprit"
 finds misaligns_vector "$misaligned" 'byte 8 of x' '8 past a multiple of 16'
 finds misaligns_shared "$misaligned" 'byte 4 of __shared__ tile' '4 past a multiple of 8'
 finds misaligns_primitive "$misaligned" 'reads byte 4 of x' '4 past a multiple of 16'
-finds divides_by_zero "division by zero in kernel stray, $culprit"
-finds fails_assertion "trap in kernel stray, $culprit" 'one == zero'
+
+undefined="undefined behaviour in kernel compute, $culprit"
+finds divides_by_zero "$undefined" 'by 0'
+finds shifts_too_far "$undefined" shifts
+finds casts_too_much "$undefined" __float2int_rz
+finds returns_nothing "$undefined" 'without returning'
+finds fails_assertion "trap in kernel compute, $culprit" 'one == zero'
+finds prints_from_null "crash in kernel stray, $culprit" printf
 
 unwritten="shared memory read before it is written in kernel exchange, $culprit"
 finds reads_unwritten "$unwritten" 'byte 20 of __shared__ spare'
@@ -59,6 +67,7 @@ finds overwrites_too_soon "${race[@]}" 'thread (5, 0, 0)' 'of __shared__ tile'
 finds writes_twice "${race[@]}" 'thread (5, 0, 0)' 'it writes' 'wrote that'
 finds trusts_lockstep "${race[@]}" 'thread (36, 0, 0)'
 finds trusts_fence "${race[@]}" 'thread (5, 0, 0)'
+finds races_in_variable "${race[@]}" 'thread (5, 0, 0)' 'of total'
 finds syncs_half_a_warp "${race[@]}" 'thread (36, 0, 0)'
 finds races_in_global "${race[@]}" 'thread (5, 0, 0)' 'of y'
 finds races_between_blocks "${race[@]}" 'block (0, 0, 0)' 'thread (5, 0, 0)' 'of y'
@@ -71,6 +80,11 @@ finds shuffles_from_ended 'kernel wait, block (2, 0, 0), thread (36, 0, 0)' 'thr
 finds leaves_itself_out "wrong mask in kernel wait, $culprit" 'lane 5' 0x0000001f
 finds skips_grid_barrier "$unreached" "the grid's barrier" 'of block (2, 0, 0), which has ended'
 finds waits_for_other_block 'hang in kernel wait, block (' 'thread (37, 0, 0)' 'only in a cooperative launch'
+
+# Only the clock can tell this from slow work.
+untested=${untested/ loops_for_ever / }
+exits 1 kiln run --emulate --timeout 1 wrong.kiln 'wrong mistake=loops_for_ever' x=x.bin --out y=y.bin
+says 'timed out'
 
 limit='launch limit exceeded in kernel'
 finds breaks_launch_bounds "$limit bounded" 'thread (32, 0, 0)' '64 threads in a block, and its __launch_bounds__ allows 32'

@@ -13,13 +13,16 @@ sorted() { tr ' ' '\n' <<<"$1" | sort -n | xargs; }
 
 # It needs no nvcc, writes no fatbin, and does nothing a second time.
 manifest one FIRST=0
-exits 0 kilnc one.yaml --sm HOST -o "$out" --nvcc /missing
+exits 0 kilnc one.yaml --sm host -o "$out" --nvcc /missing
 says 'for host' one.host.so
 omits fatbin spill
 exits 0 find "$out" -name '*.fatbin'
 omits fatbin
 exits 0 kilnc one.yaml --sm host -o "$out"
 says 'Nothing has changed'
+exits 0 kilnc one.yaml --sm HOST -o elsewhere
+exits 0 cmp elsewhere/one.kiln "$out/one.kiln"
+exits 0 cmp elsewhere/one.host.so "$out/one.host.so"
 
 # Every thread runs once, in an order that follows the seed alone.
 exits 0 emulated "$out/one.kiln"

@@ -5,4 +5,4 @@ kernels:
     spatial: [49, 784]
     template: resident
     general: false
-  - {op: *both, dtype: bf16, layout: *layouts, n: 3, c: 6, spatial: [1001, 20011], general: false}
+  - {op: *both, dtype: bf16, layout: *layouts, n: 2, c: 6, spatial: [333, 5003], general: false}

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <type_traits>
 
 // ---- Bit casts ----
 
@@ -87,6 +88,37 @@ EMULATOR_ARITHMETIC(d, double)
 inline float __fmaf_rn(float a, float b, float c) { return fmaf(a, b, c); }
 inline double __fma_rn(double a, double b, double c) { return fma(a, b, c); }
 inline float __frsqrt_rn(float x) { return rsqrtf(x); }
+
+// libm's writes would go unchecked, so these results pass through local variables.
+namespace emulator {
+
+template <class Real>
+inline void checked_sincos(typename std::remove_cv<Real>::type x, Real *sine, Real *cosine) {
+    *sine = sin(x), *cosine = cos(x);
+}
+template <class Real>
+inline Real checked_modf(typename std::remove_cv<Real>::type x, Real *whole) {
+    Real local, fraction = std::modf(x, &local);
+    return *whole = local, fraction;
+}
+template <class Real>
+inline auto checked_frexp(Real x, int *exponent) {
+    int local;
+    auto fraction = std::frexp(x, &local);
+    return *exponent = local, fraction;
+}
+
+}
+using emulator::checked_sincos, emulator::checked_modf, emulator::checked_frexp;
+namespace std {
+using emulator::checked_modf, emulator::checked_frexp;
+}
+#define sincos checked_sincos
+#define sincosf checked_sincos<float>
+#define modf checked_modf
+#define modff checked_modf<float>
+#define frexp checked_frexp
+#define frexpf checked_frexp<float>
 
 // ---- Conversions ----
 

@@ -12,11 +12,11 @@ struct Operand {
 };
 
 template <class T, class Change>
-inline T update(T *address, Change change) {
+inline T update(T *address, Change change, bool compares = false) {
     T old;
     emulator_atomic_load(&old, address, sizeof(T));
     T changed = change(old);
-    emulator_atomic_store(address, &changed, sizeof(T));
+    emulator_atomic_store(address, &changed, sizeof(T), compares);
     return old;
 }
 
@@ -60,7 +60,8 @@ EMULATOR_ATOMIC(atomicXor, old ^ value)
 template <class T>
 inline T atomicCAS(T *address, typename emulator::Operand<T>::type expected,
                    typename emulator::Operand<T>::type value) {
-    return emulator::update(address, [=](T old) { return old == expected ? value : old; });
+    return emulator::update(
+        address, [=](T old) { return old == expected ? value : old; }, true);
 }
 EMULATOR_SCOPES(atomicCAS)
 #undef EMULATOR_ATOMIC

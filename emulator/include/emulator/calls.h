@@ -45,9 +45,10 @@ void emulator_store(void *address, const void *from, size_t bytes, size_t alignm
 void emulator_copy(void *to, const void *from, size_t bytes);
 
 /* Aligned to their size. Other threads may run just before a load, so that a loop which polls comes to an end. None
- * runs between a load and the store that follows it, which makes the pair an atomic update. */
+ * runs between a load and the store that follows it, which makes the pair an atomic update. `compared` is for
+ * atomicCAS. */
 void emulator_atomic_load(void *to, const void *address, size_t bytes);
-void emulator_atomic_store(void *address, const void *from, size_t bytes);
+void emulator_atomic_store(void *address, const void *from, size_t bytes, bool compared);
 
 /* A fence of any scope. */
 void emulator_fence(void);

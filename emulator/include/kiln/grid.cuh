@@ -14,7 +14,7 @@ void grid_sync(Work meanwhile) {
     emulator_sync_grid();
 }
 
-inline void store_whole(uint4 &slot, uint4 value) { emulator_atomic_store(&slot, &value, sizeof value); }
+inline void store_whole(uint4 &slot, uint4 value) { emulator_atomic_store(&slot, &value, sizeof value, false); }
 
 inline uint4 load_whole(const uint4 &slot) {
     uint4 value;

@@ -23,6 +23,30 @@ __device__ int with_atomics(unsigned me, int own) {
     return total;
 }
 
+__device__ int with_swaps(unsigned me, int own) {
+    if (me == 0)
+        total = 0;
+    __syncthreads();
+    for (int old = total, seen; (seen = atomicCAS(&total, old, old + own)) != old;)
+        old = seen;
+    __syncthreads();
+    return total;
+}
+
+// The library writes to shared memory, and a vector is cast from a local array.
+__device__ int with_library(unsigned me, int own) {
+    __shared__ alignas(8) float wholes[threads];
+    modff(own * 1.125f, &wholes[me]);
+    __syncthreads();
+    float sum = 0;
+    for (int i = 0; i < threads; i += 2) {
+        float pair[2];
+        *reinterpret_cast<float2 *>(pair) = *reinterpret_cast<float2 *>(wholes + i);
+        sum += pair[0] + pair[1];
+    }
+    return int(sum);
+}
+
 __device__ int with_warp_barriers(unsigned me, int own) {
     __shared__ alignas(16) int sums[threads];
     sums[me] = own;
@@ -91,6 +115,8 @@ __global__ void add(const int *x, int *y) {
     unsigned me = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
     unsigned i = ((blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x) * threads + me;
     y[i] = way == by_warp_barriers ? with_warp_barriers(me, x[i])
+           : way == by_swaps       ? with_swaps(me, x[i])
+           : way == by_library     ? with_library(me, x[i])
            : way == by_relay       ? with_relay(me, x[i])
            : way == by_bytes       ? with_bytes(me, x[i])
            : way == by_structs     ? with_structs(me, x[i])

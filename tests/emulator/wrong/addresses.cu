@@ -1,8 +1,10 @@
 #include "wrong.h"
-#include <assert.h>
 #include <kiln/block.cuh>
+#include <stdio.h>
 
 namespace wrong::addresses {
+
+__device__ float table[15];
 
 __global__ void stray(const float *x, const float *bias, float *y, float *first, float *second) {
     __shared__ float before[threads], tile[threads], after[threads];
@@ -44,14 +46,19 @@ __global__ void stray(const float *x, const float *bias, float *y, float *first,
         *reinterpret_cast<float2 *>(flat + one) = {1, 2}; // misaligns_shared
     if (mistake == misaligns_primitive)
         y[0] = Vector<f32, 4>::at(x + 1).widen()[0]; // misaligns_primitive
-    if (mistake == divides_by_zero)
-        y[0] = one / zero; // divides_by_zero
-    if (mistake == fails_assertion)
-        assert(one == zero); // fails_assertion
+    if (mistake == overruns_variable)
+        __stcs(table + 15 * one, 1); // overruns_variable
+    if (mistake == smashes_stack) {
+        volatile float *cursor = local + zero;
+        for (int i = 0; i < 64 * one; i++)
+            cursor[i] = 0;
+    }
+    if (mistake == prints_from_null)
+        printf("%s\n", reinterpret_cast<const char *>(bias));
 }
 
 auto recipe() {
-    require(mistake < reads_unwritten);
+    require(mistake < divides_by_zero);
     Workspace first{f32, {10}}, second{f32, {10}};
     launch(stray, blocks, threads, shared(threads * 4));
 }

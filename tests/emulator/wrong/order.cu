@@ -2,6 +2,8 @@
 
 namespace wrong::order {
 
+__device__ __align__(64) float total; // or it would fill the gap behind another variable
+
 __global__ void exchange(const float *x, float *y) {
     __shared__ float tile[threads], spare[threads], never;
     __shared__ unsigned short halves[2];
@@ -46,9 +48,12 @@ __global__ void exchange(const float *x, float *y) {
         if (is_culprit())
             y[i] = hasty[36]; // trusts_lockstep
     }
+    if (mistake == races_in_variable && blockIdx.x == 2 && me % 32 == 5)
+        total += x[i]; // races_in_variable
     if (mistake == trusts_fence) {
         tile[me] = x[i]; // trusts_fence
-        __threadfence_block();
+        __threadfence();
+        atomicAdd(&total, 1);
         if (is_culprit())
             y[i] = tile[5]; // trusts_fence
     }

@@ -23,6 +23,9 @@ __global__ void wait(float *y, unsigned *flag) {
     if (mistake == skips_grid_barrier && blockIdx.x != 2)
         grid_sync([] {}); // skips_grid_barrier
 
+    while (mistake == loops_for_ever)
+        __syncthreads();
+
     // Whichever block runs first waits for one that has not started.
     if (mistake == waits_for_other_block && threadIdx.x == 37) {
         atomicAdd(flag, 1);
