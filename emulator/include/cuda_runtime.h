@@ -25,7 +25,7 @@
 #define __managed__
 #define __grid_constant__
 #define __noinline__
-#define __forceinline__ inline
+#define __forceinline__
 #define __launch_bounds__(...)
 #define __maxnreg__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))

@@ -16,10 +16,11 @@ void choose_host_flags(Commands *commands, Strings includes, Workshop *workshop)
     add_words(flags, WORDS("-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing", "-fno-exceptions",
                            "-fno-rtti", "-fno-threadsafe-statics", "-fpermissive", "-w", "-fmax-errors=20"));
 
-    /* For emulator/hooks.c. Moving a load out of a loop could make one that the source does not have, and
-     * a variable that is only read or only written could be optimised away. */
-    add_words(flags, WORDS("-O1", "-fno-tree-loop-im", "-fno-ipa-reference-addressable", "-U_FORTIFY_SOURCE",
-                           "-fsanitize=thread", "--param=tsan-distinguish-volatile=1"));
+    /* For emulator/hooks.c, which should see the accesses that the source has: none moved, and no variable folded. */
+    add_words(flags, WORDS("-O1", "-fno-tree-loop-im", "-fno-tree-sink", "-fno-ipa-reference-addressable"));
+    add_words(flags, WORDS("-U_FORTIFY_SOURCE", "-fsanitize=thread", "--param=tsan-distinguish-volatile=1"));
+    if (commands->toolchain->host.major >= 12)
+        PUSH(*flags, "-ftrivial-auto-var-init=pattern"); /* an unset local variable is then never 0 by luck */
 
     /* For emulator/undefined.c. */
     add_words(flags, WORDS("-fsanitize=alignment,bounds-strict,integer-divide-by-zero,shift-exponent",

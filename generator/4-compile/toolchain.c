@@ -116,14 +116,15 @@ static const char *find_own(const char *installed, const char *configured) {
     return is_file(path) || is_folder(path) ? path : configured;
 }
 
-static const char *find_gxx(void) {
-    const char *compiler = setting("KILN_CXX") ? find_named(setting("KILN_CXX"), "KILN_CXX") : find_on_path("g++");
-    if (!compiler)
+static void find_gxx(HostTools *tools) {
+    tools->compiler = setting("KILN_CXX") ? find_named(setting("KILN_CXX"), "KILN_CXX") : find_on_path("g++");
+    if (!tools->compiler)
         fail(NOWHERE, "--sm host needs g++: put it on the PATH, or name it with KILN_CXX");
-    if (!strstr(ask(compiler, "-v"), "gcc version") || strtol(ask(compiler, "-dumpversion"), NULL, 10) < OLDEST_GCC)
+    bool is_gcc = strstr(ask(tools->compiler, "-v"), "COLLECT_GCC=");
+    tools->major = is_gcc ? strtol(ask(tools->compiler, "-dumpversion"), NULL, 10) : 0;
+    if (tools->major < OLDEST_GCC)
         fail(NOWHERE, "--sm host needs g++ %d or later, which '%s' is not; name another with KILN_CXX", OLDEST_GCC,
-             compiler);
-    return compiler;
+             tools->compiler);
 }
 
 /* conda's g++ knows where its binutils are, although the PATH may not have them. */
@@ -142,13 +143,13 @@ static void append_hashes(Text *text, const char *path) {
 
 static HostTools find_host_tools(void) {
     HostTools tools = {
-        .compiler = find_gxx(),
         .headers = find_own("share/kiln/emulator", KILNC_CONFIGURED_EMULATOR),
         .archive = find_own("lib/libkiln_emulator.a", KILNC_CONFIGURED_ARCHIVE),
     };
     if (!is_folder(tools.headers) || !is_file(tools.archive))
         fail(NOWHERE, "--sm host needs the emulator, and '%s' is missing",
              is_file(tools.archive) ? tools.headers : tools.archive);
+    find_gxx(&tools);
     tools.objcopy = find_binary_tool(tools.compiler, "objcopy");
     tools.readelf = find_binary_tool(tools.compiler, "readelf");
     Text identity = {0};

@@ -9,6 +9,7 @@
 
 typedef struct {
     const char *compiler, *objcopy, *readelf;
+    long major;                    /* g++'s version */
     const char *headers, *archive; /* the emulator's */
     const char *identity;          /* of all these */
 } HostTools;

@@ -4,9 +4,9 @@
 source "$KILN_SOURCE_DIR/tests/check.sh"
 
 wrong=$KILN_SOURCE_DIR/tests/emulator/wrong
-untested=" $(sed -n '/^enum Mistake/,/^}/p' "$wrong/wrong.h" | grep -v // | grep -oE '\b[a-z_]+,' | tr -d , | xargs) "
-read -ra mistakes <<<"$untested"
-echo "{templates: ['$wrong'], kernels: [{op: wrong, mistake: [$(IFS=, && echo "${mistakes[*]}")]}]}" >wrong.yaml
+mistakes=$(sed -n '/^#define MISTAKES/,/^$/p' "$wrong/wrong.h" | tail -n +2 | tr -d '\\' | xargs)
+untested=" ${mistakes//,/} "
+echo "{templates: ['$wrong'], kernels: [{op: wrong, mistake: [$mistakes]}]}" >wrong.yaml
 exits 0 kilnc wrong.yaml --sm host -o .
 head -c 1024 /dev/zero | tr '\0' '\77' >x.bin
 
@@ -27,6 +27,7 @@ culprit='block (2, 0, 0), thread (37, 0, 0)'
 
 stray="out of bounds in kernel stray, $culprit"
 finds reads_past_end "$stray" 'reads 4 bytes at byte 1024 of x, which has 1024'
+finds reads_before_checking "$stray" 'byte 1024 of x'
 finds writes_before_start "$stray" 'writes 4 bytes at byte -4 of y'
 finds reads_far_away "$stray" 'far from all its memory'
 finds reads_absent_tensor "$stray" 'byte 12 of a null pointer'

@@ -6,12 +6,12 @@
 
 namespace right {
 
-// clang-format off
-enum Way { by_atomics, by_swaps, by_library, by_warp_barriers, by_relay, by_half_warps, by_bytes, by_structs, by_one_flag,
-           by_three_axes, by_last_block, by_grid_barrier, by_polling };
-constexpr Way way = one_of({by_atomics, by_swaps, by_library, by_warp_barriers, by_relay, by_half_warps, by_bytes, by_structs,
-                            by_one_flag, by_three_axes, by_last_block, by_grid_barrier, by_polling});
-// clang-format on
+#define WAYS                                                                                                           \
+    by_atomics, by_swaps, by_library, by_warp_barriers, by_relay, by_half_warps, by_bytes, by_structs, by_one_flag,    \
+        by_three_axes, by_last_block, by_grid_barrier, by_polling
+
+enum Way { WAYS };
+constexpr Way way = one_of({WAYS});
 
 constexpr int rows = 6, threads = 64;
 

@@ -16,6 +16,11 @@ __global__ void stray(const float *x, const float *bias, float *y, float *first,
         return;
     if (mistake == reads_past_end)
         y[0] = x[count]; // reads_past_end
+    if (mistake == reads_before_checking) {
+        float value = x[count * one]; // reads_before_checking
+        if (count * one < count)
+            y[0] = value;
+    }
     if (mistake == writes_before_start)
         y[-1] = 0; // writes_before_start
     if (mistake == reads_far_away)
