@@ -4,7 +4,7 @@
 source "$KILN_SOURCE_DIR/tests/check.sh"
 
 wrong=$KILN_SOURCE_DIR/tests/emulator/wrong
-mistakes=$(sed -n '/^#define MISTAKES/,/^$/p' "$wrong/wrong.h" | tail -n +2 | tr -d '\\' | xargs)
+mistakes=$(sed -n '/^#define MISTAKES/,/^$/p' "$wrong/wrong.h" | tail -n +2 | tr -cd 'a-z_, ' | xargs)
 untested=" ${mistakes//,/} "
 echo "{templates: ['$wrong'], kernels: [{op: wrong, mistake: [$mistakes]}]}" >wrong.yaml
 exits 0 kilnc wrong.yaml --sm host -o .
