@@ -21,17 +21,15 @@ static bool allows(const Region *region, Access access) {
     return holds(region, access.address, access.bytes) && !(region->read_only && access.flags & WRITES);
 }
 
-static bool is_accessible(Access access) {
+static const Region *region_for(Access access) {
     for (unsigned i = 0; i < found_count && i < RECENT_REGIONS; i++)
         if (allows(recent[i], access))
-            return true;
+            return recent[i];
     Regions all = launch.device->accessible;
     for (size_t i = 0; i < all.count; i++)
-        if (allows(&all.items[i], access)) {
-            recent[found_count++ % RECENT_REGIONS] = &all.items[i];
-            return true;
-        }
-    return false;
+        if (allows(&all.items[i], access))
+            return recent[found_count++ % RECENT_REGIONS] = &all.items[i];
+    return NULL;
 }
 
 /* ---- Describing an address ---- */
@@ -92,11 +90,6 @@ static _Noreturn void refuse(Access access) {
           access.bytes, describe_address(access.address).text);
 }
 
-static bool is_variable(Access access) {
-    const Region *variable = variable_before(access.address);
-    return variable && allows(variable, access);
-}
-
 /* Volatile flags are how kernels signal through global memory. In shared memory, volatile is mostly the old trust in a
  * warp's lockstep, which is a race. */
 void check_access(Access access) {
@@ -108,10 +101,12 @@ void check_access(Access access) {
     if (is_shared(access.address)) {
         if (!check_shared_access(access))
             refuse(access);
-    } else if (is_own ? is_variable(access) : is_accessible(access)) {
-        access.flags |= access.flags & IS_VOLATILE ? IS_ATOMIC : 0;
-        check_global_races(access);
-    } else {
-        refuse(access);
+        return;
     }
+    const Region *region = is_own ? variable_before(access.address) : region_for(access);
+    if (!region || !allows(region, access))
+        refuse(access);
+    access.flags |= access.flags & IS_VOLATILE ? IS_ATOMIC : 0;
+    if (!region->read_only)
+        check_global_races(access);
 }

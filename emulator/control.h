@@ -17,7 +17,8 @@ enum { KILN_EMULATOR_MOST_MULTIPROCESSORS = 108 };
 /* Later launches run their blocks and threads in the order that the seed gives, or in the opposite one. */
 void kiln_emulator_set_order(uint64_t seed, bool reversed);
 
-/* A named piece of device memory. Regions may overlap; an access is allowed if any one region allows all of it. */
+/* A named piece of device memory. Regions may overlap, but a read-only one must not overlap one that is written:
+ * its reads are not checked for races. */
 typedef struct {
     const char *name;
     uint64_t address, bytes;

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "report.h"
 
@@ -139,8 +140,10 @@ void check_global_races(Access access) {
     if (access.flags & IS_SWAP)
         return;
     horizon = launch.synced_at;
-    if (!table)
+    if (!table) {
         table = reserve(sizeof(Cell) << TABLE_BITS);
+        madvise(table, sizeof(Cell) << TABLE_BITS, MADV_HUGEPAGE);
+    }
     for (uintptr_t word = first_word(access); word < access.address + access.bytes; word += WORD_BYTES) {
         uint64_t number = word / WORD_BYTES, scattered = (number >> PAGE_BITS) * 0x9e3779b97f4a7c15;
         Cell *cell = &table[(number + (scattered >> (64 - TABLE_BITS))) % (1 << TABLE_BITS)];
