@@ -1,5 +1,7 @@
+#define _GNU_SOURCE /* for memmem */
 #include "emulation.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -9,6 +11,7 @@
 
 #include "../emulator/control.h"
 #include "driver.h"
+#include "files.h"
 
 /* Null on a GPU. */
 static __typeof__(kiln_emulator_set_order) *set_order;
@@ -60,6 +63,27 @@ static Library find_library(const char *pack_path) {
     return original;
 }
 
+/* The linker writes the table of sections last. */
+static bool is_whole(Bytes file) {
+    Elf64_Ehdr header;
+    if (file.count < sizeof header)
+        return false;
+    memcpy(&header, file.data, sizeof header);
+    return header.e_shoff <= file.count && (size_t)header.e_shnum * header.e_shentsize <= file.count - header.e_shoff;
+}
+
+/* dlopen crashes on a library that is cut short, and would run the constructors of a foreign one. */
+static void check_library(const char *path) {
+    static const char symbol[] = "kiln_emulator_confine";
+    Bytes file = read_whole_file(path);
+    bool is_elf = memcmp(file.data, ELFMAG, file.count < SELFMAG ? file.count : SELFMAG) == 0;
+    if (is_elf && !is_whole(file))
+        fail("%s is cut short at %zu bytes: copy it again, or rebuild it with kilnc --sm host", path, file.count);
+    if (!is_elf || !memmem(file.data, file.count, symbol, sizeof symbol))
+        fail("%s is not the emulator's library, which kilnc --sm host writes beside the pack", path);
+    free(file.data);
+}
+
 static void set_variable(const char *name, const char *value) {
     if (setenv(name, value, true) != 0)
         fail("cannot set $%s: %s", name, strerror(errno));
@@ -70,6 +94,9 @@ static void prepare_emulator(const Options *options, const kiln_pack *pack) {
         need_host_target(options, pack);
         set_variable(EMULATOR_VARIABLE, find_library(options->pack_path).text);
     }
+    const char *library = emulator_named_by_environment();
+    if (library && strchr(library, '/')) /* else dlopen searches for it */
+        check_library(library);
     if (options->multiprocessors) {
         char number[16];
         snprintf(number, sizeof number, "%u", options->multiprocessors);

@@ -283,7 +283,7 @@ Options parse_options(int count, char **words) {
             fputs(help, stdout);
             exit(EXIT_SUCCESS);
         }
-    Options options = {.command = parse_command(words[1]), .seed = 1, .milliseconds = 30};
+    Options options = {.program = words[0], .command = parse_command(words[1]), .seed = 1, .milliseconds = 30};
     Parser parser = {.next = words + 2, .options = &options};
     while ((parser.word = *parser.next++)) {
         if (*parser.word == '-')

@@ -9,6 +9,7 @@
 typedef enum { LIST, EXPLAIN, RUN, VERIFY, BENCH, COMMAND_COUNT } Command;
 
 typedef struct {
+    const char *program; /* as the user called it */
     Command command;
     const char *pack_path;
     Words keys;                 /* from the command line and from key files */

@@ -33,18 +33,14 @@ static void check_variant_name(const Survey *survey) {
                survey->options->variant, wanted_kind(survey->options), survey->options->pack_path);
 }
 
-static _Noreturn void fail_idle(const Survey *survey) {
-    fail("no %svariant in %s%s runs on this device, an sm_%" PRId64 "; `kiln list` shows its targets",
-         wanted_kind(survey->options), survey->options->pack_path,
-         survey->options->variant ? " that --variant names" : "", survey->device.facts[PACK_FACT_SM]);
-}
-
 static void check_some_can_run(const Survey *survey) {
     const pack_tables *tables = &survey->pack->tables;
     for (const pack_variant *variant = tables->variants; variant < tables->variants + tables->variants_count; variant++)
         if (is_wanted(survey, variant) && kiln_can_run(&tables->images[variant->image], &survey->device, NULL))
             return;
-    fail_idle(survey);
+    fail("no %svariant in %s%s runs on this device, an sm_%" PRId64 "; `kiln list` shows its targets",
+         wanted_kind(survey->options), survey->options->pack_path,
+         survey->options->variant ? " that --variant names" : "", survey->device.facts[PACK_FACT_SM]);
 }
 
 /* ---- Keys ---- */
@@ -86,7 +82,8 @@ static void make_up_keys(Survey *survey) {
             make_up_keys_of_kind(survey, op, PACK_GENERAL);
     }
     if (!survey->made_up_keys.count)
-        fail_idle(survey);
+        fail("no variant in %s%s serves its typical key here, so give some keys", survey->options->pack_path,
+             survey->options->variant ? " that --variant names" : "");
 }
 
 /* ---- Plans ---- */
@@ -164,9 +161,9 @@ void begin_survey(Survey *survey, const Options *options, kiln_pack *pack) {
     if (options->variant)
         check_variant_name(survey);
     survey->device = open_device(options, pack);
-    if (options->sweep)
+    if (!options->keys.count)
         check_some_can_run(survey);
-    else if (!options->keys.count)
+    if (!options->keys.count && !options->sweep)
         make_up_keys(survey);
     if (options->general)
         hide_specialised_variants(pack);

@@ -78,6 +78,16 @@ says 'cannot read' copies/kernels.pack.host.so 'kilnc --sm host'
 ln -s ../copies/kernels.pack "links/it's.kiln"
 ln -s ../flaws.host.so "links/it's.host.so"
 exits 0 kiln run "links/it's.kiln" "${call[@]}" --emulate
+for bytes in 0 5000 -1; do
+    head -c $bytes flaws.host.so >copies/kernels.pack.host.so
+    exits 1 kiln run copies/kernels.pack "${call[@]}" --emulate
+    says 'kernels.pack.host.so is cut short'
+done
+rm copies/kernels.pack.host.so
+for foreign in $pack "$BASH"; do
+    KILN_EMULATOR=$(realpath "$foreign") exits 1 kiln run $pack "${call[@]}"
+    says "is not the emulator's library"
+done
 KILN_EMULATOR=./flaws.host.so exits 2 kiln bench $pack
 says 'would mean nothing'
 
@@ -99,9 +109,10 @@ says 'at byte 4 of tickets, which has 4' '--emulate --multiprocessors 5' '1 pass
 [[ $(grep -c 'out of bounds' <<<"$output") == 1 ]] || fail 'the report is not there exactly once'
 repeats
 
-# The order does not depend on the keys that came before.
-exits 1 kiln verify $pack 'triple n=70' 'triple flaw=depends_on_order n=100' --emulate --seed 9
-says 'typical: y has other bits in a second run'
+# The order does not depend on the keys that came before, and the program need not be on the PATH.
+ln -s "$KILN_BIN_DIR/kiln" 'my kiln'
+exits 1 './my kiln' verify $pack 'triple n=70' 'triple flaw=depends_on_order n=100' --emulate --seed 9
+says 'typical: y has other bits in a second run' "to repeat: './my kiln' verify"
 repeats
 
 KILN_EMULATOR=./flaws.host.so exits 1 kiln verify copies/kernels.pack 'triple flaw=bad_reference n=9'

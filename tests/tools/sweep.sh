@@ -54,6 +54,8 @@ omits n=97
 exits 1 kiln verify $pack --emulate --sweep --variant '*serves_nothing__general' --json
 says '"variants_run": 0' '"target": "host", "could_run": true' '"target": "sm_80", "could_run": false' \
     '"complete": true'
+exits 1 kiln verify $pack --emulate --variant '*serves_nothing__general'
+says 'serves its typical key'
 exits 2 kiln verify $pack "$key" --emulate --sweep
 says 'draws its own keys'
 exits 2 kiln verify $pack --emulate --budget 9

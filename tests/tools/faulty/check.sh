@@ -36,7 +36,7 @@ expect() {
 
 # finds FAULT PATTERN...
 finds() {
-    expect 1 verify "faulty fault=$1 n=1000" -- '^FAILED' 'to repeat: kiln verify' '0 passed, 1 failed' "${@:2}"
+    expect 1 verify "faulty fault=$1 n=1000" -- '^FAILED' 'to repeat: .* verify' '0 passed, 1 failed' "${@:2}"
 }
 
 expect 0 verify 'faulty n=1000' 'faulty n=1' 'faulty n=0' -- 'seed 1' '3 passed, 0 failed'
