@@ -10,7 +10,7 @@ add_custom_command(OUTPUT ${embedded_ptx} BYPRODUCTS ${ptx}
     DEPENDS kernels.cu kernels.h loops.h elements.h random.h embed.cmake ${runtime}/kiln.h
     VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c sweep/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(kiln_tool_core STATIC ${sources} ${embedded_ptx})
 target_include_directories(kiln_tool_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,4 +1,4 @@
-#define _GNU_SOURCE /* for memmem */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for memmem */
 #include "emulation.h"
 
 #include <elf.h>

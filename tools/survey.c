@@ -4,11 +4,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "coverage.h"
 #include "emulation.h"
 #include "gpu.h"
 #include "index.h"
 #include "pool.h"
+#include "sweep/coverage.h"
 
 /* ---- Variants ---- */
 

@@ -6,7 +6,7 @@
 #include "pool.h"
 #include "random.h"
 #include "repeat.h"
-#include "sweep.h"
+#include "sweep/sweep.h"
 #include "trial.h"
 
 enum { MOST_FAULTS_SHOWN = 12 };

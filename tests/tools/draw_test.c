@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "builder.h"
-#include "draw.h"
+#include "sweep/draw.h"
 #include "targets.h"
 
 static const Effort usual = {.seed = 1, .keys = 16, .budget = 1 << 17};
@@ -33,7 +33,7 @@ static void launch_tiles(pack_slot extent, int64_t tile) {
 }
 
 static kiln_pack *pack;
-static Places drawn;
+static Probes drawn;
 
 static void finish_pack(bool with_general) {
     if (with_general)
@@ -42,19 +42,23 @@ static void finish_pack(bool with_general) {
     pack = open_pack();
 }
 
-/* For the pack's first variant. */
-static void draw(Effort effort) {
-    kiln_device device = {.driver = UINT32_MAX};
+/* Of the pack's first variant. */
+static KeySpace open_first_space(void) {
+    static kiln_device device = {.driver = UINT32_MAX};
     kiln_nominal_facts(80, device.facts);
-    Terrain terrain = open_terrain(pack, pack->tables.ops, pack->tables.variants, &device);
+    return open_space(pack, pack->tables.ops, pack->tables.variants, &device);
+}
+
+static void draw(Effort effort) {
+    KeySpace space = open_first_space();
     free(drawn.items);
-    drawn = draw_keys(&terrain, effort);
-    close_terrain(&terrain);
+    drawn = draw_keys(&space, effort);
+    close_space(&space);
 }
 
 static int clean_up(__attribute__((unused)) void **state) {
     free(drawn.items);
-    drawn = (Places){0};
+    drawn = (Probes){0};
     kiln_close(pack);
     pack = NULL;
     return 0;
@@ -176,6 +180,40 @@ TEST(dimensions_that_depend_on_each_other_move_together) {
     assert_true(passes_a_tile && has_more_groups);
 }
 
+TEST(a_dimension_that_the_recipe_ignores_grows_too) {
+    enum { M, N, K };
+    begin_op(3);
+    add_requirement(divides(number(8), K), "whole blocks");
+    add_variant("tiled", "80");
+    launch_tiles(M, 128);
+    launch_tiles(N, 64);
+    finish_pack(false);
+    draw(usual);
+    bool is_long = false, loops_in_a_second_tile = false;
+    for (size_t key = 0; key < drawn.count; key++) {
+        is_long |= !drawn.items[key].is_empty && field_of(key, K) > 64 * 8;
+        loops_in_a_second_tile |= field_of(key, M) > 128 && field_of(key, N) > 1 && field_of(key, K) > 8;
+    }
+    assert_true(is_long && loops_in_a_second_tile);
+    for (int offset = -1; offset <= 1; offset++)
+        assert_true(has(INSIDE, M, 128 + offset) && has(INSIDE, N, 64 + offset));
+}
+
+TEST(a_small_value_is_reached_from_a_large_one) {
+    enum { H, R, C };
+    begin_op(3);
+    add_requirement(step(PACK_LESS_EQUAL, R, H), "the filter must fit");
+    add_variant("fussy", "80");
+    add_requirement(step(PACK_EQUAL, R, number(3)), "three taps");
+    add_requirement(step(PACK_EQUAL, C, number(1)), "one channel");
+    finish_pack(false);
+    KeySpace space = open_first_space();
+    Probe probe = settle(&space, (Point){{64, 64, 64}}, PACK_NONE);
+    close_space(&space);
+    assert_int_equal(probe.standing, INSIDE);
+    assert_true(probe.point.fields[R] == 3 && probe.point.fields[C] == 1);
+}
+
 TEST(a_rare_launch_is_among_the_first_keys) {
     begin_op(2);
     add_variant("split", "80");
@@ -231,6 +269,8 @@ int main(void) {
         CASE(no_key_is_outside_unless_another_variant_answers),
         CASE(the_nearest_valid_key_stands_for_an_invalid_one),
         CASE(dimensions_that_depend_on_each_other_move_together),
+        CASE(a_dimension_that_the_recipe_ignores_grows_too),
+        CASE(a_small_value_is_reached_from_a_large_one),
         CASE(a_rare_launch_is_among_the_first_keys),
         CASE(a_variant_over_the_budget_runs_once_at_its_smallest),
         CASE(a_fixed_variant_has_its_one_key),

@@ -28,24 +28,24 @@ static Effort choose_effort(const Options *options) {
 
 /* ---- Drawing ---- */
 
-static void add_task(Tasks *tasks, const Terrain *terrain, const Place *place, bool brief) {
+static void add_task(Tasks *tasks, const KeySpace *space, const Probe *probe, bool brief) {
     kiln_key key;
-    insist(kiln_make_key(terrain->pack, terrain->op, place->point.fields, terrain->op->fields.count, &key));
+    insist(kiln_make_key(space->pack, space->op, probe->point.fields, space->op->fields.count, &key));
     char text[PACK_MAX_KEY_BYTES + 1];
     kiln_message message = kiln_message_in(text, sizeof text);
     kiln_say_key(&message, &key);
     tasks->items = reallocate(tasks->items, tasks->count + 1, sizeof *tasks->items);
     tasks->items[tasks->count++] = (Task){memcpy(allocate(message.length + 1, 1), text, message.length),
-                                          place->standing == INSIDE ? terrain->variant : NULL, brief};
+                                          probe->standing == INSIDE ? space->variant : NULL, brief};
 }
 
-static void explain_lack_of_keys(const Terrain *terrain, kiln_message *why) {
+static void explain_lack_of_keys(const KeySpace *space, kiln_message *why) {
     kiln_key key;
     kiln_candidate candidate;
     kiln_say(why, "no key was found for it; at its typical one, ");
-    if (kiln_make_key(terrain->pack, terrain->op, typical_point(terrain).fields, terrain->op->fields.count, &key))
+    if (kiln_make_key(space->pack, space->op, typical_point(space).fields, space->op->fields.count, &key))
         kiln_say(why, "%s", kiln_last_error());
-    else if (kiln_serves(&key, terrain->device, terrain->variant, &candidate, why))
+    else if (kiln_serves(&key, space->device, space->variant, &candidate, why))
         kiln_say(why, "no reference serves the key");
 }
 
@@ -57,17 +57,17 @@ static void draw_tasks(const Survey *survey, const pack_op *op, const pack_varia
     if (!can_run)
         return;
     set_activity("drawing keys for %s", kiln_text(survey->pack, variant->name));
-    Terrain terrain = open_terrain(survey->pack, op, variant, &survey->device);
-    Places places = draw_keys(&terrain, choose_effort(survey->options));
-    for (size_t i = 0; i < places.count; i++)
-        if (places.items[i].standing == INSIDE || !survey->options->variant)
-            add_task(tasks, &terrain, &places.items[i], i > 0);
-    if (places.count)
+    KeySpace space = open_space(survey->pack, op, variant, &survey->device);
+    Probes probes = draw_keys(&space, choose_effort(survey->options));
+    for (size_t i = 0; i < probes.count; i++)
+        if (probes.items[i].standing == INSIDE || !survey->options->variant)
+            add_task(tasks, &space, &probes.items[i], i > 0);
+    if (probes.count)
         kiln_say(&why, "none of its keys could be run");
     else
-        explain_lack_of_keys(&terrain, &why);
-    free(places.items);
-    close_terrain(&terrain);
+        explain_lack_of_keys(&space, &why);
+    free(probes.items);
+    close_space(&space);
 }
 
 /* ---- Running ---- */

@@ -1,7 +1,7 @@
-/* The keys of one variant as a space to search: its open dimensions are the axes. It is explored by evaluating the op's
- * rules and the variant's recipe, and needs no driver. */
-#ifndef KILN_TOOL_TERRAIN_H
-#define KILN_TOOL_TERRAIN_H
+/* The keys of one variant as a space whose axes are its open dimensions. A point of it is probed by evaluating the op's
+ * rules and the variant's recipe, so nothing here needs a driver. */
+#ifndef KILN_TOOL_SPACE_H
+#define KILN_TOOL_SPACE_H
 
 #include "plan.h"
 
@@ -14,8 +14,9 @@ typedef struct {
     unsigned axes[PACK_MAX_FIELDS], axis_count; /* the fields that are open */
     const pack_variant **references;            /* those for the variant's types and options that run on the device */
     size_t reference_count;
-} Terrain;
+} KeySpace;
 
+/* A value for each field of the op, which need not make a valid key. */
 typedef struct {
     int64_t fields[PACK_MAX_FIELDS];
 } Point;
@@ -26,6 +27,7 @@ typedef enum {
     INSIDE,
 } Standing;
 
+/* A point, and what was learnt there. */
 typedef struct {
     Point point;
     Standing standing;
@@ -33,27 +35,27 @@ typedef struct {
     unsigned guard;     /* outside: tells one reason for that from another */
     int64_t size;       /* if valid: the most of its elements, its multiply-adds and the threads that it launches */
     bool is_empty;      /* if valid: a required tensor has no elements */
-} Place;
+} Probe;
 
-Terrain open_terrain(const kiln_pack *pack, const pack_op *op, const pack_variant *variant, const kiln_device *device);
-void close_terrain(Terrain *terrain);
+KeySpace open_space(const kiln_pack *pack, const pack_op *op, const pack_variant *variant, const kiln_device *device);
+void close_space(KeySpace *space);
 
-Point typical_point(const Terrain *terrain);
-Place place_at(const Terrain *terrain, Point point);
+Point typical_point(const KeySpace *space);
+Probe probe_at(const KeySpace *space, Point point);
 
 /* Runs the recipe for a call with these arguments, all aligned, and tells whether the variant serves the point. That
  * must be within the variant's bounds, but need not be a valid key. */
-bool run_recipe(const Terrain *terrain, const Point *point, uint32_t given, int64_t slots[PACK_MAX_SLOTS]);
+bool run_recipe(const KeySpace *space, const Point *point, uint32_t given, int64_t slots[PACK_MAX_SLOTS]);
 
 /* 0 if the launch does not run. */
 int64_t blocks_of(const pack_launch *launch, const int64_t *slots);
 
-/* Moves a point along an axis, up (1) or down (-1), to the nearest place of at least this standing. If it finds none,
+/* Moves a point along an axis, up (1) or down (-1), to the nearest one of at least this standing. If it finds none,
  * the result has a lower one. */
-Place nearest_place(const Terrain *terrain, Point point, unsigned axis, int direction, Standing least);
+Probe nearest_probe(const KeySpace *space, Point point, unsigned axis, int direction, Standing least);
 
 /* Moves a point along any axes but `pinned` (or PACK_NONE) until it is inside, or can get no nearer to that. */
-Place settle(const Terrain *terrain, Point point, unsigned pinned);
+Probe settle(const KeySpace *space, Point point, unsigned pinned);
 
 static inline Point moved(Point point, unsigned axis, int64_t value) {
     point.fields[axis] = value;

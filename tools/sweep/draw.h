@@ -2,7 +2,7 @@
 #ifndef KILN_TOOL_DRAW_H
 #define KILN_TOOL_DRAW_H
 
-#include "terrain.h"
+#include "space.h"
 
 typedef struct {
     uint64_t seed;
@@ -11,13 +11,13 @@ typedef struct {
 } Effort;
 
 typedef struct {
-    Place *items;
+    Probe *items;
     size_t count;
-} Places;
+} Probes;
 
-/* Distinct places: first those inside, led by one that is fit for all of verify's cases, and then some just outside a
+/* Distinct keys: first those inside, led by one that is fit for all of verify's cases, and then some just outside a
  * guard, which lookup answers otherwise. There are none if the search found no key. They depend on the variant's
- * bounds, knobs and recipe, but not on its name or its place in the pack. The caller frees `items`. */
-Places draw_keys(const Terrain *terrain, Effort effort);
+ * bounds, knobs and recipe, but not on its name or its position in the pack. The caller frees `items`. */
+Probes draw_keys(const KeySpace *space, Effort effort);
 
 #endif
