@@ -34,11 +34,10 @@ static const Region *region_for(Access access) {
 
 /* ---- Describing an address ---- */
 
-/* A tie goes to the region that the address follows, since overruns are commoner. */
 static uint64_t distance(const Region *region, uintptr_t address) {
     if (address < region->address)
-        return 2 * (region->address - address) + 1;
-    return address - region->address < region->bytes ? 0 : 2 * (address - region->address - region->bytes) + 1;
+        return region->address - address;
+    return address - region->address < region->bytes ? 0 : address - region->address - region->bytes + 1;
 }
 
 static const Region *nearest_region(uintptr_t address) {
@@ -48,25 +47,31 @@ static const Region *nearest_region(uintptr_t address) {
     Regions all = launch.device->accessible;
     const Region *nearest = NULL;
     for (const Region *region = all.items; region != all.items + all.count; region++)
-        if (address >> 62 == 0 && distance(region, address) < (nearest ? distance(nearest, address) : 2 * FAR))
+        if (distance(region, address) < (nearest ? distance(nearest, address) : FAR))
             nearest = region;
     return nearest;
+}
+
+static bool find_region(uintptr_t address, Region *region, Name *name) {
+    const Region *nearest = nearest_region(address);
+    if (!nearest)
+        return false;
+    *region = *nearest;
+    if (is_in_library(address))
+        *name = plain_name(nearest->name);
+    else
+        snprintf(name->text, sizeof name->text, "%s", nearest->name ? nearest->name : "an allocation");
+    return true;
 }
 
 Description describe_address(uintptr_t address) {
     enum { NULL_PAGES = 1 << 20 };
     Description description;
-    char name[128];
-    Region shared = {.name = name};
-    const Region *region = find_shared_region(address, &shared, name, sizeof name) ? &shared : nearest_region(address);
-    Name variable = plain_name(region && is_in_library(address) ? region->name : "");
-    if (region)
-        snprintf(description.text, sizeof description.text, "byte %" PRId64 " of %.128s, which has %" PRIu64,
-                 (int64_t)(address - region->address),
-                 variable.text[0] ? variable.text
-                 : region->name   ? region->name
-                                  : "an allocation",
-                 region->bytes);
+    Region region;
+    Name name;
+    if (find_shared_region(address, &region, &name) || (!is_local(address) && find_region(address, &region, &name)))
+        snprintf(description.text, sizeof description.text, "byte %" PRId64 " of %s, which has %" PRIu64,
+                 (int64_t)(address - region.address), name.text, region.bytes);
     else if (is_local(address))
         snprintf(description.text, sizeof description.text, "a local variable");
     else if (address < NULL_PAGES)

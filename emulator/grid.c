@@ -43,8 +43,7 @@ static void order_threads(uint64_t *random) {
         rank_at_turn[turn] = ranks[launch.device->reversed ? launch.threads - 1 - turn : turn];
 }
 
-/* There may be too many blocks to shuffle, so they are visited in steps that have no factor in common with the count.
- */
+/* There may be too many blocks to shuffle, so they are visited in steps that are coprime to the count. */
 typedef struct {
     uint64_t count, step, next;
 } BlockOrder;
@@ -72,9 +71,9 @@ static uint64_t next_block(BlockOrder *order) {
 /* The first thread that is ready from this turn on, or null. */
 static Thread *take_ready(unsigned turn) {
     for (; turn < launch.threads; turn = turn / 64 * 64 + 64) {
-        uint64_t later = block->ready[turn / 64] >> turn % 64;
-        if (later) {
-            turn += (unsigned)__builtin_ctzll(later);
+        uint64_t rest = block->ready[turn / 64] >> turn % 64;
+        if (rest) {
+            turn += (unsigned)__builtin_ctzll(rest);
             block->ready[turn / 64] &= ~(UINT64_C(1) << turn % 64);
             return &block->threads[rank_at_turn[turn]];
         }

@@ -12,7 +12,6 @@
 #include <string.h>
 
 #include "launch_limits.h"
-#include "races.h"
 #include "report.h"
 
 enum { SLOT = EMULATOR_SHARED_SLOT_BYTES };
@@ -24,22 +23,18 @@ typedef struct {
     const char *symbol;
     uint64_t start, bytes; /* in a block's copy */
     bool is_dynamic;
-    Time counted_at; /* toward a launch's static shared memory */
+    Time counted_at;     /* toward a launch's shared memory */
+    uint64_t first_cell; /* in that launch */
 } Variable;
-
-/* Of a variable in one block. */
-typedef struct SlotState {
-    Time touched_at;
-    Cell *cells;
-} SlotState;
 
 static Variable *variables; /* by slot */
 static size_t slot_count = 1;
 
-/* ---- The layout ---- */
-
 /* A variable with a constructor, even an empty one, has a guard: a flag of the compiler's, in some slot's gap. */
-static bool is_guard(Symbol symbol) { return strncmp(symbol.name, "_ZGV", 4) == 0; }
+static uint64_t *guards;
+static size_t guard_count;
+
+/* ---- The layout ---- */
 
 static void count_slots(Symbol symbol) {
     size_t needed = 1 + (symbol.offset + symbol.bytes + SLOT - 1) / SLOT + 1;
@@ -49,7 +44,12 @@ static void count_slots(Symbol symbol) {
 static void place_variable(Symbol symbol) {
     Variable variable = {symbol.name, SLOT + symbol.offset, symbol.bytes,
                          .is_dynamic = strcmp(symbol.name, "emulator_dynamic_shared") == 0};
-    for (uint64_t byte = 0; byte < symbol.bytes && !is_guard(symbol); byte += SLOT)
+    if (strncmp(symbol.name, "_ZGV", 4) == 0) {
+        guards = insist_on(realloc(guards, (guard_count + 1) * sizeof *guards));
+        guards[guard_count++] = variable.start;
+        return;
+    }
+    for (uint64_t byte = 0; byte < symbol.bytes; byte += SLOT)
         variables[(variable.start + byte) / SLOT] = variable;
 }
 
@@ -61,9 +61,9 @@ SharedMemory *new_shared_memory(void) {
         visit_symbols(THREAD_LOCALS, place_variable);
     }
     char *unaligned = reserve((slot_count + 1) * SLOT);
-    SlotState *slots = reserve(slot_count * sizeof *slots);
     SharedMemory *memory = insist_on(malloc(sizeof *memory));
-    *memory = (SharedMemory){unaligned + -(uintptr_t)unaligned % SLOT, slot_count * SLOT, slots};
+    *memory = (SharedMemory){unaligned + -(uintptr_t)unaligned % SLOT, slot_count * SLOT,
+                             reserve(slot_count * sizeof(Time)), reserve(SHARED_PER_BLOCK * sizeof(Cell))};
     return memory;
 }
 
@@ -77,61 +77,49 @@ static uint64_t size_of(const Variable *variable) {
 
 /* ---- Accesses ---- */
 
-static uint64_t sought_offset;
-static bool is_sought_a_guard;
-
-static void look_for_guard(Symbol symbol) {
-    is_sought_a_guard |= is_guard(symbol) && sought_offset - symbol.offset < symbol.bytes;
-}
-
-static bool lies_in_guard(uint64_t offset) {
-    static uint64_t last_guard;
-    if (offset == last_guard && offset)
-        return true;
-    sought_offset = offset - SLOT;
-    is_sought_a_guard = false;
-    visit_symbols(THREAD_LOCALS, look_for_guard);
-    last_guard = is_sought_a_guard ? offset : 0;
-    return is_sought_a_guard;
+static bool is_guard(uint64_t offset) {
+    for (size_t i = 0; i < guard_count; i++)
+        if (guards[i] == offset)
+            return true;
+    return false;
 }
 
 /* Which variables are a kernel's shows only as it touches them. */
-static void touch(Variable *variable, SlotState *state) {
-    if (!variable->is_dynamic && variable->counted_at < launch.started_at) {
-        variable->counted_at = now;
-        launch.static_shared += variable->bytes;
-        check_limits();
-    }
-    if (!state->cells)
-        state->cells = reserve((variable->bytes + WORD_BYTES - 1) / WORD_BYTES * sizeof(Cell));
-    state->touched_at = now;
-    memset(block->shared->start + variable->start, 0xff, size_of(variable)); /* NaN in any type */
+static void count(Variable *variable) {
+    launch.static_shared += variable->is_dynamic ? 0 : variable->bytes;
+    check_limits();
+    variable->counted_at = now;
+    variable->first_cell = launch.shared_cells;
+    launch.shared_cells += (size_of(variable) + WORD_BYTES - 1) / WORD_BYTES;
 }
 
 bool check_shared_access(Access access) {
-    uint64_t offset = access.address - (uintptr_t)block->shared->start;
-    Variable *variable = &variables[variables[offset / SLOT].start / SLOT];
+    SharedMemory *memory = block->shared;
+    uint64_t offset = access.address - (uintptr_t)memory->start, slot = variables[offset / SLOT].start / SLOT;
+    Variable *variable = &variables[slot];
     if (!holds(&(Region){.address = variable->start, .bytes = size_of(variable)}, offset, access.bytes))
-        return lies_in_guard(offset);
-    SlotState *state = &block->shared->slots[variable->start / SLOT];
-    if (state->touched_at < block->started_at)
-        touch(variable, state);
-    check_shared_races(access, state->cells + (offset - variable->start) / WORD_BYTES);
+        return is_guard(offset);
+    if (variable->counted_at < launch.started_at)
+        count(variable);
+    if (memory->filled_at[slot] < block->started_at) {
+        memory->filled_at[slot] = now;
+        memset(memory->start + variable->start, 0xff, size_of(variable)); /* NaN in any type */
+    }
+    check_shared_races(access, memory->cells + variable->first_cell + (offset - variable->start) / WORD_BYTES);
     return true;
 }
 
 /* ---- Reports ---- */
 
-bool find_shared_region(uintptr_t address, Region *region, char *name, size_t name_bytes) {
+bool find_shared_region(uintptr_t address, Region *region, Name *name) {
     enum { JUST_BEFORE = (SLOT - MOST_STATIC_SHARED) / 2 };
     size_t slot = (address + JUST_BEFORE - (uintptr_t)block->shared->start) / SLOT;
     if (!is_shared(address) || slot >= slot_count || !variables[slot].symbol)
         return false;
     const Variable *variable = &variables[slot];
-    if (variable->is_dynamic)
-        snprintf(name, name_bytes, "the dynamic shared memory");
-    else
-        snprintf(name, name_bytes, "__shared__ %.100s", plain_name(variable->symbol).text);
-    *region = (Region){.name = name, (uintptr_t)block->shared->start + variable->start, size_of(variable)};
+    *region = (Region){.address = (uintptr_t)block->shared->start + variable->start, .bytes = size_of(variable)};
+    *name = (Name){"the dynamic shared memory"};
+    if (!variable->is_dynamic)
+        snprintf(name->text, sizeof name->text, "__shared__ %.100s", plain_name(variable->symbol).text);
     return true;
 }

@@ -2,13 +2,14 @@
 #ifndef KILN_EMULATOR_SHARED_H
 #define KILN_EMULATOR_SHARED_H
 
-#include "access.h"
+#include "races.h"
 
 /* One resident block's. */
 typedef struct SharedMemory {
     char *start;
     size_t bytes;
-    struct SlotState *slots;
+    Time *filled_at; /* for each slot */
+    Cell *cells;     /* for the variables of the running launch */
 } SharedMemory;
 
 SharedMemory *new_shared_memory(void);
@@ -22,6 +23,6 @@ static inline bool is_shared(uintptr_t address) {
 bool check_shared_access(Access access);
 
 /* The variable that the address is in or nearest to. False if it is not shared. */
-bool find_shared_region(uintptr_t address, Region *region, char *name, size_t name_bytes);
+bool find_shared_region(uintptr_t address, Region *region, Name *name);
 
 #endif

@@ -75,6 +75,7 @@ typedef struct {
     unsigned threads; /* in a block */
     bool cooperative;
     uint64_t dynamic_shared, static_shared; /* the second as far as it has been touched */
+    uint64_t shared_cells;                  /* that its variables have been given */
     Block **blocks;                         /* that are resident */
     size_t block_count;
     uint64_t at_grid_barrier;
