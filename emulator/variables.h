@@ -11,8 +11,7 @@ static inline bool is_in_library(uintptr_t address) {
 /* The last one that starts at or before the address, or null. Its name is its symbol. */
 const Region *variable_before(uintptr_t address);
 
-/* Whether an access to the library that no variable holds is sound all the same: a read of threadIdx or of a literal.
- */
+/* Whether an access to the library is a read of threadIdx or its kin, or of a constant or a literal. */
 bool reads_constant(Access access);
 
 #endif

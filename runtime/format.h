@@ -252,8 +252,7 @@ typedef struct {
     uint32_t reserved;
 } pack_image;
 
-/* The code of a `host` image. The machine code is in the library STEM.host.so, where the emulator finds it by `unit`.
- */
+/* A `host` image. Its machine code is in the library STEM.host.so, where the emulator finds it by `unit`. */
 typedef struct {
     uint64_t unit;  /* a hash of its source */
     char stem[248]; /* padded with NULs */
