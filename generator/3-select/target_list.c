@@ -29,6 +29,7 @@ static bool contains(Architectures list, pack_target wanted) {
 
 static Architectures parse_supported(Strings names) {
     Architectures list = {0};
+    PUSH(list, (pack_target){PACK_HOST_SM, PACK_HOST});
     pack_target id;
     for (size_t i = 0; i < names.count; i++)
         if (kiln_parse_target(names.items[i], &id) && id.sm >= KILN_OLDEST_SM && !contains(list, id))

@@ -15,7 +15,7 @@ typedef struct {
 } Target;
 typedef LIST(Target) Targets;
 
-/* In order and without repeats. The supported ones are those that the compilers at hand can compile for. */
+/* In order and without repeats. The supported ones are those that nvcc can compile for; `host` needs no mention. */
 Targets resolve_targets(Strings names, Strings supported_names);
 
 const char *name_of_target(pack_target target); /* "sm_90a" */

@@ -44,7 +44,6 @@ static void read_release(Toolchain *toolchain, const char *version) {
 /* Only the help lists the `a` and `f` forms: --list-gpu-code leaves them out. */
 Strings supported_architectures(const Toolchain *toolchain) {
     Strings names = {0};
-    PUSH(names, "host");
     for (const char *next = toolchain->nvcc ? ask(toolchain->nvcc, "--help") : ""; (next = strstr(next, "'sm_"));) {
         next++;
         PUSH(names, copy_text(next, strcspn(next, "'")));

@@ -24,7 +24,7 @@ typedef struct {
 
 Toolchain find_toolchain(const Options *options);
 
-Strings supported_architectures(const Toolchain *toolchain); /* "host", "sm_75", "sm_90a" and so on */
+Strings supported_architectures(const Toolchain *toolchain); /* nvcc's: "sm_75", "sm_90a" and so on */
 bool has_compress_modes(const Toolchain *toolchain);
 
 const char *find_ninja(const Toolchain *toolchain);

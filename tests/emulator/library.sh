@@ -74,6 +74,6 @@ says 'has been stripped'
 
 manifest ptx 'FIRST=0, WITH_PTX'
 exits 1 kilnc ptx.yaml --sm host -o "$out"
-says queue.cu:11 'cannot run inline PTX'
+says queue.cu:9 'cannot run inline PTX'
 KILN_CXX=true exits 1 kilnc one.yaml --sm host -o "$out"
 says 'needs g++ 11 or later'

@@ -27,18 +27,21 @@ static void insist(kiln_status status) { check(status == KILN_OK, kiln_last_erro
 static void *work(void *argument) {
     Job *job = argument;
     kiln_plan *plan;
-    void *order, *too_short;
+    void *order, *too_short, *workspace;
     insist(kiln_lookup(job->pack, "ticket", &plan));
+    size_t bytes = kiln_workspace_bytes(plan);
+    insist(kiln_allocate(bytes, &workspace));
     insist(kiln_allocate(sizeof job->order, &order));
     insist(kiln_allocate(sizeof job->order - 1, &too_short));
     for (int i = 0; i < REPEATS; i++) {
         kiln_arg wrong = kiln_buffer("order", too_short), right = kiln_buffer("order", order);
-        check(kiln_launch(plan, &wrong, 1, NULL, 0, NULL) == KILN_ERROR_DRIVER, "an overrun went unnoticed");
+        check(kiln_launch(plan, &wrong, 1, workspace, bytes, NULL) == KILN_ERROR_DRIVER, "an overrun went unnoticed");
         check(strstr(kiln_last_error(), "byte 44 of an allocation, which has 47"), kiln_last_error());
-        insist(kiln_launch(plan, &right, 1, NULL, 0, NULL));
+        insist(kiln_launch(plan, &right, 1, workspace, bytes, NULL));
     }
     insist(kiln_copy_to_host(job->order, order, sizeof job->order));
     check(kiln_copy_to_host(job->order, too_short, sizeof job->order) == KILN_ERROR_DRIVER, "a copy overran");
+    insist(kiln_free(workspace));
     insist(kiln_free(order));
     check(kiln_free((char *)too_short + 4) == KILN_ERROR_DRIVER, "a wrong address was freed");
     insist(kiln_free(too_short));
