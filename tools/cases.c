@@ -4,10 +4,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "emulation.h"
 #include "failure.h"
 #include "random.h"
 
-enum { CHEAP_BYTES = 64 << 20 }; /* up to this size, each tensor is also under-aligned alone */
+/* Up to this size, each tensor is also under-aligned alone. */
+enum { CHEAP_BYTES = 64 << 20, CHEAP_EMULATED_BYTES = 1 << 20 };
 
 typedef struct {
     const Signature *signature;
@@ -65,7 +67,7 @@ static void add_toggled(Builder *builder, unsigned tensor) {
 
 static void add_under_aligned(Builder *builder, ArgumentSet given) {
     add_case(builder, (Case){.given = given, .shifted = given}, "all under-aligned");
-    if (total_bytes(builder->signature, given) > CHEAP_BYTES)
+    if (total_bytes(builder->signature, given) > (is_emulated() ? CHEAP_EMULATED_BYTES : CHEAP_BYTES))
         return;
     for (unsigned i = 0; i < builder->signature->count; i++)
         if (given & ONLY(i))

@@ -48,7 +48,7 @@ static const char help[] =
     "  --timeout S      give up when one case or measurement takes S seconds (60, or 900 emulated; 0 for never)\n"
     "\n"
     "verify:\n"
-    "  --quick          for compute-sanitizer: two cases, on buffers of their own with no guard bytes\n"
+    "  --quick          for compute-sanitizer or large emulated keys: two cases, with no guard bytes\n"
     "  --sweep          run every variant, on keys drawn around its tiles and guards; takes no keys\n"
     "  --sweep-keys N   the most keys for each variant (64, or 16 emulated)\n"
     "  --budget N       the most elements, multiply-adds or threads of a drawn key (33554432, or 131072 emulated)\n"
