@@ -1,6 +1,7 @@
 #include "launch_limits.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "report.h"
 
@@ -19,15 +20,12 @@ static void check(uint64_t value, uint64_t most, const char *what, const char *w
                   uint64_t first_thread) {
     if (value <= most)
         return;
-    if (!thread) {
-        static Block late_block;
-        static Thread late_thread;
-        late_block.index = index_of(first_block, launch.grid);
-        late_thread.index = index_of(first_thread, launch.shape);
-        block = &late_block;
-        thread = &late_thread;
-    }
-    fault("launch limit exceeded", "it has %" PRIu64 " %s, and %s allows %" PRIu64, value, what, whose_limit, most);
+    static const char kind[] = "launch limit exceeded";
+    char excess[200];
+    snprintf(excess, sizeof excess, "it has %" PRIu64 " %s, and %s allows %" PRIu64, value, what, whose_limit, most);
+    if (thread)
+        fault(kind, "%s", excess);
+    blame(index_of(first_block, launch.grid), index_of(first_thread, launch.shape), 0, kind, excess);
 }
 
 /* libkiln has already checked each axis of the grid and the block. */

@@ -1,5 +1,5 @@
 /* Each word remembers its latest write and two reads. That is enough to catch most races in any one order of the
- * threads, and all that it reports are real. Other orders catch more. */
+ * threads. Other orders catch more. */
 #include "races.h"
 
 #include <stdio.h>

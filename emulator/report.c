@@ -4,17 +4,23 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
+void blame(Index of_block, Index of_thread, Site site, const char *kind, const char *what) {
+    snprintf(launch.report, REPORT_BYTES,
+             "%s in kernel %.200s, block " INDEX_PATTERN ", thread " INDEX_PATTERN "%s%.240s: %s", kind,
+             launch.kernel->name, INDEX_VALUES(of_block), INDEX_VALUES(of_thread), site ? ", at " : "",
+             site ? source_lines(site).text : "", what);
+    abandon_launch();
+}
+
 void fault(const char *kind, const char *pattern, ...) {
-    char what[REPORT_BYTES / 2], who[REPORT_BYTES / 4] = "";
+    char what[REPORT_BYTES / 2];
     va_list values;
     va_start(values, pattern);
     vsnprintf(what, sizeof what, pattern, values);
     va_end(values);
     if (thread)
-        snprintf(who, sizeof who, ", block " INDEX_PATTERN ", thread " INDEX_PATTERN "%s%.240s",
-                 INDEX_VALUES(block->index), INDEX_VALUES(thread->index), thread->site ? ", at " : "",
-                 thread->site ? source_lines(thread->site).text : "");
-    snprintf(launch.report, REPORT_BYTES, "%s in kernel %.200s%s: %s", kind, launch.kernel->name, who, what);
+        blame(block->index, thread->index, thread->site, kind, what);
+    snprintf(launch.report, REPORT_BYTES, "%s in kernel %.200s: %s", kind, launch.kernel->name, what);
     abandon_launch();
 }
 

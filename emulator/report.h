@@ -7,6 +7,9 @@
 /* Blames `thread` of `block` at its `site`, or the whole launch if there is no such thread. */
 _Noreturn void fault(const char *kind, const char *pattern, ...) __attribute__((cold, format(printf, 2, 3)));
 
+/* The same for any thread, even one that has not started. */
+_Noreturn void blame(Index of_block, Index of_thread, Site site, const char *kind, const char *what);
+
 /* For printing an Index. */
 #define INDEX_PATTERN "(%u, %u, %u)"
 #define INDEX_VALUES(index) (index).x, (index).y, (index).z

@@ -128,10 +128,11 @@ int run_command(const Options *options, kiln_pack *pack) {
     kiln_plan *plan;
     insist(options->reference ? kiln_plan_reference(pack, &signature.key, &plan)
                               : kiln_lookup(pack, signature.text, &plan));
+    ArgumentSet exact = exact_outputs(plan);
     for (unsigned i = 0; i < signature.count; i++) {
         if (!operands[i].elements.data)
             continue;
-        if (exact_outputs(plan) & ONLY(i))
+        if (exact & ONLY(i))
             widen_to_exact(&signature.arguments[i], &operands[i]);
         args[count++] = upload(&signature.arguments[i], &operands[i]);
     }

@@ -58,11 +58,9 @@ void append_variant(Text *text, const Variant *variant, bool paste_template) {
 }
 
 static void append_provenance(Text *text, const Variant *variant) {
-    append(text, "\n// %s\n// from %s", describe_bounds(variant->template->op, variant->bounds),
-           quote_label(variant->template->source->origin.label));
-    for (size_t i = 0; i < variant->knobs.count; i++)
-        append(text, "%s %s=%" PRId32, i ? "" : ", with", variant->knobs.items[i].name, variant->knobs.items[i].value);
-    append(text, "\n");
+    append(text, "\n// %s\n// from %s%s%s\n", describe_bounds(variant->template->op, variant->bounds),
+           quote_label(variant->template->source->origin.label), variant->knobs.count ? "," : "",
+           describe_knobs(variant->knobs));
 }
 
 static uint64_t hash_on(uint64_t hash, Text text) { return XXH3_64bits_withSeed(text.data, text.length, hash); }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../../emulator/control.h"
 #include "program.h"
 #include "table.h"
 #include "target_list.h"
@@ -263,7 +264,7 @@ static void link_op(Linker *linker, const Op *op, pack_range variants) {
 
 const char *fatbin_name(const char *stem, const Unit *unit) { return format("%s-%s.fatbin", stem, unit->name); }
 
-const char *library_name(const char *stem) { return format("%s.host.so", stem); }
+const char *library_name(const char *stem) { return format("%s" KILN_EMULATOR_EXTENSION, stem); }
 
 static void link_image(Linker *linker, const char *stem, const Unit *unit) {
     static const char padding[PACK_IMAGE_ALIGNMENT];

@@ -5,27 +5,18 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <cmocka.h>
 #undef fail /* kilnc has its own */
 
-#include "files.h"
-#include "manifest.h"
-#include "select.h"
+#include "listed.h"
 
 static Catalog *catalog;
 
 static Variants select_for(const char *entries, Strings targets, bool with_reference) {
-    char path[] = "/tmp/kiln-selection-XXXXXX";
-    close(mkstemp(path));
-    const char *text = format("kernels: [%s]\n", entries);
-    write_file(path, text, strlen(text));
-    Manifest manifest = read_manifest(path);
-    unlink(path);
-    Selection selection = {resolve_targets(targets, WORDS("75", "80", "86", "90", "90a")), with_reference,
-                           .max_variants = 1000};
-    return select_variants(catalog, expand_manifest(&manifest, catalog, 1000), &selection);
+    Selection selection = {resolve_targets(targets, WORDS("75", "80", "86", "90", "90a")),
+                           .with_reference = with_reference};
+    return select_listed(catalog, entries, selection);
 }
 
 /* Without the op's name, and without the trial's. */
