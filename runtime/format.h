@@ -217,6 +217,7 @@ enum pack_variant_flag {
     PACK_GENERAL = 1,
     PACK_REFERENCE = 2,
     PACK_CANDIDATE = 4,                              /* another choice of template or knobs, to verify or to time */
+    PACK_UNTUNED = 8,                                /* a candidate that lookup would pick, but for a tuning record */
     PACK_UNLISTED = PACK_REFERENCE | PACK_CANDIDATE, /* lookup never answers with these */
 };
 

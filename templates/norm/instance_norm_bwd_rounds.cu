@@ -3,8 +3,6 @@
 #include <kiln/grid.cuh>
 
 namespace instance_norm_bwd::rounds {
-constexpr int priority = 1;
-constexpr bool vectorised = true;
 #include "backward.cuh"
 #include "rounds.cuh"
 }

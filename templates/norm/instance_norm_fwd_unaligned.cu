@@ -3,8 +3,6 @@
 #include <kiln/grid.cuh>
 
 namespace instance_norm_fwd::unaligned {
-constexpr int priority = 0;
-constexpr bool vectorised = false;
 #include "forward.cuh"
-#include "rounds.cuh"
+#include "unaligned.cuh"
 }

@@ -8,7 +8,7 @@ constexpr int most_team = target.sm < 90 ? 1 : target.sm < 110 ? 16 : 8; // only
 constexpr bool rereads = false;
 
 // With two inputs, the statistics of eight planes take too many registers.
-constexpr int width = knob({1, 2, 4, 8}, least(natural_width(), planar || inputs == 1 ? 8 : 4));
+constexpr int width = knob({natural_width(), other_width()}, least(natural_width(), planar || inputs == 1 ? 8 : 4));
 
 // A small tensor is one wave of blocks and waits for latency: it wants many threads with little work each. A large one
 // wants few and small clusters, and whole cache lines.
@@ -16,7 +16,8 @@ constexpr int64_t load = load_per_multiprocessor(width);
 constexpr bool tiny = load <= (planar ? 2048 : 640), one_wave = load <= (planar ? 8192 : 4096);
 
 constexpr bool lines_fit = spatial.typical * 8 <= most_team * 256 * register_items(width);
-constexpr int row_bytes = knob({32, 64, 128}, element_bytes >= 4 && !one_wave && spatial.fixed && lines_fit ? 128 : 64);
+constexpr bool whole_lines = !planar && element_bytes >= 4 && !one_wave && spatial.fixed && lines_fit;
+constexpr int row_bytes = knob({planar ? 64 : 32, 64, planar ? 64 : 128}, whole_lines ? 128 : 64);
 constexpr int columns = columns_for(row_bytes, width);
 
 constexpr int64_t vectors_in(int64_t elements) { return slab_rows(elements, width) * columns; }
@@ -44,8 +45,8 @@ constexpr int64_t untuned_threads() {
 }
 
 constexpr int threads = knob({128, 256, 512}, untuned_threads());
-constexpr int most_batch = knob({2, 4, 8, 16}, least(depth, register_items(width)));
-constexpr bool streaming = !planar;
+constexpr int most_batch = knob({least(depth, 4), least(depth, 8), depth}, least(depth, register_items(width)));
+constexpr int streaming = knob({0, 1}, !planar);
 
 constexpr int64_t lanes_for(int64_t elements) {
     return clamp(bit_ceil(ceil_div(vectors_in(elements), depth)), fewest_lanes(columns, width), threads);

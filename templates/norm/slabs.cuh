@@ -25,6 +25,13 @@ constexpr int64_t natural_width() {
     return spatial.max <= 128 || (spatial.max <= 1024 && even * element_bytes >= 8) ? even : full_width;
 }
 
+// The one that is worth a try beside it: with or without loose elements, or with half as many planes in a thread.
+constexpr int64_t other_width() {
+    if (!planar)
+        return greatest(natural_width() / 2, 1);
+    return natural_width() == full_width ? even_width(spatial, full_width) : full_width;
+}
+
 constexpr bool has_edges(int64_t width) { return planar && spatial.multiple_of % width != 0; }
 
 // The columns that make a row of `bytes`, or fewer if the channels do not fill it. A slab has at most 64 planes.

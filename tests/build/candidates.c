@@ -121,18 +121,16 @@ static void the_other_variants_stay_as_they_are(void **state) {
                         names_of(select_for(entries, WORDS("80"), 0), 0));
 }
 
-/* The vectors of the norms are at most 16 bytes, divide c, and are single elements where any address will do. */
-static void the_norms_refuse_widths_that_would_be_wrong(void **state) {
+/* The vectors of the norms are at most 16 bytes, and divide c. Their lists mix int with int64_t. */
+static void the_norms_offer_only_widths_that_are_right(void **state) {
     (void)state;
     const char *entry = "{op: instance_norm_fwd, dtype: %s, layout: nhwc, n: 2, c: %d, spatial: 9, general: false, "
                         "template: %s, knobs: {%s}}";
-    const char *resident = "row_bytes: 64, depth: 2, threads: 128, most_batch: 2";
+    const char *resident = "row_bytes: 64, depth: 2, threads: 128, most_batch: 2, streaming: 1";
     const char *rounds = "row_bytes: 64, threads: 256, batch: 2, stash_kb: 96";
-    assert_string_equal(found(format(entry, "f64", 8, "resident", resident), 48), "resident:1,64,2,128,2");
-    assert_string_equal(found(format(entry, "f16", 6, "resident", resident), 48), "resident:1,64,2,128,2");
-    assert_string_equal(found(format(entry, "f32", 8, "rounds", rounds), 48),
-                        "rounds:2,64,256,2,96 rounds:1,64,256,2,96");
-    assert_string_equal(found(format(entry, "f16", 8, "unaligned", rounds), 48), "");
+    assert_string_equal(found(format(entry, "f64", 8, "resident", resident), 48), "resident:1,64,2,128,2,1");
+    assert_string_equal(found(format(entry, "f16", 6, "resident", resident), 48), "resident:1,64,2,128,2,1");
+    assert_string_equal(found(format(entry, "f32", 8, "rounds", rounds), 48), "rounds:2,64,256,2,96");
 }
 
 /* This plane's stash is all of an sm_75's shared memory, which leaves none for the tallies. */
@@ -160,7 +158,7 @@ int main(void) {
         cmocka_unit_test(nothing_is_built_twice_whatever_the_manifests_order),
         cmocka_unit_test(the_search_gives_up_among_refusals),
         cmocka_unit_test(the_other_variants_stay_as_they_are),
-        cmocka_unit_test(the_norms_refuse_widths_that_would_be_wrong),
+        cmocka_unit_test(the_norms_offer_only_widths_that_are_right),
         cmocka_unit_test(the_norms_count_their_static_shared_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -209,6 +209,10 @@ struct Pinned {
     constexpr T operator()(const T (&)[count], const Pick &...) const {
         return T(value);
     }
+    template <int count>
+    constexpr int operator()(const int (&)[count], int64_t) const { // for a list that mixes integer types
+        return value;
+    }
 };
 
 struct Untuned {
