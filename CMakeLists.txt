@@ -34,6 +34,7 @@ add_subdirectory(emulator)
 add_subdirectory(generator)
 add_subdirectory(tools)
 add_subdirectory(examples)
+add_subdirectory(bench/first_result)
 
 if(KILN_BUILD_TESTS)
     enable_testing()

@@ -1,0 +1,2 @@
+add_executable(bench_first_result with_kiln.c)
+target_link_libraries(bench_first_result PRIVATE kiln_static m)
