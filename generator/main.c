@@ -15,12 +15,13 @@ static const char *build(const Options *options, const Toolchain *toolchain, con
         .max_variants = options->max_variants,
     };
     Manifest manifest = read_manifest(options->manifest);
-    if (manifest.tuning)
-        fail(manifest.tuning_place, "tuning files are not in this version of kilnc");
+    for (size_t i = 0; i < options->tuning_files.count; i++)
+        PUSH(manifest.tuning_files, (TuningFile){options->tuning_files.items[i], NOWHERE});
     Flags flags = sort_flags(&manifest, builtin);
     Catalog *catalog = open_catalog(&flags.search);
 
     Requests requests = expand_manifest(&manifest, catalog, options->max_variants);
+    selection.tunings = read_tunings(manifest.tuning_files, requests, selection.targets);
     Variants variants = select_variants(catalog, requests, &selection);
     Units units = group_variants(variants);
     Text library = compile_units(units, &flags, toolchain, options);

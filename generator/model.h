@@ -76,10 +76,10 @@ struct Op {
 /* The keys that one variant is to serve. */
 typedef struct {
     const Op *op;
-    pack_bound *bounds; /* one for each field; a choice is always fixed */
-    bool general;       /* whether its types and options are to get general variants too */
-    Template *template; /* the only one to consider, or null */
-    NamedValues knobs;  /* values that override the template's own picks */
+    pack_bound *bounds;       /* one for each field; a choice is always fixed */
+    bool general;             /* whether its types and options are to get general variants too */
+    const Template *template; /* the only one to consider, or null */
+    NamedValues knobs;        /* values that override the template's own picks */
     Place place;
 } Request;
 typedef LIST(Request) Requests;
@@ -131,6 +131,13 @@ typedef struct {
 
 typedef LIST(int32_t) KnobList; /* a knob's candidates, without repeats; empty if kilnc cannot read them */
 
+static inline bool has_value(KnobList list, int32_t value) {
+    for (size_t i = 0; i < list.count; i++)
+        if (list.items[i] == value)
+            return true;
+    return false;
+}
+
 typedef struct {
     /* What is asked for. */
     const char *name; /* a C++ identifier, unique for its target: the namespace of its kernels */
@@ -140,13 +147,14 @@ typedef struct {
     pack_target target;       /* as the user named it */
     pack_target architecture; /* what it is compiled for: the target, or its `a` form */
     unsigned flags;           /* enum pack_variant_flag */
+    bool is_tuned;            /* a tuning record chose its template and its pinned knobs */
     Place requested_at;
     size_t promise; /* of a candidate: how many of its request's come before it */
 
     /* What specialising finds. */
     const char *refusal; /* why the template cannot serve these bounds; if null, the recipe is valid */
     NamedValues knobs;
-    LIST(KnobList) knob_lists; /* one for each of `knobs` */
+    LIST(KnobList) knob_lists; /* one for each of `knobs`; a tuned variant's hold the template's own picks too */
     Recipe recipe;
 
     uint32_t image; /* its fatbin's index in the pack, once that is linked */

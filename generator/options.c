@@ -21,6 +21,7 @@ static const char help[] =
     "  --with-reference   add each op's reference, which `kiln verify` needs\n"
     "  --candidates       add other templates and knob values for each listed shape, and the references\n"
     "  --max-candidates N the same, with at most N for each shape and target (default: 48)\n"
+    "  --tuning FILE      build the templates and knobs that `kiln tune` chose; may be repeated\n"
     "  --ptx              add PTX, which the driver can compile for later GPUs\n"
     "  -j N               compilers at once (default: what the cores and the memory allow)\n"
     "  --max-variants N   the most variants in the pack (default: 10000)\n"
@@ -39,11 +40,11 @@ typedef enum {
     OPTION_WITH_REFERENCE,
     OPTION_CANDIDATES,
     OPTION_MAX_CANDIDATES,
+    OPTION_TUNING,
     OPTION_PTX,
     OPTION_QUIET,
     OPTION_HELP,
     OPTION_VERSION,
-    OPTION_UNAVAILABLE,
 } OptionKind;
 
 typedef struct {
@@ -62,12 +63,12 @@ static const Option known_options[] = {
     {"--with-reference", OPTION_WITH_REFERENCE, false},
     {"--candidates", OPTION_CANDIDATES, false},
     {"--max-candidates", OPTION_MAX_CANDIDATES, true},
+    {"--tuning", OPTION_TUNING, true},
     {"--ptx", OPTION_PTX, false},
     {"--quiet", OPTION_QUIET, false},
     {"--help", OPTION_HELP, false},
     {"-h", OPTION_HELP, false},
     {"--version", OPTION_VERSION, false},
-    {"--tuning", OPTION_UNAVAILABLE, false},
 };
 
 void fail_usage(const char *pattern, ...) {
@@ -85,8 +86,7 @@ static const Option *find_option(const char *name) {
     for (size_t i = 0; i < sizeof known_options / sizeof *known_options; i++) {
         if (strcmp(known_options[i].name, name) == 0)
             return &known_options[i];
-        if (known_options[i].kind != OPTION_UNAVAILABLE)
-            PUSH(names, known_options[i].name);
+        PUSH(names, known_options[i].name);
     }
     fail_usage("there is no option '%s'%s", name, suggest(name, names));
 }
@@ -128,6 +128,9 @@ static void apply_option(Options *options, const Option *option, const char *val
     case OPTION_MAX_CANDIDATES:
         options->candidates = parse_count(option, value);
         break;
+    case OPTION_TUNING:
+        PUSH(options->tuning_files, value);
+        break;
     case OPTION_PTX:
         options->with_ptx = true;
         break;
@@ -140,8 +143,6 @@ static void apply_option(Options *options, const Option *option, const char *val
     case OPTION_VERSION:
         puts("kilnc " KILNC_VERSION);
         exit(0);
-    case OPTION_UNAVAILABLE:
-        fail_usage("%s is not in this version of kilnc", option->name);
     }
 }
 
@@ -152,7 +153,7 @@ static int parse_option(Options *options, const char *word, const char *next_wor
     const Option *option = find_option(copy_text(word, length));
     const char *attached = word[length] ? word + length + is_long : NULL;
     if (!option->takes_value) {
-        if (attached && option->kind != OPTION_UNAVAILABLE)
+        if (attached)
             fail_usage("%s takes no value", option->name);
         apply_option(options, option, "");
         return 1;

@@ -12,6 +12,7 @@ typedef struct {
     const char *output_folder, *work_folder;
     const char *nvcc; /* or null */
     Strings targets;  /* as they were spelt */
+    Strings tuning_files;
     bool with_reference, with_ptx, quiet;
     size_t candidates; /* the most for each listed shape and target; 0 for none */
     size_t jobs;       /* 0 for as many as the machine can take */

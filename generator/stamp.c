@@ -25,6 +25,8 @@ Stamp stamp_of(const Options *options, const Toolchain *toolchain, const char *b
                                   options->max_variants));
     for (size_t i = 0; i < options->targets.count; i++)
         append_word(&settings, options->targets.items[i]);
+    for (size_t i = 0; i < options->tuning_files.count; i++)
+        append_word(&settings, format("--tuning=%s", options->tuning_files.items[i]));
     return (Stamp){join_path(options->work_folder, STAMP_NAME),
                    spell_hash(XXH3_64bits(settings.data, settings.length))};
 }

@@ -42,6 +42,12 @@ const Expression *fold_with_bounds(const Expression *expression, const pack_boun
     return substitute(expression, known, NULL);
 }
 
+pack_bound unspoken_bound(const Op *op, const pack_bound *bounds, size_t index) {
+    const Field *field = &op->fields.items[index];
+    const Expression *value = field->default_value ? fold_with_bounds(field->default_value, bounds, index) : NULL;
+    return value && is_constant(value) ? fixed_bound(value->value) : open_bound(field);
+}
+
 Request general_request(const Request *request) {
     const Op *op = request->op;
     pack_bound *bounds = allocate(op->fields.count * sizeof *bounds);
@@ -52,23 +58,26 @@ Request general_request(const Request *request) {
 
 /* ---- Reading ---- */
 
-static const NamedValue *find_choice(const Field *field, const char *name) {
+static const NamedValue *find_spelt_choice(const Field *field, const char *name) {
     for (size_t i = 0; i < field->choices.count; i++)
         if (strcasecmp(field->choices.items[i].name, name) == 0)
             return &field->choices.items[i];
     return NULL;
 }
 
+const NamedValue *find_choice(const Field *field, const char *name) {
+    const NamedValue *choice = find_spelt_choice(field, name);
+    kiln_type type = kiln_parse_type(name, strlen(name));
+    return !choice && type ? find_spelt_choice(field, kiln_type_name(type)) : choice;
+}
+
 static int64_t read_choice(const Op *op, const Field *field, const Yaml *value) {
     const char *text = value->kind == YAML_TEXT ? value->text : yaml_text(value, format("a name for %s", field->name));
     const NamedValue *choice = find_choice(field, text);
-    kiln_type type = kiln_parse_type(text, strlen(text));
-    if (!choice && type)
-        choice = find_choice(field, kiln_type_name(type));
     if (choice)
         return choice->value;
     Strings names = choice_names(field);
-    if (type || strcasecmp(text, "any") == 0) /* no slip of the pen */
+    if (kiln_parse_type(text, strlen(text)) || strcasecmp(text, "any") == 0) /* no slip of the pen */
         fail(value->place, "%s has no %s '%s'; it has %s", op->name, field->name, text, join_words(names));
     fail(value->place, "%s has no %s '%s'%s", op->name, field->name, text, suggest(text, names));
 }
@@ -93,6 +102,18 @@ static bool is_within(pack_bound bound, int64_t size) {
 /* For `size` no greater than some multiple of `step`, so that nothing overflows. */
 static int64_t next_multiple(int64_t size, int64_t step) { return size + (step - size % step) % step; }
 
+bool trim_range(pack_bound *range) {
+    int64_t last = range->max - range->max % range->multiple_of;
+    if (last < range->min)
+        return false;
+    range->min = next_multiple(range->min, range->multiple_of);
+    if (range->min == last)
+        *range = fixed_bound(last);
+    else if (range->max != INT64_MAX)
+        range->max = last;
+    return true;
+}
+
 static int64_t choose_typical(const Field *field, pack_bound bound) {
     if (bound.max != INT64_MAX)
         return bound.max;
@@ -109,16 +130,15 @@ static pack_bound read_range(const Field *field, const Yaml *range) {
         fail(yaml_member(range, "multiple_of")->place, "multiple_of must be at least 1");
     if (min > max)
         fail(range->place, "%s: min %" PRId64 " is greater than max %" PRId64, field->name, min, max);
-    int64_t last = max - max % step;
-    if (last < min)
+    pack_bound bound = {min, max, step, 0};
+    if (!trim_range(&bound))
         fail(range->place, "%s: no multiple of %" PRId64 " lies in this range", field->name, step);
 
-    pack_bound bound = {next_multiple(min, step), max == INT64_MAX ? max : last, step, 0};
     bound.typical = read_range_member(range, "typical", choose_typical(field, bound));
     if (!is_within(bound, bound.typical))
         fail(yaml_member(range, "typical")->place, "%s: typical %" PRId64 " is not one of the range's values",
              field->name, bound.typical);
-    return bound.min == last ? fixed_bound(last) : bound;
+    return bound;
 }
 
 /* span: size '..' size */
@@ -180,12 +200,8 @@ static void append_bound(Text *text, const Field *field, pack_bound bound) {
 
 /* Whether an entry that leaves this field out gets this bound. */
 static bool goes_without_saying(const Op *op, const pack_bound *bounds, size_t index) {
-    const Expression *fallback = op->fields.items[index].default_value;
-    if (fallback)
-        fallback = fold_with_bounds(fallback, bounds, index);
-    if (fallback && is_constant(fallback))
-        return bounds[index].min == fallback->value && bounds[index].max == fallback->value;
-    return is_open(bounds[index]);
+    pack_bound unspoken = unspoken_bound(op, bounds, index);
+    return memcmp(&bounds[index], &unspoken, offsetof(pack_bound, typical)) == 0;
 }
 
 const char *describe_bounds(const Op *op, const pack_bound *bounds) {

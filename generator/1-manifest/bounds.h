@@ -19,13 +19,20 @@ static inline bool is_fixed(pack_bound bound) { return bound.min == bound.max; }
 static inline pack_bound fixed_bound(int64_t value) { return (pack_bound){value, value, 1, value}; }
 static inline pack_bound open_bound(const Field *field) { return (pack_bound){0, INT64_MAX, 1, field->sample}; }
 
+/* Moves its ends in to multiples. Returns false if it holds no size. */
+bool trim_range(pack_bound *range);
+
+/* What a field that is left out gets, given the bounds before it: its default, else every size. */
+pack_bound unspoken_bound(const Op *op, const pack_bound *bounds, size_t index);
+
 /* Folds an expression with the fields among the first `count` that are fixed. */
 const Expression *fold_with_bounds(const Expression *expression, const pack_bound *bounds, size_t count);
 
 Strings field_names(const Op *op);
 int field_index(const Op *op, const char *name); /* -1 if there is none */
 Strings choice_names(const Field *field);
-const char *choice_name(const Field *field, int64_t value); /* or null */
+const char *choice_name(const Field *field, int64_t value);          /* or null */
+const NamedValue *find_choice(const Field *field, const char *name); /* as a user may spell it; or null */
 
 /* The request for the general variants that go with this one: the same choices, and every dimension open. */
 Request general_request(const Request *request);

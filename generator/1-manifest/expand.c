@@ -5,6 +5,7 @@
 #include "bounds.h"
 #include "hash_table.h"
 #include "manifest.h"
+#include "pins.h"
 #include "range_advice.h"
 #include "shapes.h"
 
@@ -191,12 +192,12 @@ static void expand_row(Expansion *expansion, Product product, const Yaml *entry,
 
 static Template *read_template_name(const Op *op, const Yaml *value) {
     const char *name = yaml_text(value, "a template's name");
+    Template *template = find_template(op, name);
+    if (template)
+        return template;
     Strings names = {0};
-    for (size_t i = 0; i < op->templates.count; i++) {
-        if (strcmp(op->templates.items[i]->name, name) == 0)
-            return op->templates.items[i];
+    for (size_t i = 0; i < op->templates.count; i++)
         PUSH(names, op->templates.items[i]->name);
-    }
     fail(value->place, "%s has no template '%s'%s", op->name, name, suggest(name, names));
 }
 

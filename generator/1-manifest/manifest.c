@@ -108,13 +108,12 @@ static void read_settings(Gathering *gathering, const Yaml *root) {
     read_folders(yaml_member(root, "include_dirs"), &manifest->include_dirs);
     read_defines(gathering, yaml_member(root, "defines"));
     read_flags(yaml_member(root, "nvcc_flags"), &manifest->nvcc_flags);
+}
 
-    const Yaml *tuning = yaml_member(root, "tuning");
-    const char *tuning_path = tuning && tuning->kind != YAML_NOTHING ? yaml_path(tuning) : NULL;
-    if (tuning_path && !manifest->tuning) {
-        manifest->tuning = tuning_path;
-        manifest->tuning_place = tuning->place;
-    }
+static void read_tuning_files(const Yaml *value, TuningFiles *files) {
+    YamlList items = yaml_items(value);
+    for (size_t i = 0; i < items.count; i++)
+        PUSH(*files, (TuningFile){yaml_path(items.items[i]), items.items[i]->place});
 }
 
 /* ---- Entries and includes ---- */
@@ -174,6 +173,7 @@ static void read_manifest_file(Gathering *gathering, ManifestFile *file, Place w
         read_settings(gathering, root);
         read_entries(&gathering->manifest, yaml_member(root, "kernels"), file->general);
         read_includes(gathering, file, yaml_member(root, "include"));
+        read_tuning_files(yaml_member(root, "tuning"), &gathering->manifest.tuning_files); /* last, so as to win */
     }
     file->finished = true;
 }

@@ -3,6 +3,7 @@
 #define KILNC_MANIFEST_H
 
 #include "templates.h"
+#include "tuning_file.h"
 #include "yaml_tree.h"
 
 /* One item of a list of kernels. Only its op can tell what its keys mean, so expansion reads them. */
@@ -16,9 +17,8 @@ typedef struct {
 /* A manifest with all that it includes. Paths are usable from the working directory. */
 typedef struct {
     Strings template_folders, include_dirs, defines;
-    YamlList nvcc_flags; /* each a text */
-    const char *tuning;  /* or null */
-    Place tuning_place;
+    YamlList nvcc_flags;      /* each a text */
+    TuningFiles tuning_files; /* each wins over those before it */
     LIST(ManifestEntry) entries;
 } Manifest;
 

@@ -14,8 +14,13 @@ typedef struct {
     size_t ends[MOST_VARIANTS_A_PARSE]; /* of each one's text */
 } Batch;
 
-static _Noreturn void fail_in_variant(const Variant *variant, Place place, const char *message) {
+/* A tuning record may be older than its template, and must not fail the build. */
+static void fail_in_variant(Variant *variant, Place place, const char *message) {
     const Template *template = variant->template;
+    if (variant->is_tuned) {
+        variant->refusal = format("%s:%u: %s", place.file, place.line, message);
+        return;
+    }
     fail(place, "%s\n(in %s::%s%s, for %s on sm_%u)", message, template->op->name, template->name,
          describe_knobs(variant->pinned_knobs), describe_bounds(template->op, variant->bounds),
          variant->architecture.sm);
@@ -82,7 +87,8 @@ static void read_variants(const Parse *parse, const Batch *batch) {
         const ParseError *mistake = first_mistake(errors);
         if (mistake && mistake->kind == ERROR_MISWRITTEN)
             fail_in_variant(batch->variants[i], mistake->place, mistake->message);
-        read_variant(parse, batch->variants[i], errors);
+        else
+            read_variant(parse, batch->variants[i], errors);
     }
 }
 

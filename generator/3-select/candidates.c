@@ -2,11 +2,9 @@
  * two, and so on. In a level the novel combinations come first, and the templates take turns. */
 #include "candidates.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "bounds.h"
 #include "knob_tree.h"
+#include "pins.h"
 #include "variant.h"
 
 /* A search looks this deep for novel combinations even when it has enough, to tell what the cap leaves out. */
@@ -78,22 +76,6 @@ static void run_search(Search *search, KnobTree seed) {
 
 /* ---- All requests ---- */
 
-/* Requests for the same keys may want the same candidates. Which gets them must not depend on the manifest's order. */
-static int compare_pins(const void *left, const void *right) {
-    const Request *a = left, *b = right;
-    int order = strcmp(a->template ? a->template->name : "", b->template ? b->template->name : "");
-    return order ? order : strcmp(describe_knobs(a->knobs), describe_knobs(b->knobs));
-}
-
-static Requests sort_by_pins(Requests requests) {
-    Requests sorted = {0};
-    for (size_t i = 0; i < requests.count; i++)
-        PUSH(sorted, requests.items[i]);
-    if (sorted.count)
-        qsort(sorted.items, sorted.count, sizeof(Request), compare_pins);
-    return sorted;
-}
-
 static void note_shortfall(const Search *search) {
     const Variant *example = search->found.items[search->needed - 1];
     const Template *template = example->template;
@@ -109,7 +91,7 @@ void add_candidates(Catalog *catalog, Requests requests, const Selection *select
     for (size_t i = 0; i < variants->count; i++)
         *named_slot(&built, identity_of(variants->items[i])) = variants->items[i];
 
-    requests = sort_by_pins(requests);
+    requests = sort_by_pins(requests); /* those for the same keys may want the same candidates */
     size_t cap = selection->candidates < selection->max_variants ? selection->candidates : selection->max_variants;
     Search neediest = {.needed = cap};
     for (size_t i = 0; i < requests.count; i++)

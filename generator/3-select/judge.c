@@ -17,7 +17,7 @@ static const Expression *fits_if_run(const Launch *launch, const Expression *amo
     return either(negation(launch->condition), combine(PACK_LESS_EQUAL, amount, constant(limit), NULL));
 }
 
-void weigh_launch(Verdict *verdict, const Launch *launch, const Target *target) {
+static void weigh_launch(Verdict *verdict, const Launch *launch, const Target *target) {
     const Expression *threads = launch->block[0];
     for (size_t axis = 1; axis < 3; axis++)
         threads = combine(PACK_MULTIPLY, threads, launch->block[axis], NULL);
@@ -31,6 +31,13 @@ void weigh_launch(Verdict *verdict, const Launch *launch, const Target *target) 
     /* The kernel's own __shared__ arrays are known only once it is compiled. */
     if (fits_if_run(launch, launch->dynamic_shared, target->least_shared_per_block - MOST_STATIC_SHARED) != constant(1))
         verdict->needs |= NEEDS_DEVICE;
+}
+
+unsigned unwritten_needs(const Recipe *recipe, const Target *target) {
+    Verdict verdict = {0};
+    for (size_t i = 0; i < recipe->launches.count; i++)
+        weigh_launch(&verdict, &recipe->launches.items[i], target);
+    return verdict.needs;
 }
 
 Verdict judge(const Variant *variant, const Target *target) {

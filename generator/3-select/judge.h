@@ -13,6 +13,6 @@ typedef struct {
 Verdict judge(const Variant *variant, const Target *target);
 
 /* Every launch has two unwritten requirements: that its block and its shared memory fit the GPU. */
-void weigh_launch(Verdict *verdict, const Launch *launch, const Target *target);
+unsigned unwritten_needs(const Recipe *recipe, const Target *target);
 
 #endif

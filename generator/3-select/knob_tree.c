@@ -1,19 +1,12 @@
 #include "knob_tree.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "judge.h"
+#include "pins.h"
 #include "variant.h"
 
 enum { SPECIALISED_AT_ONCE = 8 };
-
-static const NamedValue *find_knob(NamedValues knobs, const char *name) {
-    for (size_t i = 0; i < knobs.count; i++)
-        if (strcmp(knobs.items[i].name, name) == 0)
-            return &knobs.items[i];
-    return NULL;
-}
 
 /* ---- The next level ---- */
 
@@ -85,16 +78,8 @@ static bool is_wanted(KnobTree *tree, const Combination *combination, bool only_
     return !only_novel || changes.count == 0;
 }
 
-/* The pins go in the template's order, as a manifest's do, so that the same pins make the same name. */
 static Variant *make_candidate(const KnobTree *tree, NamedValues changes) {
-    Request request = *tree->request;
-    request.knobs = (NamedValues){0};
-    for (size_t i = 0; i < tree->template->knobs.count; i++) {
-        const char *name = tree->template->knobs.items[i];
-        const NamedValue *change = find_knob(changes, name), *pin = find_knob(tree->request->knobs, name);
-        if (change || pin)
-            PUSH(request.knobs, change ? *change : *pin);
-    }
+    Request request = with_pins(*tree->request, tree->template, changes);
     return make_variant(&request, tree->template, tree->target, PACK_CANDIDATE);
 }
 

@@ -9,6 +9,7 @@
 #include "candidates.h"
 #include "hash_table.h"
 #include "judge.h"
+#include "tuned.h"
 #include "variant.h"
 
 typedef struct {
@@ -50,7 +51,7 @@ static Chains start_chains(Requests requests, const Selection *selection) {
         Chain general = {.request = open, .flags = PACK_GENERAL};
         general.open_needs = NEEDS_KEY | NEEDS_DEVICE | NEEDS_ARGUMENTS;
 
-        if (!request.template && same_bounds(request.op, request.bounds, open.bounds)) {
+        if (is_general_request(&request)) {
             add_chains(&chains, selection, general);
         } else {
             unsigned open_needs = request.general ? NEEDS_KEY : NEEDS_KEY | NEEDS_DEVICE;
@@ -90,7 +91,7 @@ static Variant *next_variant(Chain *chain) {
     for (const Template *template; !chain->is_finished && (template = next_template(chain));) {
         if (can_compile(template, chain->target))
             return make_variant(&chain->request, template, chain->target, chain->flags);
-        rule_out(chain, template, format("it is architecture-specific, and nvcc has no sm_%ua", chain->target->id.sm));
+        rule_out(chain, template, why_not_compiled(chain->target));
     }
     chain->is_finished = true;
     return NULL;
@@ -101,10 +102,7 @@ static bool is_shadowed(const Chain *chain) {
     if (!chain->last_kept || chain->open_needs != NEEDS_KEY)
         return false;
     const Recipe *earlier = &chain->last_kept->recipe, *later = &chain->next->recipe;
-    Verdict unwritten = {0};
-    for (size_t i = 0; i < earlier->launches.count; i++)
-        weigh_launch(&unwritten, &earlier->launches.items[i], chain->target);
-    bool asks_all = !(unwritten.needs & NEEDS_KEY);
+    bool asks_all = !(unwritten_needs(earlier, chain->target) & NEEDS_KEY);
     for (size_t i = 0; asks_all && i < earlier->requirements.count; i++) {
         const Expression *condition = earlier->requirements.items[i].condition;
         asks_all = !(condition->needs & NEEDS_KEY);
@@ -204,6 +202,11 @@ Variants select_variants(Catalog *catalog, Requests requests, const Selection *s
             report_unserved(&chains.items[i]);
     if (selection->candidates) {
         add_candidates(catalog, requests, selection, &variants);
+        check_count(variants.count, selection);
+        sort_and_drop_repeats(&variants);
+    }
+    if (selection->tunings.count) {
+        variants = apply_tunings(catalog, selection, variants);
         check_count(variants.count, selection);
         sort_and_drop_repeats(&variants);
     }

@@ -4,12 +4,14 @@
 
 #include "target_list.h"
 #include "templates.h"
+#include "tuning.h"
 
 typedef struct {
     Targets targets;
     bool with_reference;
     size_t candidates; /* the most for each listed request and target; 0 for none */
     size_t max_variants;
+    Tunings tunings;
 } Selection;
 
 /* The specialised variants, without repeats, in the order of compare_variants. */

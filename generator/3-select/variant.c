@@ -10,6 +10,10 @@ bool same_bounds(const Op *op, const pack_bound *a, const pack_bound *b) {
     return op->fields.count == 0 || memcmp(a, b, op->fields.count * sizeof *a) == 0;
 }
 
+bool is_general_request(const Request *request) {
+    return !request->template && same_bounds(request->op, request->bounds, general_request(request).bounds);
+}
+
 /* ---- Names ---- */
 
 const char *spell_value(const Field *field, int64_t value) {
@@ -54,12 +58,14 @@ static const char *name_variant(const Variant *variant) {
         if (value)
             append(&name, "__%s_%s", op->fields.items[i].name, value);
     }
-    for (size_t i = 0; i < variant->pinned_knobs.count; i++) {
+    for (size_t i = 0; !variant->is_tuned && i < variant->pinned_knobs.count; i++) {
         NamedValue knob = variant->pinned_knobs.items[i];
         append(&name, "__%s_%s%lld", knob.name, knob.value < 0 ? "minus" : "", llabs(knob.value));
     }
     if (variant->flags == PACK_GENERAL)
         append(&name, "__general");
+    if (variant->is_tuned)
+        append(&name, "__tuned");
     return name.data;
 }
 
@@ -81,6 +87,13 @@ Variant *make_variant(const Request *request, const Template *template, const Ta
     };
     if (template->architecture_specific)
         variant->architecture.suffix = 'a';
+    variant->name = name_variant(variant);
+    return variant;
+}
+
+Variant *make_tuned_variant(const Request *request, const Target *target, unsigned flags) {
+    Variant *variant = make_variant(request, request->template, target, flags);
+    variant->is_tuned = true;
     variant->name = name_variant(variant);
     return variant;
 }
@@ -128,9 +141,11 @@ int compare_variants(const Variant *a, const Variant *b) {
     order = order ? order : compare_targets(a->target, b->target);
     order = order ? order : COMPARE(rank_of(a), rank_of(b));
     order = order ? order : compare_breadth(field_count, a->bounds, b->bounds);
+    order = order ? order : COMPARE(b->is_tuned, a->is_tuned);
     if (!order && !(a->flags & PACK_CANDIDATE))
         order = COMPARE(b->template->priority, a->template->priority);
     order = order ? order : compare_bounds(field_count, a->bounds, b->bounds);
+    order = order ? order : COMPARE(b->flags & PACK_UNTUNED, a->flags & PACK_UNTUNED);
     order = order ? order : COMPARE(a->promise, b->promise);
     order = order ? order : strcmp(a->template->name, b->template->name);
     order = order ? order : COMPARE(b->pinned_knobs.count, a->pinned_knobs.count);

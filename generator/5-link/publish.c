@@ -89,9 +89,10 @@ static void summarise_spills(Text *summary, Variants variants) {
 }
 
 static const char *summarise(const char *path, size_t bytes, Variants variants, Units units) {
-    size_t general = 0, references = 0, candidates = 0;
+    size_t general = 0, tuned = 0, references = 0, candidates = 0;
     for (size_t i = 0; i < variants.count; i++) {
         general += variants.items[i]->flags == PACK_GENERAL;
+        tuned += variants.items[i]->is_tuned;
         references += (variants.items[i]->flags & PACK_REFERENCE) != 0;
         candidates += (variants.items[i]->flags & PACK_CANDIDATE) != 0;
     }
@@ -99,9 +100,9 @@ static const char *summarise(const char *path, size_t bytes, Variants variants, 
     for (size_t i = 0; i < units.count; i++)
         fatbins += !is_host(units.items[i].architecture);
     Text summary = {0};
-    append(&summary, "%s: %s (%zu general%s%s)%s%s, %zu bytes", path, counted(variants.count, "variant"), general,
-           if_any(references, "reference"), if_any(candidates, "candidate"), list_targets(variants),
-           if_any(fatbins, "fatbin"), bytes);
+    append(&summary, "%s: %s (%zu general%s%s%s)%s%s, %zu bytes", path, counted(variants.count, "variant"), general,
+           tuned ? format(", %zu tuned", tuned) : "", if_any(references, "reference"), if_any(candidates, "candidate"),
+           list_targets(variants), if_any(fatbins, "fatbin"), bytes);
     if (fatbins)
         summarise_spills(&summary, variants);
     else

@@ -1,9 +1,10 @@
 kiln_add_test(build_selection SOURCES selection.c LIBRARIES kilnc_core)
 kiln_add_test(build_candidates SOURCES candidates.c LIBRARIES kilnc_core)
+kiln_add_test(build_tuning SOURCES tuning.c LIBRARIES kilnc_core)
 kiln_add_test(build_grouping SOURCES grouping.c LIBRARIES kilnc_core)
 kiln_add_test(build_linking SOURCES linking.c LIBRARIES kilnc_core)
 
-foreach(name usage outputs rebuilds candidate_packs)
+foreach(name usage outputs rebuilds candidate_packs tuning_files)
     kiln_add_script_test(build_${name} ${name}.sh ${KILN_NVCC})
 endforeach()
 

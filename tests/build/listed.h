@@ -10,15 +10,28 @@
 #include "manifest.h"
 #include "select.h"
 
-static inline Variants select_listed(Catalog *catalog, const char *entries, Selection selection) {
-    char path[] = "/tmp/kiln-selection-XXXXXX";
+static inline const char *write_scratch_file(const char *text) {
+    char *path = format("/tmp/kiln-selection-XXXXXX");
     close(mkstemp(path));
-    const char *text = format("kernels: [%s]\n", entries);
     write_file(path, text, strlen(text));
+    return path;
+}
+
+/* `records` are those of a tuning file. */
+static inline Variants select_tuned(Catalog *catalog, const char *entries, const char *records, Selection selection) {
+    const char *tuning = write_scratch_file(format("records: [%s]\n", records));
+    const char *path = write_scratch_file(format("tuning: %s\nkernels: [%s]\n", tuning, entries));
     Manifest manifest = read_manifest(path);
-    unlink(path);
     selection.max_variants = 1000;
-    return select_variants(catalog, expand_manifest(&manifest, catalog, selection.max_variants), &selection);
+    Requests requests = expand_manifest(&manifest, catalog, selection.max_variants);
+    selection.tunings = read_tunings(manifest.tuning_files, requests, selection.targets);
+    unlink(path);
+    unlink(tuning);
+    return select_variants(catalog, requests, &selection);
+}
+
+static inline Variants select_listed(Catalog *catalog, const char *entries, Selection selection) {
+    return select_tuned(catalog, entries, "", selection);
 }
 
 #endif

@@ -29,7 +29,7 @@ refused 2 "not '0'" app.yaml --sm 80 --max-candidates 0
 refused 2 "'ampere' is not a target" app.yaml --sm ampere
 refused 2 "start at sm_75" app.yaml --sm 70
 refused 2 "cannot compile for sm_80a; it has sm_75, sm_80" app.yaml --sm "90 80a"
-refused 2 "not in this version" app.yaml --sm 80 --tuning h100.yaml
+refused 2 "--tuning needs a value" app.yaml --sm 80 --tuning
 
 refused 1 "absent.yaml" absent.yaml --sm 80
 refused 1 "--nvcc names './absent'" app.yaml --sm 80 --nvcc ./absent
@@ -39,10 +39,6 @@ KILN_NVCC=./old-nvcc refused 1 "CUDA 12.3, and Kiln needs 12.4" app.yaml --sm 80
 KILN_TEMPLATES=headers refused 1 "templates are not in 'headers'" app.yaml --sm 80
 
 refused 1 "more than 5 variants" app.yaml --sm 80,90 --max-variants 5
-
-touch h100.yaml
-{ cat app.yaml && echo 'tuning: h100.yaml'; } >tuned.yaml
-refused 1 "tuned.yaml:5:9: error: tuning files are not in this version" tuned.yaml --sm 80
 
 # shellcheck disable=SC2016
 { cat app.yaml && echo 'nvcc_flags: ["-Xcompiler=$HOME"]'; } >expands.yaml

@@ -98,8 +98,8 @@ int main(int count, char **arguments) {
     print_settings("define", manifest.defines);
     for (size_t i = 0; i < manifest.nvcc_flags.count; i++)
         printf("flag %s\n", manifest.nvcc_flags.items[i]->text);
-    if (manifest.tuning)
-        printf("tuning %s\n", manifest.tuning);
+    for (size_t i = 0; i < manifest.tuning_files.count; i++)
+        printf("tuning %s\n", manifest.tuning_files.items[i].path);
     for (size_t i = 0; i < requests.count; i++)
         print_request(&requests.items[i]);
     return 0;

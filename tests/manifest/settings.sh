@@ -10,10 +10,10 @@ printf 'm\n3\n' >'sub dir/m.csv'
 echo '- {op: sum, m: 2}' >misses.yaml
 : >empty.yaml
 manifest 'templates: [mine]' 'include_dirs: headers' 'defines: {A: 1, B: , TEXT: "a b"}' 'nvcc_flags: [-lineinfo]' \
-    'tuning: new.yaml' 'general: false' 'include: [misses.yaml, empty.yaml, sub dir/more.yaml]' \
+    'tuning: [a.yaml, b.yaml]' 'general: false' 'include: [misses.yaml, empty.yaml, sub dir/more.yaml]' \
     'kernels: [{op: sum, m: 0}, {op: sum, m: 1, general: true}]'
 gives 'templates mine' 'templates sub dir/theirs' 'include_dir headers' 'define '{A=1,B,'TEXT=a b',C} 'flag -lineinfo' \
-    'tuning new.yaml' 'sum m=0 alone' 'sum m=1' 'sum m=2 alone' 'sum m=3'
+    'tuning '{'sub dir/old',a,b}.yaml 'sum m=0 alone' 'sum m=1' 'sum m=2 alone' 'sum m=3'
 
 printf '\xef\xbb\xbf---\r\nkernels:\r\n  - op: sum\r\n    m: 4\r\n---\r\n' >kernels.yaml
 gives 'sum m=4'
