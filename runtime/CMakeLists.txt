@@ -19,7 +19,8 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_C_COMPILER_ID STREQUAL "GNU" AN
     list(FILTER cold_sources EXCLUDE REGEX "/(container|device|evaluate|index|key|select)\\.c$")
     set_property(SOURCE ${cold_sources} APPEND PROPERTY COMPILE_OPTIONS -Os)
     target_compile_options(kiln_shared PRIVATE
-        -flto -fno-plt -falign-functions=1 -falign-jumps=1 -fno-reorder-blocks-and-partition)
+        -flto -fno-plt -falign-functions=1 -falign-jumps=1 -fno-reorder-blocks-and-partition
+        -fno-semantic-interposition -fno-inline-functions)
     target_link_options(kiln_shared PRIVATE -flto -nostartfiles LINKER:-z,noseparate-code) # it has no constructors
     # Else short copies become x86's `rep movs`, which takes longer to start than libc takes to finish.
     set_property(SOURCE evaluate.c key.c launch.c memo.c select.c APPEND PROPERTY COMPILE_OPTIONS

@@ -37,7 +37,7 @@ void kiln_say_key(kiln_message *message, const kiln_key *key) {
     kiln_say(message, "%s", kiln_text(key->pack, key->op->name));
     for (uint32_t i = 0; i < key->op->fields.count; i++) {
         const pack_field *field = &KILN_RECORDS(key->pack, key->op, fields)[i];
-        if (field->default_value != PACK_NONE && key->slots[field->default_value] == key->slots[i])
+        if (kiln_has_default_value(key, i))
             continue;
         kiln_say(message, " %s=", kiln_text(key->pack, field->name));
         kiln_say_value(message, key->pack, field, key->slots[i]);

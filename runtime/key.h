@@ -30,6 +30,11 @@ const pack_requirement *kiln_first_unmet(const kiln_pack *pack, pack_range requi
 /* The index of the op's field with this name, in any letter case; or PACK_NONE. */
 uint32_t kiln_find_field(const kiln_pack *pack, const pack_op *op, const char *name, size_t length);
 
+static inline bool kiln_has_default_value(const kiln_key *key, uint32_t field) {
+    pack_slot slot = KILN_RECORDS(key->pack, key->op, fields)[field].default_value;
+    return slot != PACK_NONE && key->slots[slot] == key->slots[field];
+}
+
 /* The canonical form. */
 void kiln_say_key(kiln_message *message, const kiln_key *key);
 

@@ -20,7 +20,8 @@
  * process.
  *
  * Threads. Any number of threads may use one pack or one plan at once. Only kiln_close and kiln_plan_free must wait
- * until the others have finished with it. The library starts no thread, prints nothing and never exits. */
+ * until the others have finished with it. The library starts no thread, never exits, and prints nothing unless KILN_LOG
+ * asks it to. */
 #ifndef KILN_H
 #define KILN_H
 
@@ -199,7 +200,8 @@ KILN_API kiln_status kiln_find_op(const kiln_pack *pack, const char *name, int *
 /* kiln_lookup with no text: once the variant is loaded, it does not allocate or lock. The values are in the order of
  * the op's fields, and a choice is its enumerator's value (a kiln_type for a type). A field takes its default if it is
  * beyond `count`, is KILN_DEFAULT, or is 0 where no choice is 0. *plan points into the storage. The first few hundred
- * keys of each context are remembered, so that asking again is quicker still. */
+ * keys of each context are remembered, so that asking again is quicker still. A log or a callback, as below, may
+ * allocate and lock, but only the first time that it is told of a key. */
 KILN_API kiln_status kiln_lookup_values(kiln_pack *pack, int op, const int64_t *values, size_t count,
                                         kiln_plan_storage *storage, kiln_plan **plan);
 
@@ -210,6 +212,35 @@ KILN_API kiln_status kiln_lookup_named(kiln_pack *pack, const char *op, const in
 /* Loads into the current context all the machine code that its device can run, so that no lookup has to. PTX is
  * compiled only if the pack has no machine code for the device. */
 KILN_API kiln_status kiln_preload(kiln_pack *pack);
+
+/* ---- Misses ----
+ *
+ * A miss is a valid key that a general variant answered, or nothing did. Opening a pack reads two variables of the
+ * environment, unless the program is setuid or the like:
+ *
+ *     KILN_MISS_LOG=FILE    adds each miss that the file lacks, as an entry for a manifest to `include`. Any number of
+ *                           packs and processes may share the file, which takes KILN_MAX_MISSES keys.
+ *     KILN_LOG=1 or FILE    a line for each key on standard error or in the file: hit or miss, and which variant
+ *                           answered or why none did. It also tells of a miss log that cannot be written.
+ *
+ * A pack tells each of these, and its callback, of a key once, and of KILN_MAX_MISSES keys at most. None of them
+ * changes a lookup's result, the last error or errno. */
+
+enum { KILN_MAX_MISSES = 4096 };
+
+/* Later versions may add members at the end. */
+typedef struct {
+    const char *key;     /* canonical; like the struct, it lasts until the callback returns */
+    const char *variant; /* the general variant that answered, or null if nothing did */
+} kiln_miss;
+
+/* It runs inside the lookup, so perhaps on several threads at once, with no lock held. It may call libkiln, but must
+ * not close the pack or use that lookup's plan storage. */
+typedef void (*kiln_miss_callback)(const kiln_miss *miss, void *user);
+
+/* Replaces the pack's callback; null is none. The new one starts afresh: a key that missed earlier reaches it when it
+ * is next looked up. Lookups that are under way may still call the old one. Each call takes 64 KiB until kiln_close. */
+KILN_API kiln_status kiln_set_miss_callback(kiln_pack *pack, kiln_miss_callback callback, void *user);
 
 /* ---- Asking a pack and a plan what they hold ----
  *

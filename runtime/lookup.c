@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "context.h"
+#include "watch.h"
 
 _Static_assert(sizeof(kiln_plan) <= sizeof(kiln_plan_storage), "a plan must fit the storage that callers give it");
 _Static_assert(_Alignof(kiln_plan) <= _Alignof(kiln_plan_storage), "and need no stricter alignment");
@@ -15,8 +16,11 @@ static kiln_status load(kiln_pack *pack, kiln_context *context, kiln_plan *plan)
 }
 
 static kiln_status resolve(kiln_pack *pack, kiln_context *context, kiln_plan *plan) {
-    KILN_TRY(kiln_select(plan, &context->device));
-    return load(pack, context, plan);
+    kiln_status status = kiln_select(plan, &context->device);
+    if (status == KILN_OK)
+        KILN_TRY(load(pack, context, plan));
+    kiln_watch(pack, plan);
+    return status;
 }
 
 static kiln_status copy_to_heap(const kiln_plan *plan, kiln_plan **copy) {
@@ -54,6 +58,7 @@ kiln_status kiln_lookup_values(kiln_pack *pack, int op, const int64_t *values, s
     kiln_request request = {&pack->tables.ops[op], values, count};
     if (kiln_recall(&context->memo, &request, found)) {
         found->context = context;
+        kiln_watch(pack, found); /* a callback may be newer than the memo's entry */
     } else {
         KILN_TRY(kiln_make_key(pack, request.op, values, count, &found->key));
         KILN_TRY(resolve(pack, context, found));
@@ -102,7 +107,17 @@ kiln_status kiln_preload(kiln_pack *pack) {
                : KILN_FAIL(KILN_ERROR_NOT_FOUND, "nothing in the pack runs on this sm_%u device and driver", sm);
 }
 
-/* ---- Plans for a chosen variant ---- */
+/* ---- Plans for tests and measurements, which no log or callback hears of ---- */
+
+kiln_status kiln_plan_key(kiln_pack *pack, const kiln_key *key, kiln_plan **plan) {
+    *plan = NULL;
+    kiln_context *context;
+    KILN_TRY(kiln_find_context(pack, &context));
+    kiln_plan found = {.key = *key};
+    KILN_TRY(kiln_select(&found, &context->device));
+    KILN_TRY(load(pack, context, &found));
+    return copy_to_heap(&found, plan);
+}
 
 kiln_status kiln_plan_variant(kiln_pack *pack, const kiln_key *key, const pack_variant *variant, kiln_plan **plan) {
     *plan = NULL;

@@ -6,7 +6,7 @@
 
 static _Thread_local struct {
     kiln_message message;
-    char text[2048];
+    char text[KILN_ERROR_BYTES];
 } last_error;
 
 kiln_message kiln_message_in(char *buffer, size_t capacity) {

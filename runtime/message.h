@@ -24,6 +24,8 @@ void kiln_say(kiln_message *message, const char *pattern, ...) KILN_PRINTS(2);
 /* Says why not, and has the value false. */
 #define KILN_NO(why, ...) ((why) ? kiln_say(why, __VA_ARGS__) : (void)0, false)
 
+enum { KILN_ERROR_BYTES = 2048 };
+
 /* Empties the thread's last error, and returns it to be appended to. */
 kiln_message *kiln_new_error(void);
 

@@ -9,6 +9,7 @@
 #include "index.h"
 #include "message.h"
 #include "platform.h"
+#include "watch.h"
 
 static kiln_status check_header(const container_header *header, size_t bytes) {
     if (bytes < sizeof *header || memcmp(header->magic, CONTAINER_MAGIC, sizeof header->magic) != 0)
@@ -69,7 +70,7 @@ static kiln_status prepare(kiln_pack *pack) {
     KILN_TRY(kiln_validate(&pack->tables));
     pack->index = kiln_build_index(&pack->tables);
     pack->libraries = calloc(pack->tables.images_count + 1, sizeof *pack->libraries);
-    return pack->index && pack->libraries ? KILN_OK : no_memory();
+    return pack->index && pack->libraries && kiln_start_watching(pack) ? KILN_OK : no_memory();
 }
 
 /* Takes over the bytes, whatever the result. */
@@ -116,6 +117,7 @@ void kiln_close(kiln_pack *pack) {
     if (!pack)
         return;
     kiln_unload(pack);
+    kiln_stop_watching(pack);
     free(pack->libraries);
     free(pack->index);
     free(pack->file);

@@ -12,6 +12,8 @@ struct kiln_pack {
     struct kiln_index *index;
     void **libraries;                        /* the driver's, one for each image once it is loaded */
     _Atomic(struct kiln_context *) contexts; /* a list that only grows */
+    _Atomic(struct kiln_watcher *) watchers; /* another; the first has the callback, if there is one */
+    struct kiln_watcher *log, *miss_log;     /* two of them, or null */
 };
 
 static inline const char *kiln_text(const kiln_pack *pack, pack_text text) { return pack->tables.texts + text; }

@@ -34,6 +34,11 @@ static inline kiln_status kiln_check_plan(const kiln_plan *plan) {
 /* Fills in the plan for plan->key, as lookup would on such a device, but loads nothing. */
 kiln_status kiln_select(kiln_plan *plan, const kiln_device *device);
 
+/* After kiln_select, whatever its result. */
+static inline bool kiln_is_miss(const kiln_plan *plan) {
+    return !plan->primary.variant || plan->primary.variant->flags & PACK_GENERAL;
+}
+
 /* Whether this variant of the key's op can serve the key on the device. If not, it says why; `why` may be null. A
  * variant that can, but is not in kiln_select's plan, is a reference or lost only by coming later. */
 bool kiln_serves(const kiln_key *key, const kiln_device *device, const pack_variant *variant, kiln_candidate *candidate,
@@ -65,6 +70,9 @@ static inline int64_t kiln_round_buffer(int64_t bytes) {
 /* ---- In the current context ---- */
 
 kiln_status kiln_current_device(kiln_device *device);
+
+/* The plan that kiln_lookup gives, for a key that no program asked for: it is never logged or recorded as a miss. */
+kiln_status kiln_plan_key(kiln_pack *pack, const kiln_key *key, kiln_plan **plan);
 
 /* A plan that runs this variant, which may be a reference, and has no fallback. KILN_ERROR_NOT_FOUND, with the reason,
  * if it does not serve the key here. Free it with kiln_plan_free. A reference's `Exact *` parameters get whatever

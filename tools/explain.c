@@ -182,9 +182,17 @@ static const char *describe_device(const json_t *document, const Options *option
     return options->sm && !options->emulate ? " (the emulator, as the pack's only target is host)" : " (the emulator)";
 }
 
+static const char *describe_outcome(const json_t *document) {
+    if (!is_set(document, "miss"))
+        return "a hit: a specialised variant answers";
+    return json_is_null(json_object_get(document, "answer")) ? "a miss: nothing answers"
+                                                             : "a miss: a general variant answers";
+}
+
 static void print_explanation(const json_t *document, const Options *options, const Signature *signature) {
     printf("key        %s\ndevice     sm_%lld%s\n", signature->text, integer_at(document, "sm"),
            describe_device(document, options));
+    printf("lookup     %s\n", describe_outcome(document));
     print_candidate("variant", json_object_get(document, "answer"));
     if (json_object_get(document, "workspace_bytes")) {
         print_candidate("fallback", json_object_get(document, "fallback"));
@@ -214,6 +222,7 @@ int explain_command(const Options *options, kiln_pack *pack) {
     set_integer(document, "sm", device.facts[PACK_FACT_SM]);
     set_boolean(document, "nominal", is_nominal(options));
     set_boolean(document, "emulated", device.driver == PACK_EMULATOR_DRIVER);
+    set_boolean(document, "miss", kiln_is_miss(&plan));
     if (answered)
         set_integer(document, "workspace_bytes", (int64_t)kiln_workspace_bytes(&plan));
     add_candidate(document, "answer", &signature, &plan.primary);

@@ -198,8 +198,7 @@ static void append_bound(Text *text, const Field *field, pack_bound bound) {
         append(text, " by %" PRId64, bound.multiple_of);
 }
 
-/* Whether an entry that leaves this field out gets this bound. */
-static bool goes_without_saying(const Op *op, const pack_bound *bounds, size_t index) {
+bool goes_without_saying(const Op *op, const pack_bound *bounds, size_t index) {
     pack_bound unspoken = unspoken_bound(op, bounds, index);
     return memcmp(&bounds[index], &unspoken, offsetof(pack_bound, typical)) == 0;
 }

@@ -37,6 +37,9 @@ const NamedValue *find_choice(const Field *field, const char *name); /* as a use
 /* The request for the general variants that go with this one: the same choices, and every dimension open. */
 Request general_request(const Request *request);
 
+/* Whether an entry that leaves this field out gets this bound. */
+bool goes_without_saying(const Op *op, const pack_bound *bounds, size_t index);
+
 /* As a user would write it: "column_sum dtype=f16 m=128 n=1..64". Defaults and open dimensions are left out. */
 const char *describe_bounds(const Op *op, const pack_bound *bounds);
 

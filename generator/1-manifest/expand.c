@@ -16,6 +16,7 @@ typedef struct {
     Requests requests;
     HashTable indexes; /* of the requests, by what they ask for */
     HashTable tables;  /* the rows of each shapes file, by op and path */
+    Strings strangers; /* the ops that a miss log names, and the catalog lacks */
     Text identity;     /* scratch */
     size_t most;
     double tries_left;
@@ -259,27 +260,40 @@ static void expand_for_op(Expansion *expansion, const Op *op, ManifestEntry entr
     }
 }
 
-static const Op *read_op_name(Catalog *catalog, const Yaml *value) {
+/* Packs of other manifests may have written to a miss log, so an op that is unknown there only gives null. */
+static const Op *read_op_name(Expansion *expansion, Catalog *catalog, const Yaml *value, bool is_logged) {
     const char *name = yaml_text(value, "an op's name");
     Strings names = op_names(catalog);
     for (size_t i = 0; i < names.count; i++)
         if (strcasecmp(names.items[i], name) == 0)
             return find_op(catalog, names.items[i]);
-    fail(value->place, "there is no op '%s'%s", name, suggest(name, names));
+    if (!is_logged)
+        fail(value->place, "there is no op '%s'%s", name, suggest(name, names));
+    if (!has_word(expansion->strangers, name)) {
+        warn(value->place,
+             "there is no op '%s', so its misses are skipped; to build them, add its folder to 'templates:'", name);
+        PUSH(expansion->strangers, name);
+    }
+    return NULL;
 }
 
 static void expand_entry(Expansion *expansion, Catalog *catalog, ManifestEntry entry) {
     YamlList names = yaml_items(yaml_member(entry.mapping, "op"));
     if (names.count == 0)
         fail(entry.mapping->place, "this entry names no op; add 'op: NAME'");
-    for (size_t i = 0; i < names.count; i++)
-        expand_for_op(expansion, read_op_name(catalog, names.items[i]), entry);
+    for (size_t i = 0; i < names.count; i++) {
+        const Op *op = read_op_name(expansion, catalog, names.items[i], entry.is_logged);
+        if (op)
+            expand_for_op(expansion, op, entry);
+    }
 }
 
 Requests expand_manifest(const Manifest *manifest, Catalog *catalog, size_t most) {
     Expansion expansion = {.most = most, .tries_left = FEWEST_TRIES + TRIES_PER_VARIANT * (double)most};
     for (size_t i = 0; i < manifest->entries.count; i++)
         expand_entry(&expansion, catalog, manifest->entries.items[i]);
+    if (expansion.requests.count == 0)
+        fail(NOWHERE, "there is nothing to build: every entry is skipped");
     advise_range(expansion.requests);
     return expansion.requests;
 }

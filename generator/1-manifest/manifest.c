@@ -6,6 +6,7 @@
 
 #include "files.h"
 #include "hash_table.h"
+#include "miss_log.h"
 
 enum { DEEPEST_INCLUDE = 16, MOST_INCLUDES = 10000 };
 
@@ -16,6 +17,7 @@ typedef struct ManifestFile {
     unsigned depth;
     bool general; /* the default for its entries */
     bool finished;
+    bool is_miss_log;
 } ManifestFile;
 
 typedef struct {
@@ -118,13 +120,14 @@ static void read_tuning_files(const Yaml *value, TuningFiles *files) {
 
 /* ---- Entries and includes ---- */
 
-static void read_entries(Manifest *manifest, const Yaml *list, bool general) {
+static void read_entries(Manifest *manifest, const Yaml *list, const ManifestFile *file) {
     if (list && list->kind != YAML_NOTHING)
         expect_yaml(list, YAML_LIST, "a list of entries, each after a '- '");
     YamlList items = yaml_items(list);
     for (size_t i = 0; i < items.count; i++) {
         expect_yaml(items.items[i], YAML_MAPPING, "an entry, as {op: NAME, FIELD: VALUE}");
-        PUSH(manifest->entries, (ManifestEntry){items.items[i], read_general(items.items[i], general)});
+        bool general = read_general(items.items[i], file->general);
+        PUSH(manifest->entries, (ManifestEntry){items.items[i], general, file->is_miss_log});
     }
 }
 
@@ -134,7 +137,7 @@ static void read_includes(Gathering *gathering, const ManifestFile *includer, co
         if (++gathering->includes > MOST_INCLUDES)
             fail(items.items[i]->place, "there are more than %d includes", MOST_INCLUDES);
         ManifestFile *file = NEW(ManifestFile);
-        *file = (ManifestFile){yaml_path(items.items[i]), includer, includer->depth + 1, includer->general, false};
+        *file = (ManifestFile){yaml_path(items.items[i]), includer, includer->depth + 1, .general = includer->general};
         read_manifest_file(gathering, file, items.items[i]->place);
     }
 }
@@ -155,14 +158,24 @@ static bool is_first_visit(Gathering *gathering, ManifestFile *file, Place wante
     return !earlier;
 }
 
+static const Yaml *read_root(ManifestFile *file, Place wanted_at) {
+    Text source = read_yaml_source(file->path, wanted_at);
+    file->is_miss_log = starts_with(source.data, KILN_MISS_LOG_TITLE);
+    if (file->is_miss_log && kiln_finished_length(source.data, source.length) < source.length) {
+        warn((Place){.file = file->path}, "the log's last line is unfinished, and is skipped");
+        source.length = kiln_finished_length(source.data, source.length);
+    }
+    return parse_yaml(source, file->path);
+}
+
 static void read_manifest_file(Gathering *gathering, ManifestFile *file, Place wanted_at) {
     if (!is_first_visit(gathering, file, wanted_at))
         return;
     if (file->depth > DEEPEST_INCLUDE)
         fail(wanted_at, "includes are nested more than %d deep", DEEPEST_INCLUDE);
-    const Yaml *root = read_yaml(file->path, wanted_at);
+    const Yaml *root = read_root(file, wanted_at);
     if (root->kind == YAML_LIST || root->kind == YAML_NOTHING) {
-        read_entries(&gathering->manifest, root, file->general);
+        read_entries(&gathering->manifest, root, file);
     } else {
         expect_yaml(root, YAML_MAPPING, "a manifest, with a list under 'kernels:'");
         check_yaml_keys(
@@ -171,7 +184,7 @@ static void read_manifest_file(Gathering *gathering, ManifestFile *file, Place w
             "a manifest has no key");
         file->general = read_general(root, true);
         read_settings(gathering, root);
-        read_entries(&gathering->manifest, yaml_member(root, "kernels"), file->general);
+        read_entries(&gathering->manifest, yaml_member(root, "kernels"), file);
         read_includes(gathering, file, yaml_member(root, "include"));
         read_tuning_files(yaml_member(root, "tuning"), &gathering->manifest.tuning_files); /* last, so as to win */
     }

@@ -10,6 +10,7 @@
 typedef struct {
     const Yaml *mapping;
     bool general;
+    bool is_logged; /* it comes from a miss log */
 } ManifestEntry;
 
 #define ENTRY_KEYS WORDS("op", "shapes", "general", "template", "knobs") /* besides its op's fields */

@@ -24,6 +24,9 @@ static Series *find_series(HashTable *table, const Request *request, size_t fiel
     } key = {.op = request->op, .template = request->template, .field = field};
     memcpy(key.others, request->bounds, request->op->fields.count * sizeof(pack_bound));
     key.others[field] = (pack_bound){0};
+    for (size_t i = field + 1; i < request->op->fields.count; i++) /* a default may follow the field */
+        if (!request->op->fields.items[i].choices.count && goes_without_saying(request->op, request->bounds, i))
+            key.others[i] = (pack_bound){0};
 
     void **known = hash_slot(table, &key, sizeof key);
     if (!*known) {

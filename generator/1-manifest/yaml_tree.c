@@ -229,13 +229,19 @@ static const Yaml *read_stream(Reader *reader) {
     return root;
 }
 
-const Yaml *read_yaml(const char *path, Place wanted_at) {
+Text read_yaml_source(const char *path, Place wanted_at) {
+    return plain_text(read_input(path, MOST_MANIFEST_BYTES, wanted_at));
+}
+
+const Yaml *read_yaml(const char *path, Place wanted_at) { return parse_yaml(read_yaml_source(path, wanted_at), path); }
+
+const Yaml *parse_yaml(Text source, const char *path) {
     Reader *reader = NEW(Reader); /* in the arena, so that libyaml's memory stays reachable if reading fails */
-    reader->source = plain_text(read_input(path, MOST_MANIFEST_BYTES, wanted_at));
+    reader->source = source;
     reader->place.file = path;
     rewind_source(reader);
     if (!yaml_parser_initialize(&reader->parser))
-        fail(wanted_at, "out of memory");
+        fail(NOWHERE, "out of memory");
     yaml_parser_set_encoding(&reader->parser, YAML_UTF8_ENCODING);
     yaml_parser_set_input_string(&reader->parser, (const unsigned char *)reader->source.data, reader->source.length);
     const Yaml *root = read_stream(reader);

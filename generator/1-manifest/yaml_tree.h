@@ -31,6 +31,10 @@ struct Yaml {
 /* Reads the file's one document, with its aliases and merge keys (<<) resolved. An empty file gives YAML_NOTHING. */
 const Yaml *read_yaml(const char *path, Place wanted_at);
 
+/* The same in two steps. */
+Text read_yaml_source(const char *path, Place wanted_at);
+const Yaml *parse_yaml(Text source, const char *path);
+
 const Yaml *yaml_member(const Yaml *mapping, const char *key); /* or null */
 
 /* A list's items, with inner lists flattened. Any other value is a list of one; nothing, or null, an empty one. */
