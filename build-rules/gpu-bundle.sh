@@ -11,6 +11,7 @@ cp build/bin/{kiln,example-normalise,driver_checks} "$bundle/bin"
 cp tests/gpu/{run.sh,norm_keys.sh,test_agreement.py} tests/kiln_run.py tests/{builtins,norm}/*.py "$bundle"
 cp bench/summarise.py bench/workloads/instance_norm.csv "$bundle"
 cp tests/tools/faulty/check.sh "$bundle/check_faults.sh"
+cp --parents tests/check.sh tests/tune/choices.sh "$bundle"
 
 # conda has no static build of some of kiln's libraries.
 ldd build/bin/kiln | sed -n 's|.* => \(.*/\.deps/.*\) (0x.*|\1|p' | xargs -r -d '\n' cp -t "$bundle/lib"
@@ -32,7 +33,8 @@ pack builtins tests/builtins/builtins.yaml --sm "$sm"
 pack right tests/emulator/right/right.yaml --sm "$sm" --with-reference
 pack agreement tests/gpu/agreement.yaml --sm "$sm",host
 pack values tests/norm/values.yaml --sm "$sm" --with-reference
-pack sweep tests/gpu/sweep.yaml --sm "$sm" --max-candidates 36
+pack sweep tests/gpu/sweep.yaml --sm "$sm" --max-candidates 24
+pack race tests/tune/race.yaml --sm "$sm" --candidates
 pack norms tests/gpu/norms.yaml --sm "$sm" --with-reference
 pack workload bench/instance_norm.yaml --sm "$sm" --with-reference
 pack sm80_ptx tests/gpu/older_gpus.yaml --sm 80 --ptx --with-reference

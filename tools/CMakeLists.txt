@@ -10,11 +10,11 @@ add_custom_command(OUTPUT ${embedded_ptx} BYPRODUCTS ${ptx}
     DEPENDS kernels.cu kernels.h loops.h elements.h random.h embed.cmake ${runtime}/kiln.h
     VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c sweep/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c sweep/*.c tune/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(kiln_tool_core STATIC ${sources} ${embedded_ptx})
 target_include_directories(kiln_tool_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(kiln_tool_core PUBLIC kiln_static kiln_targets Jansson::jansson m)
+target_link_libraries(kiln_tool_core PUBLIC kiln_static kiln_targets Jansson::jansson Yaml::yaml m)
 
 add_executable(kiln_tool main.c)
 target_link_libraries(kiln_tool PRIVATE kiln_tool_core)

@@ -1,110 +1,10 @@
 /* kiln bench */
 #include <stdlib.h>
-#include <string.h>
 
-#include "arrays.h"
-#include "cases.h"
 #include "commands.h"
-#include "driver.h"
-#include "gpu.h"
 #include "pool.h"
 #include "survey.h"
-#include "timing.h"
-
-/* ---- The command line ---- */
-
-/* A name must be of the right kind in at least one op. It is ignored for the others, so that one run can mix ops. */
-static void check_names(const kiln_pack *pack, const Words *names, bool scalars) {
-    for (size_t i = 0; i < names->count; i++) {
-        bool found = false;
-        for (const pack_op *op = pack->tables.ops; op < pack->tables.ops + pack->tables.ops_count; op++) {
-            int index = find_argument(pack, op, names->items[i]);
-            const pack_argument *argument = index < 0 ? NULL : &KILN_RECORDS(pack, op, arguments)[index];
-            if (argument)
-                found |= argument->role == PACK_SCALAR ? scalars : !scalars && argument->flags & PACK_OPTIONAL;
-        }
-        if (!found || (!scalars && strchr(names->items[i], '=')))
-            fail_usage(scalars ? "'%s' names no scalar of an op in the pack (a key must be quoted as one argument)"
-                               : "'%s' is not an optional tensor of any op in the pack",
-                       names->items[i]);
-        if (scalars)
-            parse_number(strchr(names->items[i], '=') + 1, "a scalar");
-    }
-}
-
-static ArgumentSet choose_tensors(const Options *options, const Signature *signature) {
-    ArgumentSet given = signature->typical;
-    for (unsigned i = 0; i < signature->count; i++) {
-        ArgumentSet tensor = signature->tensors & signature->optional & ONLY(i);
-        if (has_word(&options->with, signature->arguments[i].name))
-            given |= tensor;
-        if (has_word(&options->without, signature->arguments[i].name))
-            given &= ~tensor;
-    }
-    return given;
-}
-
-/* The tables lie in the pack's own copy of the file, so they may be changed before the first lookup. */
-static void forbid_overlap(kiln_pack *pack) {
-    pack_launch *launches = (pack_launch *)pack->tables.launches;
-    for (uint32_t i = 0; i < pack->tables.launches_count; i++)
-        launches[i].flags &= ~(uint32_t)PACK_DEPENDENT;
-}
-
-/* ---- Launching ---- */
-
-/* Argument i of set s lies at starts[i] + s * strides[i]. All sets share the workspace, as an application's calls do.
- */
-typedef struct {
-    kiln_arg args[PACK_MAX_ARGUMENTS];
-    uint64_t starts[PACK_MAX_ARGUMENTS], strides[PACK_MAX_ARGUMENTS];
-    size_t count;
-    uint64_t bytes; /* of one set */
-    Rotation rotation;
-    const kiln_plan *plan;
-    uint64_t workspace;
-} Workload;
-
-static void add_tensor(Workload *workload, const Argument *tensor, Pattern contents) {
-    uint64_t stride = pool_align(tensor->bytes ? tensor->bytes : 1), bytes = stride * workload->rotation.sets;
-    uint64_t start = pool_take(bytes);
-    fill_array((Array){start, bytes / kiln_type_bytes(tensor->type), tensor->type}, contents);
-    workload->starts[workload->count] = start;
-    workload->strides[workload->count] = stride;
-    workload->args[workload->count++] = kiln_buffer(tensor->name, kiln_pointer(start));
-}
-
-static Workload prepare_workload(const Survey *survey, const Signature *signature) {
-    const Options *options = survey->options;
-    Case call = {.given = choose_tensors(options, signature), .varied = true}; /* outputs hold data too */
-    Workload workload = {.bytes = total_bytes(signature, call.given)};
-    workload.rotation = choose_rotation(workload.bytes, (uint64_t)survey->device.facts[PACK_FACT_L2_BYTES]);
-    for (unsigned i = 0; i < signature->count; i++) {
-        const Argument *argument = &signature->arguments[i];
-        const char *value = assigned_value(&options->assignments, argument->name);
-        if (call.given & ONLY(i))
-            add_tensor(&workload, argument, contents_of(signature, &call, i, options->seed));
-        else if (argument->role == PACK_SCALAR)
-            workload.args[workload.count++] =
-                value ? parse_scalar(argument, value) : kiln_scalar(argument->name, argument->typical);
-    }
-    return workload;
-}
-
-static kiln_status launch_set(const Workload *workload, uint64_t set) {
-    kiln_arg args[PACK_MAX_ARGUMENTS];
-    for (size_t i = 0; i < workload->count; i++) {
-        args[i] = workload->args[i];
-        if (args[i].tag == KILN_ARG_BUFFER)
-            args[i].value.address = kiln_pointer(workload->starts[i] + set * workload->strides[i]);
-    }
-    return kiln_launch(workload->plan, args, workload->count, kiln_pointer(workload->workspace),
-                       kiln_workspace_bytes(workload->plan), gpu_stream());
-}
-
-static void launch_or_fail(const void *workload, uint64_t set) { insist(launch_set(workload, set)); }
-
-/* ---- Measuring ---- */
+#include "workload.h"
 
 typedef struct {
     struct {
@@ -120,7 +20,7 @@ static double copy_time(const Survey *survey, CopyTimes *known, uint64_t bytes) 
             return known->items[i].microseconds;
     uint64_t l2_bytes = (uint64_t)survey->device.facts[PACK_FACT_L2_BYTES];
     if (!known->count)
-        time_copy(bytes, l2_bytes, 100); /* brings an idle GPU's clocks up */
+        warm_up(&survey->device);
     known->items = reallocate(known->items, known->count + 1, sizeof *known->items);
     known->items[known->count].bytes = bytes;
     return known->items[known->count++].microseconds = time_copy(bytes, l2_bytes, survey->options->milliseconds);
@@ -150,40 +50,30 @@ static void report_time(Survey *survey, const Signature *signature, const pack_v
     print_row(row);
 }
 
-static void bench_plan(Survey *survey, const Signature *signature, const Workload *workload, double copy_microseconds) {
-    const pack_variant *variant = workload->plan->primary.variant;
+static void bench_plan(Survey *survey, const Signature *signature, const Workload *workload, const kiln_plan *plan,
+                       double copy_microseconds) {
+    const pack_variant *variant = plan->primary.variant;
     set_activity("%s, variant %s", signature->text, kiln_text(survey->pack, variant->name));
-    if (kiln_check_launch(workload->plan, workload->args, workload->count, &variant) != KILN_OK ||
-        launch_set(workload, 0) != KILN_OK) {
+    double microseconds;
+    if (kiln_check_launch(plan, workload->args, workload->count, &variant) == KILN_OK &&
+        time_plan(workload, plan, survey->options->milliseconds, &microseconds) == KILN_OK)
+        report_time(survey, signature, variant, workload, microseconds, copy_microseconds);
+    else
         report_error(survey, signature->text, NULL);
-        return;
-    }
-    double microseconds = time_launches(launch_or_fail, workload, workload->rotation, survey->options->milliseconds);
-    report_time(survey, signature, variant, workload, microseconds, copy_microseconds);
 }
 
 static void bench_key(Survey *survey, const Signature *signature, Subjects subjects, void *copy_times) {
     uint64_t bytes = total_bytes(signature, choose_tensors(survey->options, signature));
     double copy_microseconds = copy_time(survey, copy_times, bytes);
-    PoolMark before_key = pool_mark();
-    Workload workload = prepare_workload(survey, signature);
-    for (size_t i = 0; i < subjects.count; i++) {
-        PoolMark before_plan = pool_mark();
-        workload.plan = subjects.items[i].plan;
-        workload.workspace = pool_take(kiln_workspace_bytes(workload.plan));
-        bench_plan(survey, signature, &workload, copy_microseconds);
-        pool_release(before_plan);
-    }
-    pool_release(before_key);
+    PoolMark mark = pool_mark();
+    Workload workload = prepare_workload(survey->options, &survey->device, signature);
+    for (size_t i = 0; i < subjects.count; i++)
+        bench_plan(survey, signature, &workload, subjects.items[i].plan, copy_microseconds);
+    pool_release(mark);
 }
 
 int bench_command(const Options *options, kiln_pack *pack) {
-    check_names(pack, &options->with, false);
-    check_names(pack, &options->without, false);
-    check_names(pack, &options->assignments, true);
-    if (options->serial)
-        forbid_overlap(pack);
-
+    prepare_pack(options, pack);
     Survey survey;
     begin_survey(&survey, options, pack);
     if (!options->json)

@@ -10,5 +10,6 @@ int explain_command(const Options *options, kiln_pack *pack);
 int run_command(const Options *options, kiln_pack *pack);
 int verify_command(const Options *options, kiln_pack *pack);
 int bench_command(const Options *options, kiln_pack *pack);
+int tune_command(const Options *options, kiln_pack *pack);
 
 #endif

@@ -105,7 +105,7 @@ static void prepare_emulator(const Options *options, const kiln_pack *pack) {
 }
 
 static _Noreturn void fail_without_driver(const Options *options, const kiln_pack *pack) {
-    if (emulator_named_by_environment() || options->command == BENCH)
+    if (emulator_named_by_environment() || options->command == BENCH || options->command == TUNE)
         fail("%s", kiln_last_error());
     if (options->command == EXPLAIN)
         fail("%s; with --sm%s, explain needs no GPU", kiln_last_error(), has_host_target(pack) ? " or --emulate" : "");

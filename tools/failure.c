@@ -9,7 +9,9 @@
 #include <unistd.h>
 
 static char activity[2048];
-static const char *last_words = "", *volatile repeat;
+static const char *last_words = "", *interruption, *volatile repeat;
+static char *diversion;
+static size_t diversion_capacity;
 static unsigned watchdog_seconds;
 
 static void write_text(int file, const char *text) {
@@ -19,6 +21,10 @@ static void write_text(int file, const char *text) {
 
 /* Safe in a signal handler. It skips the exit handlers, since the driver's would wait for a GPU that may be hung. */
 static _Noreturn void stop(int status, const char *message) {
+    if (diversion) {
+        strncpy(diversion, message, diversion_capacity - 1);
+        _exit(status);
+    }
     write_text(STDOUT_FILENO, last_words);
     const char *parts[] = {"kiln: ",
                            activity,
@@ -79,6 +85,22 @@ static void time_out(int signal_number) {
 void set_watchdog(unsigned seconds) {
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = time_out}, NULL);
     watchdog_seconds = seconds;
+}
+
+static void interrupt(int signal_number) {
+    (void)signal_number;
+    stop(EXIT_FAILURE, interruption);
+}
+
+void set_interruption_message(const char *message) {
+    interruption = message;
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt}, NULL);
+    sigaction(SIGTERM, &(struct sigaction){.sa_handler = interrupt}, NULL);
+}
+
+void divert_failures(char *buffer, size_t capacity) {
+    diversion = buffer;
+    diversion_capacity = capacity;
 }
 
 void set_last_words(const char *text) { last_words = text; }

@@ -26,6 +26,12 @@ void set_repeat_command(const char *command);
 /* Ends the program if one activity lasts so many seconds. 0 turns it off. */
 void set_watchdog(unsigned seconds);
 
+/* SIGINT and SIGTERM end the program as a failure does, with this message. */
+void set_interruption_message(const char *message);
+
+/* A failure leaves its message in this buffer, and prints nothing. */
+void divert_failures(char *buffer, size_t capacity);
+
 /* Text that a failure prints on stdout, so that a document under way is still well formed. */
 void set_last_words(const char *text);
 

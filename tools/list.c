@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bounds.h"
 #include "commands.h"
 #include "document.h"
 #include "key.h"
@@ -31,22 +32,6 @@ static TargetSummary summarise_target(const pack_tables *tables, uint32_t target
     }
     free(counted);
     return summary;
-}
-
-/* "f16", "64", "any", "1..8", "16.." or "16..64/8" for multiples of 8 */
-static void say_bound(kiln_message *message, const kiln_pack *pack, const pack_field *field, const pack_bound *bound) {
-    if (bound->min == bound->max) {
-        kiln_say_value(message, pack, field, bound->min);
-        return;
-    }
-    if (bound->max != INT64_MAX)
-        kiln_say(message, "%" PRId64 "..%" PRId64, bound->min, bound->max);
-    else if (bound->min > 0)
-        kiln_say(message, "%" PRId64 "..", bound->min);
-    else
-        kiln_say(message, "any");
-    if (bound->multiple_of > 1)
-        kiln_say(message, "/%" PRId64, bound->multiple_of);
 }
 
 typedef struct {

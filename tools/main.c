@@ -1,4 +1,4 @@
-/* kiln: inspects, runs, checks and times the kernels of a pack. docs/kiln.md is its manual. */
+/* kiln: inspects, runs, checks, times and tunes the kernels of a pack. docs/kiln.md is its manual. */
 #include <stdio.h>
 
 #include "commands.h"
@@ -6,7 +6,7 @@
 int main(int count, char **words) {
     static int (*const commands[COMMAND_COUNT])(const Options *, kiln_pack *) = {
         [LIST] = list_command,     [EXPLAIN] = explain_command, [RUN] = run_command,
-        [VERIFY] = verify_command, [BENCH] = bench_command,
+        [VERIFY] = verify_command, [BENCH] = bench_command,     [TUNE] = tune_command,
     };
     setvbuf(stdout, NULL, _IOLBF, 0); /* a log is then complete up to a fault or a hang */
     Options options = parse_options(count, words);

@@ -13,7 +13,7 @@
 #include "targets.h"
 
 static const char help[] =
-    "Inspects, runs, checks and times the kernels of a pack.\n"
+    "Inspects, runs, checks, times and tunes the kernels of a pack.\n"
     "\n"
     "  kiln list PACK                   its targets and variants; needs no GPU\n"
     "  kiln explain PACK KEY [--sm 86]  which variant answers, and why others lost; needs no GPU with --sm\n"
@@ -22,13 +22,14 @@ static const char help[] =
     "  kiln verify PACK [KEY...]        compares with the op's reference (kilnc --with-reference)\n"
     "  kiln bench PACK [KEY...] [SCALAR=VALUE...]\n"
     "                                   times the kernels beside a plain copy of as many bytes\n"
+    "  kiln tune PACK [KEY...]          finds each shape's fastest candidate (kilnc --candidates), for kilnc --tuning\n"
     "\n"
-    "A key is one argument: 'OP FIELD=VALUE ...'. Without keys, verify and bench take one for each specialised\n"
-    "variant. The exit status is 0 for success, 1 for failure and 2 for wrong usage.\n"
+    "A key is one argument: 'OP FIELD=VALUE ...'. Without keys, verify, bench and tune take one for each\n"
+    "specialised variant. The exit status is 0 for success, 1 for failure and 2 for wrong usage.\n"
     "\n"
     "  --json           print JSON (not for run)\n"
     "\n"
-    "explain, run and verify:\n"
+    "explain, run, verify and tune:\n"
     "  --emulate        use the CPU emulator instead of a GPU (kilnc --sm host)\n"
     "  --multiprocessors N\n"
     "                   how many the emulator has (108); with few, small shapes take the paths of large ones\n"
@@ -53,16 +54,24 @@ static const char help[] =
     "  --sweep-keys N   the most keys for each variant (64, or 16 emulated)\n"
     "  --budget N       the most elements, multiply-adds or threads of a drawn key (33554432, or 131072 emulated)\n"
     "\n"
-    "bench:\n"
+    "bench and tune:\n"
     "  --with NAME      pass an optional tensor that a typical call leaves out\n"
     "  --without NAME   leave one out\n"
-    "  --time MS        GPU time for each measurement (30)\n"
-    "  --serial         do not let dependent launches overlap\n";
+    "  --time MS        GPU time for each measurement (30; 4 for tune)\n"
+    "  --serial         do not let dependent launches overlap\n"
+    "\n"
+    "tune:\n"
+    "  -o, --out FILE   the tuning file to write, or to merge with and resume from (./STEM.tuning.yaml)\n"
+    "  --budget TIME    stop after about this long: 90, 90s, 5m or 1h\n"
+    "  --again          also measure what the file says has been tried\n"
+    "  --timeout S      reject a candidate that takes S seconds (30 times the untuned choice's check, at least 3)\n"
+    "  --keys FILE, --seed N\n"
+    "                   as for verify\n";
 
 #define MOST_SWEEP_KEYS 1000
 #define MOST_BUDGET (UINT64_C(1) << 36)
 
-static const char *const command_names[COMMAND_COUNT] = {"list", "explain", "run", "verify", "bench"};
+static const char *const command_names[COMMAND_COUNT] = {"list", "explain", "run", "verify", "bench", "tune"};
 
 typedef struct {
     char **next; /* the words not yet read, up to a null */
@@ -120,6 +129,15 @@ static double parse_milliseconds(const char *text) {
     return milliseconds;
 }
 
+static double parse_duration(const char *text) {
+    char *unit;
+    double seconds = strtod(text, &unit);
+    seconds *= *unit == 'h' ? 3600 : *unit == 'm' ? 60 : 1;
+    if (!(seconds > 0 && seconds < 1e9) || (*unit && (!strchr("smh", *unit) || unit[1])))
+        fail_usage("--budget must be a time above 0, such as 90, 90s, 5m or 1h, not '%s'", text);
+    return seconds;
+}
+
 /* A device has no suffix, so that of "90a" is ignored. */
 static void parse_sm(const char *text, Options *options) {
     pack_target target;
@@ -174,16 +192,30 @@ static void add_assignment(Words *assignments, const char *word) {
     add_word(assignments, "%s", word);
 }
 
+/* Some of these mean other things to other commands. */
+static bool parse_tuning_option(Parser *parser) {
+    Options *options = parser->options;
+    if (is_option(parser, "--out", FOR(TUNE)) || is_option(parser, "-o", FOR(TUNE)))
+        options->tuning_path = take_value(parser);
+    else if (is_option(parser, "--budget", FOR(TUNE)))
+        options->seconds = parse_duration(take_value(parser));
+    else
+        return false;
+    return true;
+}
+
 static void parse_option(Parser *parser) {
     Options *options = parser->options;
-    const unsigned surveys = FOR(VERIFY) | FOR(BENCH);
+    const unsigned surveys = FOR(VERIFY) | FOR(BENCH), timers = FOR(BENCH) | FOR(TUNE);
+    if (options->command == TUNE && parse_tuning_option(parser))
+        return;
     if (is_option(parser, "--json", ~FOR(RUN)))
         options->json = take_flag(parser);
     else if (is_option(parser, "--sm", FOR(EXPLAIN)))
         parse_sm(take_value(parser), options);
     else if (is_option(parser, "--out", FOR(RUN)))
         add_assignment(&options->outputs, take_value(parser));
-    else if (is_option(parser, "--keys", surveys))
+    else if (is_option(parser, "--keys", surveys | FOR(TUNE)))
         read_key_file(take_value(parser), &options->keys);
     else if (is_option(parser, "--each-variant", surveys))
         options->each_variant = take_flag(parser);
@@ -193,9 +225,9 @@ static void parse_option(Parser *parser) {
         options->general = take_flag(parser);
     else if (is_option(parser, "--variant", surveys))
         options->variant = take_value(parser);
-    else if (is_option(parser, "--seed", surveys | FOR(RUN)))
+    else if (is_option(parser, "--seed", surveys | FOR(TUNE) | FOR(RUN)))
         parse_seed(take_value(parser), options);
-    else if (is_option(parser, "--timeout", surveys | FOR(RUN)))
+    else if (is_option(parser, "--timeout", surveys | FOR(TUNE) | FOR(RUN)))
         parse_timeout(take_value(parser), options);
     else if (is_option(parser, "--reference", FOR(RUN)))
         options->reference = take_flag(parser);
@@ -207,17 +239,19 @@ static void parse_option(Parser *parser) {
         options->sweep_keys = (unsigned)parse_whole_number(take_value(parser), "--sweep-keys", 1, MOST_SWEEP_KEYS);
     else if (is_option(parser, "--budget", FOR(VERIFY)))
         options->budget = (int64_t)parse_whole_number(take_value(parser), "--budget", 1, MOST_BUDGET);
-    else if (is_option(parser, "--with", FOR(BENCH)))
+    else if (is_option(parser, "--with", timers))
         add_word(&options->with, "%s", take_value(parser));
-    else if (is_option(parser, "--without", FOR(BENCH)))
+    else if (is_option(parser, "--without", timers))
         add_word(&options->without, "%s", take_value(parser));
-    else if (is_option(parser, "--time", FOR(BENCH)))
+    else if (is_option(parser, "--time", timers))
         options->milliseconds = parse_milliseconds(take_value(parser));
-    else if (is_option(parser, "--serial", FOR(BENCH)))
+    else if (is_option(parser, "--serial", timers))
         options->serial = take_flag(parser);
+    else if (is_option(parser, "--again", FOR(TUNE)))
+        options->again = take_flag(parser);
     else if (is_option(parser, "--emulate", ~FOR(LIST)))
         options->emulate = take_flag(parser);
-    else if (is_option(parser, "--multiprocessors", FOR(EXPLAIN) | FOR(RUN) | FOR(VERIFY)))
+    else if (is_option(parser, "--multiprocessors", FOR(EXPLAIN) | FOR(RUN) | FOR(VERIFY) | FOR(TUNE)))
         options->multiprocessors = (unsigned)parse_whole_number(take_value(parser), "--multiprocessors", 1,
                                                                 KILN_EMULATOR_MOST_MULTIPROCESSORS);
     else
@@ -231,7 +265,7 @@ static void parse_operand(Options *options, const char *word) {
         fail_usage("list takes only a pack, not '%s'", word);
     else if (!is_assignment(word))
         add_word(&options->keys, "%s", word);
-    else if (options->command == RUN || options->command == BENCH)
+    else if (FOR(options->command) & (FOR(RUN) | FOR(BENCH) | FOR(TUNE)))
         add_assignment(&options->assignments, word);
     else
         fail_usage("'%s' is not a key. A key is one argument, so quote it: 'OP FIELD=VALUE ...'", word);
@@ -239,13 +273,11 @@ static void parse_operand(Options *options, const char *word) {
 
 static Command parse_command(const char *word) {
     if (!word)
-        fail_usage("name a command: list, explain, run, verify or bench");
-    if (strcmp(word, "tune") == 0)
-        fail_usage("tune is not in this version");
+        fail_usage("name a command: list, explain, run, verify, bench or tune");
     for (Command command = 0; command < COMMAND_COUNT; command++)
         if (strcmp(word, command_names[command]) == 0)
             return command;
-    fail_usage("there is no command '%s'; the commands are list, explain, run, verify and bench", word);
+    fail_usage("there is no command '%s'; the commands are list, explain, run, verify, bench and tune", word);
 }
 
 static void check_emulator_options(const Options *options) {
@@ -266,6 +298,8 @@ static void check_options(const Options *options) {
         fail_usage("%s needs a pack", command);
     if ((options->command == EXPLAIN || options->command == RUN) && options->keys.count != 1)
         fail_usage("%s needs exactly one key, as one argument: 'OP FIELD=VALUE ...'", command);
+    if (options->tuning_path && !*options->tuning_path)
+        fail_usage("--out needs the name of a file");
     if (options->specialised && options->general)
         fail_usage("--specialised and --general exclude each other");
     if (options->sweep && options->keys.count)
@@ -283,7 +317,8 @@ Options parse_options(int count, char **words) {
             fputs(help, stdout);
             exit(EXIT_SUCCESS);
         }
-    Options options = {.program = words[0], .command = parse_command(words[1]), .seed = 1, .milliseconds = 30};
+    Options options = {.program = words[0], .command = parse_command(words[1]), .seed = 1};
+    options.milliseconds = options.command == TUNE ? 4 : 30;
     Parser parser = {.next = words + 2, .options = &options};
     while ((parser.word = *parser.next++)) {
         if (*parser.word == '-')

@@ -6,7 +6,7 @@
 
 #include "words.h"
 
-typedef enum { LIST, EXPLAIN, RUN, VERIFY, BENCH, COMMAND_COUNT } Command;
+typedef enum { LIST, EXPLAIN, RUN, VERIFY, BENCH, TUNE, COMMAND_COUNT } Command;
 
 typedef struct {
     const char *program; /* as the user called it */
@@ -16,7 +16,7 @@ typedef struct {
     Words assignments, outputs; /* NAME=VALUE */
     Words with, without;
     const char *variant; /* a pattern of names, or null */
-    bool json, quick, serial, each_variant, specialised, general, emulate, reference, sweep;
+    bool json, quick, serial, each_variant, specialised, general, emulate, reference, sweep, again;
     unsigned sweep_keys; /* this and the budget are 0 for the device's usual ones */
     int64_t budget;
     unsigned sm;              /* 10 * major + minor; 0 for the present device */
@@ -25,6 +25,8 @@ typedef struct {
     uint64_t seed;
     unsigned timeout_seconds;
     double milliseconds;
+    const char *tuning_path; /* or null for the usual one */
+    double seconds;          /* tune's budget; 0 for none */
 } Options;
 
 /* Ends the program after --help or a usage error. */

@@ -82,15 +82,31 @@ static void read_aliases(Signature *signature) {
             signature->arguments[properties[i].argument].aliases |= ONLY(properties[i].other);
 }
 
-kiln_status read_signature(const kiln_pack *pack, const char *key, Signature *signature) {
-    *signature = (Signature){0};
-    KILN_TRY(kiln_parse_key(pack, key, &signature->key));
+static void read_invariances(Signature *signature) {
+    const kiln_key *key = &signature->key;
+    const pack_property *properties = KILN_RECORDS(key->pack, key->op, properties);
+    for (uint32_t i = 0; i < key->op->properties.count; i++)
+        if (properties[i].kind == PACK_INVARIANT && kiln_holds(key->slots[properties[i].condition])) {
+            signature->invariant |= ONLY(properties[i].argument);
+            signature->invariant_in |= ONLY(properties[i].other);
+        }
+}
+
+void sign_key(const kiln_key *key, Signature *signature) {
+    *signature = (Signature){.key = *key};
     kiln_message text = kiln_message_in(signature->text, sizeof signature->text);
     kiln_say_key(&text, &signature->key);
     signature->count = signature->key.op->arguments.count;
     for (unsigned i = 0; i < signature->count; i++)
         read_argument(signature, i);
     read_aliases(signature);
+    read_invariances(signature);
+}
+
+kiln_status read_signature(const kiln_pack *pack, const char *text, Signature *signature) {
+    kiln_key key;
+    KILN_TRY(kiln_parse_key(pack, text, &key));
+    sign_key(&key, signature);
     return KILN_OK;
 }
 

@@ -26,10 +26,14 @@ typedef struct {
     unsigned count;
     Argument arguments[PACK_MAX_ARGUMENTS];
     ArgumentSet tensors, outputs, optional, typical; /* all but `optional` hold only tensors */
+    ArgumentSet invariant;                           /* outputs whose rows' bits do not depend on some fields */
+    uint32_t invariant_in;                           /* those fields: bit i stands for field i */
 } Signature;
 
+void sign_key(const kiln_key *key, Signature *signature);
+
 /* On failure, libkiln's last error says why. */
-kiln_status read_signature(const kiln_pack *pack, const char *key, Signature *signature);
+kiln_status read_signature(const kiln_pack *pack, const char *text, Signature *signature);
 
 /* -1 if there is none. The name ends at a NUL or an "=". */
 int find_argument(const kiln_pack *pack, const pack_op *op, const char *name);

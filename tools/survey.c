@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "bounds.h"
 #include "emulation.h"
 #include "gpu.h"
 #include "index.h"
@@ -48,12 +49,9 @@ static void check_some_can_run(const Survey *survey) {
 /* Adds the variant's typical key, if it serves that here. */
 static void make_up_key(Survey *survey, const pack_op *op, const pack_variant *variant) {
     const kiln_pack *pack = survey->pack;
-    int64_t values[PACK_MAX_FIELDS];
-    for (uint32_t i = 0; i < op->fields.count; i++)
-        values[i] = KILN_RECORDS(pack, variant, bounds)[i].typical;
     kiln_key key;
     kiln_candidate candidate;
-    if (kiln_make_key(pack, op, values, op->fields.count, &key) != KILN_OK) {
+    if (make_typical_key(pack, op, variant, &key) != KILN_OK) {
         fprintf(stderr, "kiln: %s is left out, as its typical key is invalid: %s\n", kiln_text(pack, variant->name),
                 kiln_last_error());
         return;
@@ -105,11 +103,15 @@ static void hide_specialised_variants(kiln_pack *pack) {
     free(variants);
 }
 
+kiln_status check_size(const Signature *signature) {
+    if (total_bytes(signature, signature->typical) <= gpu_memory_bytes())
+        return KILN_OK;
+    return KILN_FAIL(KILN_ERROR_MEMORY, "its tensors do not fit the device's %" PRIu64 " bytes", gpu_memory_bytes());
+}
+
 kiln_status add_subject(const Survey *survey, const Signature *signature, const pack_variant *variant,
                         Subjects *subjects) {
-    if (total_bytes(signature, signature->typical) > gpu_memory_bytes())
-        return KILN_FAIL(KILN_ERROR_MEMORY, "its tensors do not fit the device's %" PRIu64 " bytes",
-                         gpu_memory_bytes());
+    KILN_TRY(check_size(signature));
     kiln_plan *plan;
     KILN_TRY(variant ? kiln_plan_variant(survey->pack, &signature->key, variant, &plan)
                      : kiln_lookup(survey->pack, signature->text, &plan));
@@ -141,17 +143,16 @@ static kiln_status add_subjects(const Survey *survey, const Signature *signature
 
 /* ---- The survey ---- */
 
-static void print_heading(const Survey *survey) {
-    const Options *options = survey->options;
-    int64_t sm = survey->device.facts[PACK_FACT_SM];
+void print_heading(const Options *options, const kiln_device *device, const char *device_name) {
+    int64_t sm = device->facts[PACK_FACT_SM];
     if (!options->json) {
-        printf("%s (sm_%" PRId64 "), seed %" PRIu64 "\n", gpu_name(), sm, options->seed);
+        printf("%s (sm_%" PRId64 "), seed %" PRIu64 "\n", device_name, sm, options->seed);
         return;
     }
     json_t *heading = json_object();
-    set_text(heading, "device", gpu_name());
+    set_text(heading, "device", device_name);
     set_integer(heading, "sm", sm);
-    set_boolean(heading, "emulated", is_emulated());
+    set_boolean(heading, "emulated", device->driver == PACK_EMULATOR_DRIVER);
     set_integer(heading, "seed", (int64_t)options->seed);
     begin_rows(heading);
 }
@@ -169,7 +170,7 @@ void begin_survey(Survey *survey, const Options *options, kiln_pack *pack) {
         hide_specialised_variants(pack);
     gpu_start();
     set_watchdog(timeout_seconds(options));
-    print_heading(survey);
+    print_heading(options, &survey->device, gpu_name());
 }
 
 void visit_keys(Survey *survey, Visit *visit, void *context) {
@@ -226,7 +227,11 @@ void print_indented(const char *text) {
 
 void report_error(Survey *survey, const char *key, const char *repeat) {
     survey->failed++;
-    if (!survey->options->json) {
+    print_error(survey->options, key, repeat);
+}
+
+void print_error(const Options *options, const char *key, const char *repeat) {
+    if (!options->json) {
         printf("FAILED  %s\n", key);
         print_indented(kiln_last_error());
         if (repeat)

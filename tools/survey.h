@@ -19,9 +19,10 @@ typedef struct {
 
 typedef struct {
     kiln_plan *plan;
-    bool alone;   /* it is one variant with no fallback, and not lookup's choice */
-    bool brief;   /* a few cases are enough */
-    bool has_run; /* in some case, rightly or not: set by the visitor */
+    bool alone;      /* it is one variant with no fallback, and not lookup's choice */
+    bool brief;      /* a few cases are enough */
+    bool has_run;    /* in some case, rightly or not: set by the visitor */
+    bool is_running; /* so that another process can tell whom to blame, if this one dies */
 } Subject;
 
 typedef struct {
@@ -29,11 +30,16 @@ typedef struct {
     size_t count;
 } Subjects;
 
+void print_heading(const Options *options, const kiln_device *device, const char *device_name);
+
 /* Starts the device and prints the heading. */
 void begin_survey(Survey *survey, const Options *options, kiln_pack *pack);
 
 /* Whether the options let this variant be run alone. */
 bool is_wanted(const Survey *survey, const pack_variant *variant);
+
+/* Whether the tensors can fit the device. */
+kiln_status check_size(const Signature *signature);
 
 /* A null variant stands for lookup's choice. */
 kiln_status add_subject(const Survey *survey, const Signature *signature, const pack_variant *variant,
@@ -52,6 +58,7 @@ json_t *new_row(const Signature *signature, const pack_variant *variant);
 
 /* Reports libkiln's last error as this key's row. `repeat` is a command, or null. */
 void report_error(Survey *survey, const char *key, const char *repeat);
+void print_error(const Options *options, const char *key, const char *repeat); /* without counting it */
 
 /* Prints what may be several lines under a row. */
 void print_indented(const char *text);

@@ -34,6 +34,8 @@ static int compare_times(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
+void sort_times(double *times, size_t count) { qsort(times, count, sizeof *times, compare_times); }
+
 /* All the replays are queued before any is awaited, so that the GPU does not wait for the host. */
 static double median_replay(GpuGraph *graph, uint64_t replays, uint64_t flush_bytes) {
     PoolMark mark = pool_mark();
@@ -50,7 +52,7 @@ static double median_replay(GpuGraph *graph, uint64_t replays, uint64_t flush_by
     for (uint64_t i = 0; i < replays; i++)
         times[i] = gpu_microseconds(starts[i], ends[i]);
     pool_release(mark);
-    qsort(times, replays, sizeof *times, compare_times);
+    sort_times(times, replays);
     return times[replays / 2];
 }
 

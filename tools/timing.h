@@ -3,6 +3,7 @@
 #define KILN_TOOL_TIMING_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Launches take turns on so many sets of buffers that together they exceed twice L2. Where that would take too long a
@@ -13,6 +14,8 @@ typedef struct {
 } Rotation;
 
 Rotation choose_rotation(uint64_t set_bytes, uint64_t l2_bytes);
+
+void sort_times(double *times, size_t count);
 
 /* Queues one launch on this set of buffers. */
 typedef void Launcher(const void *context, uint64_t set);

@@ -18,6 +18,7 @@ step_example() { example-normalise packs/default.kiln; }
 step_own_op() { kiln verify packs/column_sum.kiln; }
 step_driver() { driver_checks packs/driver.kiln; }
 step_faults() { bash check_faults.sh "$PWD/bin/kiln" packs/faulty.kiln; }
+step_tuner() { KILN_SOURCE_DIR=$PWD KILN_BIN_DIR=$PWD/bin bash tests/tune/choices.sh packs/race.kiln; }
 step_workload() { kiln verify packs/workload.kiln; }
 step_shapes() { kiln verify packs/norms.kiln --keys <(bash norm_keys.sh all); }
 step_sweep() { kiln verify packs/sweep.kiln --sweep; }
@@ -52,7 +53,7 @@ step_bench() {
         python3 summarise.py instance_norm.csv "$logs/bench.json"
 }
 
-(($#)) || set -- example own_op driver faults builtins agreement values shapes sweep workload older_gpus memcheck racecheck
+(($#)) || set -- example own_op driver faults tuner builtins agreement values shapes sweep workload older_gpus memcheck racecheck
 failures=0
 for step; do
     SECONDS=0

@@ -20,7 +20,6 @@ exits 0 kiln verify --help
 says 'kiln explain PACK KEY' --each-variant
 refuses 2 'name a command'
 refuses 2 "no command 'lists'" lists $pack
-refuses 2 'tune is not in this version' tune $pack
 refuses 2 'would mean nothing' bench $pack --emulate
 refuses 2 '--multiprocessors needs --emulate' verify $pack --multiprocessors 4
 refuses 2 "from 1 to 108, not '0'" verify $pack --emulate --multiprocessors 0

@@ -1,0 +1,2 @@
+kiln_add_test(tune_noise SOURCES noise_test.c LIBRARIES kiln_tool_core)
+kiln_add_script_test(tune_tuner tuner.sh)

@@ -1,0 +1,108 @@
+#!/usr/bin/env bash
+# The tuner on the emulator, where a variant's time is its number of threads: its choices, its file, and the way back
+# into kilnc.
+# shellcheck source=../check.sh
+source "$KILN_SOURCE_DIR/tests/check.sh"
+
+here=$KILN_SOURCE_DIR/tests/tune
+exits 0 kilnc "$here/race.yaml" --sm host --candidates -o .
+exits 0 bash "$here/choices.sh" race.kiln --emulate
+
+tune() { exits "$1" kiln tune race.kiln --emulate "${@:2}"; }
+file=race.tuning.yaml
+shapes() { exits 0 sed -n 's/.*shape: \([^,]*\), target: \([^,]*\).*/\1 \2;/p' $file && output=${output//$'\n'/}; }
+
+# ---- Merging: sorted, and all that is there stays ----
+printf '\xEF\xBB\xBF# Ours.\r\nversion: 1\r\nowner: "a: b"\r\nrecords:\r\n' >$file
+printf -- '- shape: race m=40\r\n  target: sm_90\r\n  later: [1, {a: "x,y"}]\r\n' >>$file
+printf -- '- {shape: RACE k=33  m=40 field=fair, target: host, template: gone}\r\n' >>$file
+tune 0 'race m=100' 'race m=40' 'race m=8'
+shapes
+says 'race m=8 host;race m=40 host;race m=40 sm_90;race m=100 host;'
+exits 0 cat $file
+says $'# Ours.\nversion: 1\nowner: "a: b"\nrecords:\n' 'target: sm_90, later: [1, {a: "x,y"}]}' \
+    'us: 141.00, untuned_us: 441.00'
+omits gone RACE
+
+# ---- Resuming ----
+cp $file before
+tune 0 'race m=40' 'race field=close m=40'
+says 'race m=40  [rows entrant=100]  (from the file)' '3.13' '2 candidates tried'
+tune 0 'race m=40' --again
+says '3 candidates tried'
+tune 0 'race m=40' --without bias
+says '3 candidates tried'
+
+# A budget that is over at once allows one candidate, and the shape that has had the least goes first.
+rm $file
+for row in '1/3     race m=8  [' '1/3     race m=40  [' '2/3     race m=8  [' '2/3     race m=40  [' \
+    '3/3     race m=8  [rows entrant=100]'; do
+    tune 0 'race m=8' 'race m=40' --budget 1e-6
+    says "$row" 'unfinished'
+done
+tune 0 'race m=8' 'race m=40' --budget 1h
+says '3/3     race m=40  [rows entrant=100]'
+omits unfinished
+
+# The second shape hangs for as long as it is let.
+for signal in TERM KILL; do
+    rm $file
+    kiln tune race.kiln --emulate 'race m=8' 'race field=deadly m=40' --timeout 0 --json >out 2>err &
+    until grep -q '"shape"' out; do kill -0 $! && sleep 0.1; done
+    worker=$(cat /proc/$!/task/$!/children)
+    kill -$signal $!
+    wait $! && fail "an interrupted run succeeded"
+    [[ $signal == KILL ]] || { exits 0 cat out err && says '"complete": false' interrupted; }
+    while grep -qsv ') Z ' "/proc/${worker% }/stat"; do sleep 0.1; done
+    tune 0 'race m=8'
+    says '(from the file)' '0 candidates tried'
+done
+
+# ---- Tuners that share a file ----
+rm $file
+for m in 8 40 100; do kiln tune race.kiln --emulate "race m=$m" >/dev/null 2>&1 & done
+wait
+shapes
+says 'race m=8 host;race m=40 host;race m=100 host;'
+
+# ---- Every shape, as JSON ----
+tune 1 --json --timeout 1 -o all.yaml
+says '"shape": "race field=unfair m=0..64", "keys": ["race field=unfair m=32"]' '"fault": "timed out' \
+    '"failure": "none of its variants is sound"' '"complete": true' ' of 9 shapes improved'
+
+# ---- Back into kilnc, and tuning the tuned pack ----
+printf 'templates: [%s]\nkernels: [{op: race, m: [8, 40], general: false}]\n' "'$here/race'" >small.yaml
+exits 0 kilnc small.yaml --sm host --candidates --tuning $file -o .
+omits warning
+exits 0 kiln explain small.kiln 'race m=40' --emulate
+says race__rows__m_40__tuned entrant=100
+exits 0 kiln tune small.kiln --emulate -o $file
+says '0 candidates tried'
+exits 0 kiln tune small.kiln --emulate -o $file --again
+says '441.00     141.00   3.13    3/3     race m=40  [rows entrant=100]'
+
+# ---- Mistakes ----
+tune 1 'race field=unfair m=500' 'race m=9' 'race n=1' 'race m=8'
+says 'race__rows__field_unfair__general answers it, and has no candidates: add the shape' 'no variant serves this key' \
+    'FAILED  race n=1' 'race m=8  [rows' '3 failed'
+tune 2 --budget soon
+says "--budget must be a time above 0, such as 90, 90s, 5m or 1h, not 'soon'"
+tune 1 -o nowhere/$file
+says "cannot write nowhere/$file"
+
+# refuses CONTENT MESSAGE
+refuses() {
+    printf '%b' "$1" | tee kept >bad.yaml
+    tune 1 'race m=8' -o bad.yaml
+    says "$2"
+    exits 0 cmp kept bad.yaml
+}
+refuses 'kernels: []\n' 'bad.yaml:1:1: this is no tuning file'
+refuses 'version: 2\nrecords: []\n' 'has version 2, and this kiln knows only version 1'
+refuses 'version: 1\nrecords:\n  - {shape: race}\n' 'bad.yaml:3:5: a record must be a mapping with'
+refuses 'version: 1\nrecords: [{shape: a\n' 'bad.yaml:3:1: '
+refuses 'version: 1\nrecords: &a [*a]\n' 'nests more than 32 deep'
+
+exits 0 kilnc small.yaml --sm host --with-reference -o .
+exits 1 kiln tune small.kiln --emulate
+says 'small.kiln has no candidates: build it with kilnc --candidates'

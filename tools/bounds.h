@@ -1,0 +1,12 @@
+/* The keys that a variant serves. */
+#ifndef KILN_TOOL_BOUNDS_H
+#define KILN_TOOL_BOUNDS_H
+
+#include "key.h"
+
+/* "f16", "64", "any", "1..8", "16.." or "16..64/8" for multiples of 8 */
+void say_bound(kiln_message *message, const kiln_pack *pack, const pack_field *field, const pack_bound *bound);
+
+kiln_status make_typical_key(const kiln_pack *pack, const pack_op *op, const pack_variant *variant, kiln_key *key);
+
+#endif

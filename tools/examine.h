@@ -1,0 +1,33 @@
+/* Checking plans against the op's reference, in all the cases of one key. */
+#ifndef KILN_TOOL_EXAMINE_H
+#define KILN_TOOL_EXAMINE_H
+
+#include "survey.h"
+#include "verdict.h"
+
+/* Checksums of the outputs that the op promises to be invariant; 0 where the case has not run. */
+typedef struct {
+    uint64_t typical, varied;
+} Bits;
+
+/* Of one plan, over all the cases of a key. */
+typedef struct {
+    Subject *subject;
+    char *repeat;
+    unsigned cases_run;
+    bool stopped; /* by a fault that the emulator reported, which the later cases would only report again */
+    WorstError worst;
+    Bits bits;
+    Words faults, refused;
+} Outcome;
+
+/* Fails unless the pack has some. */
+void need_references(const Options *options, const kiln_pack *pack);
+
+/* Fills in outcomes that have only their subject and their command. The status is the reference's. */
+kiln_status examine(const Options *options, const Signature *signature, const kiln_plan *reference, Outcome *outcomes,
+                    size_t count);
+
+void free_outcome(Outcome *outcome);
+
+#endif

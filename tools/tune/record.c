@@ -1,0 +1,196 @@
+#include "record.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "bounds.h"
+#include "random.h"
+
+/* ---- The shape ---- */
+
+typedef struct {
+    char text[PACK_MAX_KEY_BYTES];
+} FieldText;
+
+/* "m=1..64" */
+static FieldText spell_field(const Contest *contest, uint32_t index) {
+    const kiln_pack *pack = contest->setting->pack;
+    const pack_field *field = &KILN_RECORDS(pack, contest->shape->op, fields)[index];
+    FieldText spelt;
+    kiln_message message = kiln_message_in(spelt.text, sizeof spelt.text);
+    kiln_say(&message, "%s=", kiln_text(pack, field->name));
+    say_bound(&message, pack, field, &KILN_RECORDS(pack, contest->shape->example, bounds)[index]);
+    return spelt;
+}
+
+/* A dimension's default that is computed may depend on an open one, and then the field would be open too. */
+static bool has_its_default(const Contest *contest, const kiln_key *key, uint32_t index) {
+    const pack_field *field = &KILN_RECORDS(key->pack, key->op, fields)[index];
+    const pack_bound *bounds = KILN_RECORDS(key->pack, contest->shape->example, bounds);
+    pack_slot slot = field->default_value;
+    if (slot == PACK_NONE || bounds[index].min != bounds[index].max || key->slots[slot] != key->slots[index])
+        return false;
+    bool is_constant = slot >= PACK_FIRST_CONSTANT && slot < kiln_first_step_slot(&key->op->program);
+    for (uint32_t i = 0; i < index && !is_constant && !field->choices.count; i++)
+        if (bounds[i].min != bounds[i].max)
+            return false;
+    return true;
+}
+
+static kiln_key first_key(const Contest *contest) {
+    kiln_key key;
+    insist(kiln_parse_key(contest->setting->pack, contest->shape->keys.items[0], &key));
+    return key;
+}
+
+ShapeName name_shape(const Contest *contest) {
+    kiln_key key = first_key(contest);
+    ShapeName name;
+    kiln_message message = kiln_message_in(name.text, sizeof name.text);
+    kiln_say(&message, "%s", kiln_text(key.pack, key.op->name));
+    for (uint32_t i = 0; i < key.op->fields.count; i++)
+        if (!has_its_default(contest, &key, i))
+            kiln_say(&message, " %s", spell_field(contest, i).text);
+    return name;
+}
+
+/* How many of the text's words equal this one in any letter case; with null, how many it has. */
+static size_t count_words(const char *text, const char *word) {
+    size_t count = 0;
+    for (size_t length; *(text += strspn(text, " \t")); text += length) {
+        length = strcspn(text, " \t");
+        count += !word || (length == strlen(word) && strncasecmp(text, word, length) == 0);
+    }
+    return count;
+}
+
+static bool names_shape(const char *text, const Contest *contest) {
+    const kiln_pack *pack = contest->setting->pack;
+    size_t known = count_words(text, kiln_text(pack, contest->shape->op->name));
+    if (!known)
+        return false;
+    kiln_key key = first_key(contest);
+    for (uint32_t i = 0; i < key.op->fields.count; i++) {
+        FieldText field = spell_field(contest, i);
+        size_t mentions = count_words(text, field.text);
+        bool is_open_anyway = KILN_RECORDS(pack, key.op, fields)[i].default_value == PACK_NONE &&
+                              strcmp(strchr(field.text, '='), "=any") == 0;
+        if (!mentions && !is_open_anyway && !has_its_default(contest, &key, i))
+            return false;
+        known += mentions;
+    }
+    return known == count_words(text, NULL);
+}
+
+static kiln_target_name target_of(const Contest *contest) {
+    return kiln_name_target(contest->setting->pack->tables.targets[contest->shape->example->target]);
+}
+
+bool is_record_of(const json_t *record, const void *contest) {
+    return strcasecmp(text_at(record, "target"), target_of(contest).text) == 0 &&
+           names_shape(text_at(record, "shape"), contest);
+}
+
+/* ---- What has been tried ---- */
+
+static uint64_t hash_text(uint64_t hash, const char *text) {
+    do
+        hash = random_bits(hash, (unsigned char)*text);
+    while (*text++);
+    return hash;
+}
+
+/* In any order. */
+static uint64_t hash_words(uint64_t hash, const Words *words, size_t count) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += hash_text(hash, words->items[i]);
+    return random_bits(hash, sum);
+}
+
+static uint64_t hash_variant(const kiln_pack *pack, const pack_variant *variant) {
+    uint64_t hash = hash_text(variant->source_hash, kiln_text(pack, variant->template_name));
+    for (uint32_t i = 0; i < variant->knobs.count; i++)
+        hash = random_bits(hash, (uint32_t)KILN_RECORDS(pack, variant, knobs)[i].value);
+    return hash;
+}
+
+/* Of the GPU, the calls, the untuned choice, and the first candidates in any order: a tuned pack has another. */
+static uint32_t hash_contest(const Contest *contest, size_t tried) {
+    const Options *options = contest->setting->options;
+    uint64_t hash = hash_text(options->serial, contest->setting->device_name);
+    hash = hash_words(hash, &contest->shape->keys, contest->shape->timed);
+    hash = hash_words(hash, &options->with, options->with.count);
+    hash = hash_words(hash, &options->without, options->without.count);
+    hash = hash_words(hash, &options->assignments, options->assignments.count);
+    hash = random_bits(hash, hash_variant(contest->setting->pack, contest->contestants[0].variant));
+    for (size_t i = 1; i <= tried; i++)
+        hash += hash_variant(contest->setting->pack, contest->contestants[i].variant);
+    return (uint32_t)(hash >> 32);
+}
+
+static double number_at(const json_t *object, const char *name) {
+    return text_at(object, name) ? strtod(text_at(object, name), NULL) : 0;
+}
+
+static bool names_variant(const json_t *record, const kiln_pack *pack, const pack_variant *variant) {
+    const pack_knob *knobs = KILN_RECORDS(pack, variant, knobs);
+    for (uint32_t i = 0; i < variant->knobs.count; i++)
+        if (number_at(json_object_get(record, "knobs"), kiln_text(pack, knobs[i].name)) != knobs[i].value)
+            return false;
+    return strcmp(text_at(record, "template"), kiln_text(pack, variant->template_name)) == 0;
+}
+
+static void resume_from(Contest *contest, const json_t *record) {
+    for (size_t i = 1; i < contest->count && text_at(record, "template"); i++)
+        if (names_variant(record, contest->setting->pack, contest->contestants[i].variant))
+            contest->holder = &contest->contestants[i];
+    double tried = number_at(record, "tried");
+    const char *among = text_at(record, "among");
+    if (contest->setting->options->again || !among || !(tried >= 0 && tried <= (double)candidate_count(contest)) ||
+        strtoull(among, NULL, 16) != hash_contest(contest, (size_t)tried))
+        return;
+    contest->tried = (size_t)tried;
+    if (contest->tried < candidate_count(contest))
+        return;
+    contest->winner = contest->holder ? contest->holder : contest->contestants;
+    contest->contestants[0].microseconds = number_at(record, "untuned_us");
+    contest->winner->microseconds = number_at(record, "us");
+}
+
+void resume(Contest *contest, const json_t *records) {
+    for (size_t i = 0; i < json_array_size(records); i++)
+        if (is_record_of(json_array_get(records, i), contest))
+            resume_from(contest, json_array_get(records, i));
+}
+
+/* ---- A new record ---- */
+
+#define SET(object, name, ...) json_object_set_new(object, name, json_sprintf(__VA_ARGS__))
+
+static void set_choice(json_t *record, const kiln_pack *pack, const pack_variant *variant) {
+    set_text(record, "template", kiln_text(pack, variant->template_name));
+    const pack_knob *knobs = KILN_RECORDS(pack, variant, knobs);
+    json_t *values = variant->knobs.count ? add_object(record, "knobs") : NULL;
+    for (uint32_t i = 0; i < variant->knobs.count; i++)
+        SET(values, kiln_text(pack, knobs[i].name), "%" PRId32, knobs[i].value);
+    SET(record, "source", "%016" PRIx64, variant->source_hash);
+}
+
+json_t *make_record(const Contest *contest) {
+    const Contestant *untuned = contest->contestants;
+    json_t *record = json_object();
+    set_text(record, "shape", name_shape(contest).text);
+    set_text(record, "target", target_of(contest).text);
+    if (contest->winner != untuned)
+        set_choice(record, contest->setting->pack, contest->winner->variant);
+    SET(record, "us", "%.2f", contest->winner->microseconds);
+    if (!untuned->fault)
+        SET(record, "untuned_us", "%.2f", untuned->microseconds);
+    set_text(record, "gpu", contest->setting->device_name);
+    SET(record, "tried", "%zu", contest->tried);
+    SET(record, "among", "%08" PRIx32, hash_contest(contest, contest->tried));
+    return record;
+}

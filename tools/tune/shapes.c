@@ -1,0 +1,193 @@
+#include "shapes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "bounds.h"
+#include "workload.h"
+
+/* ---- A shape's variants ---- */
+
+const pack_variant *next_variant(const kiln_pack *pack, const pack_op *op, const pack_variant *previous) {
+    const pack_variant *first = KILN_RECORDS(pack, op, variants), *next = previous ? previous + 1 : first;
+    return next < first + op->variants.count ? next : NULL;
+}
+
+static bool have_same_bounds(const kiln_pack *pack, const pack_variant *first, const pack_variant *second) {
+    const pack_bound *a = KILN_RECORDS(pack, first, bounds), *b = KILN_RECORDS(pack, second, bounds);
+    for (uint32_t i = 0; i < first->bounds.count; i++)
+        if (a[i].min != b[i].min || a[i].max != b[i].max || a[i].multiple_of != b[i].multiple_of)
+            return false;
+    return true;
+}
+
+bool is_of_shape(const kiln_pack *pack, const Shape *shape, const pack_variant *variant) {
+    return !(variant->flags & PACK_REFERENCE) && variant->target == shape->example->target &&
+           have_same_bounds(pack, variant, shape->example);
+}
+
+const int64_t *slots_of_timed_call(const Options *options, const Signature *signature, const kiln_candidate *candidate,
+                                   int64_t scratch[PACK_MAX_SLOTS]) {
+    kiln_call call = {.given = choose_tensors(options, signature)};
+    return kiln_finish_program(&signature->key.pack->tables, &candidate->variant->program, candidate->slots, &call,
+                               scratch);
+}
+
+bool takes(const Setting *setting, const Signature *signature, const pack_variant *variant) {
+    kiln_candidate candidate;
+    int64_t scratch[PACK_MAX_SLOTS];
+    return kiln_serves(&signature->key, &setting->device, variant, &candidate, NULL) &&
+           !kiln_first_unmet(setting->pack, variant->requirements, 0, kiln_slot_count(&variant->program),
+                             slots_of_timed_call(setting->options, signature, &candidate, scratch));
+}
+
+static bool is_tuned(const kiln_pack *pack, const pack_variant *variant) {
+    static const char suffix[] = "__tuned";
+    const char *name = kiln_text(pack, variant->name);
+    return strlen(name) >= strlen(suffix) && strcmp(name + strlen(name) - strlen(suffix), suffix) == 0;
+}
+
+const pack_variant *untuned_choice(const Setting *setting, const Shape *shape, const Signature *signature) {
+    const pack_variant *listed = NULL;
+    for (const pack_variant *variant = NULL; (variant = next_variant(setting->pack, shape->op, variant));) {
+        if (!is_of_shape(setting->pack, shape, variant) || !takes(setting, signature, variant))
+            continue;
+        if (variant->flags & PACK_UNTUNED)
+            return variant;
+        if (!(variant->flags & PACK_CANDIDATE) && (!listed || is_tuned(setting->pack, listed)))
+            listed = variant;
+    }
+    return listed;
+}
+
+const pack_variant *general_choice(const Setting *setting, const Shape *shape, const Signature *signature) {
+    for (const pack_variant *variant = NULL; (variant = next_variant(setting->pack, shape->op, variant));)
+        if (variant->flags == PACK_GENERAL && variant->target == shape->example->target &&
+            !is_tuned(setting->pack, variant) && takes(setting, signature, variant))
+            return variant;
+    return NULL;
+}
+
+static bool has_candidates(const kiln_pack *pack, const Shape *shape) {
+    for (const pack_variant *variant = NULL; (variant = next_variant(pack, shape->op, variant));)
+        if (variant->flags & PACK_CANDIDATE && is_of_shape(pack, shape, variant))
+            return true;
+    return false;
+}
+
+/* ---- Finding shapes ---- */
+
+/* On any target. */
+static Shape *find_shape(const kiln_pack *pack, Shapes shapes, const Shape *wanted) {
+    for (Shape *shape = shapes.items; shape != shapes.items + shapes.count; shape++)
+        if (shape->op == wanted->op && have_same_bounds(pack, shape->example, wanted->example))
+            return shape;
+    return NULL;
+}
+
+static bool add_once(Shape *shape, const kiln_key *key) {
+    char text[PACK_MAX_KEY_BYTES + 1];
+    kiln_message message = kiln_message_in(text, sizeof text);
+    kiln_say_key(&message, key);
+    if (has_word(&shape->keys, text))
+        return false;
+    add_word(&shape->keys, "%s", text);
+    return true;
+}
+
+static kiln_status add_timed_key(const Setting *setting, Shape wanted, const Signature *signature, Shapes *shapes) {
+    KILN_TRY(kiln_check_rules(&signature->key, &(kiln_call){.given = choose_tensors(setting->options, signature)}));
+    Shape *shape = find_shape(setting->pack, *shapes, &wanted);
+    if (!untuned_choice(setting, shape ? shape : &wanted, signature))
+        return KILN_FAIL(KILN_ERROR_NOT_FOUND, "no variant of its shape takes the call that would be timed");
+    if (!shape) {
+        shapes->items = reallocate(shapes->items, shapes->count + 1, sizeof *shape);
+        shape = &shapes->items[shapes->count++];
+        *shape = wanted;
+    }
+    shape->timed += add_once(shape, &signature->key);
+    return KILN_OK;
+}
+
+kiln_status add_key(const Setting *setting, const char *key, Shapes *shapes) {
+    Signature signature;
+    KILN_TRY(read_signature(setting->pack, key, &signature));
+    kiln_plan plan = {.key = signature.key};
+    KILN_TRY(kiln_select(&plan, &setting->device));
+    Shape shape = {.op = plan.key.op, .example = plan.primary.variant};
+    if (!has_candidates(setting->pack, &shape))
+        return KILN_FAIL(KILN_ERROR_NOT_FOUND, "%s answers it, and has no candidates%s",
+                         kiln_text(setting->pack, shape.example->name),
+                         shape.example->flags & PACK_GENERAL ? ": add the shape to the manifest" : "");
+    return add_timed_key(setting, shape, &signature, shapes);
+}
+
+static kiln_status add_typical_key(const Setting *setting, Shape shape, Shapes *shapes) {
+    kiln_key key;
+    Signature signature;
+    KILN_TRY(make_typical_key(setting->pack, shape.op, shape.example, &key));
+    sign_key(&key, &signature);
+    return add_timed_key(setting, shape, &signature, shapes);
+}
+
+static void add_shapes_of_target(const Setting *setting, const pack_op *op, uint32_t target, Shapes *shapes) {
+    const kiln_pack *pack = setting->pack;
+    for (const pack_variant *variant = NULL; (variant = next_variant(pack, op, variant));) {
+        Shape shape = {.op = op, .example = variant};
+        if (variant->flags & PACK_UNLISTED || variant->target != target || find_shape(pack, *shapes, &shape) ||
+            !kiln_can_run(&pack->tables.images[variant->image], &setting->device, NULL) ||
+            !has_candidates(pack, &shape))
+            continue;
+        if (add_typical_key(setting, shape, shapes) != KILN_OK)
+            fprintf(stderr, "kiln: %s is left out, because of its typical key: %s\n", kiln_text(pack, variant->name),
+                    kiln_last_error());
+    }
+}
+
+void add_all_shapes(const Setting *setting, Shapes *shapes) {
+    const kiln_pack *pack = setting->pack;
+    for (const pack_op *op = pack->tables.ops; op < pack->tables.ops + pack->tables.ops_count; op++)
+        for (uint32_t target = PACK_NONE; (target = kiln_next_target(pack, &setting->device, target)) != PACK_NONE;)
+            add_shapes_of_target(setting, op, target, shapes);
+}
+
+void free_shapes(Shapes shapes) {
+    for (size_t i = 0; i < shapes.count; i++)
+        free_words(&shapes.items[i].keys);
+    free(shapes.items);
+}
+
+/* ---- Keys for invariance ---- */
+
+static int64_t nearest_within(const pack_bound *bound, int64_t value) {
+    int64_t least = bound->min ? bound->min : bound->multiple_of;
+    value = (value < bound->max ? value : bound->max) / bound->multiple_of * bound->multiple_of;
+    return value > least ? value : least;
+}
+
+static void add_neighbour(Shape *shape, const Signature *centre, uint32_t field, int64_t value) {
+    enum { MOST_EXTRA_BYTES = 256 << 20 };
+    const kiln_pack *pack = centre->key.pack;
+    const pack_bound *bound = &KILN_RECORDS(pack, shape->example, bounds)[field];
+    int64_t values[PACK_MAX_FIELDS];
+    memcpy(values, centre->key.slots, sizeof values);
+    values[field] = nearest_within(bound, value);
+    kiln_key key;
+    Signature neighbour;
+    if (bound->min == bound->max || kiln_make_key(pack, shape->op, values, shape->op->fields.count, &key) != KILN_OK)
+        return;
+    sign_key(&key, &neighbour);
+    if (total_bytes(&neighbour, neighbour.tensors) <= total_bytes(centre, centre->tensors) + MOST_EXTRA_BYTES)
+        add_once(shape, &key);
+}
+
+void add_invariance_keys(const Setting *setting, Shape *shape) {
+    Signature centre;
+    insist(read_signature(setting->pack, shape->keys.items[0], &centre));
+    for (uint32_t field = 0; field < shape->op->fields.count; field++) {
+        int64_t value = centre.key.slots[field] < INT32_MAX ? centre.key.slots[field] : INT32_MAX;
+        const int64_t others[] = {1, value / 2 + 1, 2 * value + 1, 8 * value};
+        for (size_t i = 0; centre.invariant_in & ONLY(field) && i < sizeof others / sizeof *others; i++)
+            add_neighbour(shape, &centre, field, others[i]);
+    }
+}

@@ -1,0 +1,108 @@
+/* kiln tune. This process keeps the books, and a worker uses the device. docs/tuning.md is the manual. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "commands.h"
+#include "record.h"
+#include "results.h"
+#include "tuning_file.h"
+#include "worker.h"
+#include "workload.h"
+
+static void need_candidates(const Options *options, const kiln_pack *pack) {
+    for (uint32_t i = 0; i < pack->tables.variants_count; i++)
+        if (pack->tables.variants[i].flags & PACK_CANDIDATE)
+            return;
+    fail("%s has no candidates: build it with kilnc --candidates, from ops that have knobs or several templates",
+         options->pack_path);
+}
+
+/* Not beside the pack: that is build output, and this is worth keeping. */
+static void add_usual_path(Words *texts, const char *pack_path) {
+    const char *name = strrchr(pack_path, '/') ? strrchr(pack_path, '/') + 1 : pack_path, *dot = strrchr(name, '.');
+    size_t length = dot && strcmp(dot, ".kiln") == 0 ? (size_t)(dot - name) : strlen(name);
+    add_word(texts, "%.*s.tuning.yaml", (int)length, name);
+}
+
+static Shapes find_shapes(const Setting *setting, Totals *totals) {
+    const Options *options = setting->options;
+    Shapes shapes = {0};
+    for (size_t i = 0; i < options->keys.count; i++)
+        if (add_key(setting, options->keys.items[i], &shapes) != KILN_OK)
+            report_bad_key(setting, options->keys.items[i], totals);
+    if (!options->keys.count)
+        add_all_shapes(setting, &shapes);
+    if (!options->keys.count && !shapes.count)
+        fail("no shape in %s has candidates that can be tuned on this device; `kiln list` shows its targets",
+             options->pack_path);
+    for (size_t i = 0; i < shapes.count; i++)
+        add_invariance_keys(setting, &shapes.items[i]);
+    totals->shapes = shapes.count;
+    return shapes;
+}
+
+/* Finished contests first, which take no time. Then those that have had the least, so that none starves. */
+static int compare_needs(const void *left, const void *right) {
+    const Contest *a = left, *b = right;
+    if (!a->winner != !b->winner)
+        return a->winner ? -1 : 1;
+    if (!a->winner && a->tried != b->tried)
+        return a->tried < b->tried ? -1 : 1;
+    return (a->shape > b->shape) - (a->shape < b->shape);
+}
+
+static Contest *open_contests(const Setting *setting, Shapes shapes, const json_t *records) {
+    Contest *contests = allocate(shapes.count, sizeof *contests);
+    for (size_t i = 0; i < shapes.count; i++) {
+        contests[i] = open_contest(setting, &shapes.items[i]);
+        resume(&contests[i], records);
+    }
+    qsort(contests, shapes.count, sizeof *contests, compare_needs);
+    return contests;
+}
+
+/* Each takes an equal share of the time that is left. However short that is, the first one runs. */
+static void run_contests(Contest *contests, size_t count, double deadline, const char *path, Totals *totals) {
+    bool has_begun = false;
+    for (size_t i = 0; i < count && (!has_begun || seconds_now() < deadline); i++) {
+        Contest *contest = &contests[i];
+        if (!contest->winner) {
+            has_begun = true;
+            run_contest(contest, seconds_now() + (deadline - seconds_now()) / (double)(count - i), show_progress);
+            if (contest->winner)
+                save_record(path, make_record(contest), is_record_of, contest);
+        }
+        report_contest(contest, totals);
+    }
+}
+
+int tune_command(const Options *options, kiln_pack *pack) {
+    double start = seconds_now();
+    need_candidates(options, pack);
+    need_references(options, pack);
+    prepare_pack(options, pack);
+    Words usual = {0};
+    add_usual_path(&usual, options->pack_path);
+    const char *path = options->tuning_path ? options->tuning_path : usual.items[0];
+    json_t *records = read_records(path);
+
+    Setting setting = {.options = options, .pack = pack};
+    ask_for_device(&setting);
+    set_interruption_message("interrupted. The finished shapes are saved, and the same command goes on from there");
+    begin_results(&setting);
+    Totals totals = {0};
+    Shapes shapes = find_shapes(&setting, &totals);
+    Contest *contests = open_contests(&setting, shapes, records);
+    run_contests(contests, shapes.count, options->seconds > 0 ? start + options->seconds : INFINITY, path, &totals);
+    stop_worker();
+    int status = end_results(&setting, &totals, path, seconds_now() - start);
+
+    for (size_t i = 0; i < shapes.count; i++)
+        close_contest(&contests[i]);
+    free(contests);
+    free_shapes(shapes);
+    json_decref(records);
+    free_words(&usual);
+    return status;
+}

@@ -1,0 +1,120 @@
+#include "workload.h"
+
+#include <string.h>
+
+#include "arrays.h"
+#include "cases.h"
+#include "driver.h"
+#include "gpu.h"
+#include "pool.h"
+
+/* ---- The command line ---- */
+
+/* A name must be of the right kind in at least one op. It is ignored for the others, so that one run can mix ops. */
+static void check_names(const kiln_pack *pack, const Words *names, bool scalars) {
+    for (size_t i = 0; i < names->count; i++) {
+        bool found = false;
+        for (const pack_op *op = pack->tables.ops; op < pack->tables.ops + pack->tables.ops_count; op++) {
+            int index = find_argument(pack, op, names->items[i]);
+            const pack_argument *argument = index < 0 ? NULL : &KILN_RECORDS(pack, op, arguments)[index];
+            if (argument)
+                found |= argument->role == PACK_SCALAR ? scalars : !scalars && argument->flags & PACK_OPTIONAL;
+        }
+        if (!found || (!scalars && strchr(names->items[i], '=')))
+            fail_usage(scalars ? "'%s' names no scalar of an op in the pack (a key must be quoted as one argument)"
+                               : "'%s' is not an optional tensor of any op in the pack",
+                       names->items[i]);
+        if (scalars)
+            parse_number(strchr(names->items[i], '=') + 1, "a scalar");
+    }
+}
+
+ArgumentSet choose_tensors(const Options *options, const Signature *signature) {
+    ArgumentSet given = signature->typical;
+    for (unsigned i = 0; i < signature->count; i++) {
+        ArgumentSet tensor = signature->tensors & signature->optional & ONLY(i);
+        if (has_word(&options->with, signature->arguments[i].name))
+            given |= tensor;
+        if (has_word(&options->without, signature->arguments[i].name))
+            given &= ~tensor;
+    }
+    return given;
+}
+
+/* The tables lie in the pack's own copy of the file, so they may be changed before the first lookup. */
+static void forbid_overlap(kiln_pack *pack) {
+    pack_launch *launches = (pack_launch *)pack->tables.launches;
+    for (uint32_t i = 0; i < pack->tables.launches_count; i++)
+        launches[i].flags &= ~(uint32_t)PACK_DEPENDENT;
+}
+
+void prepare_pack(const Options *options, kiln_pack *pack) {
+    check_names(pack, &options->with, false);
+    check_names(pack, &options->without, false);
+    check_names(pack, &options->assignments, true);
+    if (options->serial)
+        forbid_overlap(pack);
+}
+
+/* ---- Launching ---- */
+
+static void add_tensor(Workload *workload, const Argument *tensor, Pattern contents) {
+    uint64_t stride = pool_align(tensor->bytes ? tensor->bytes : 1), bytes = stride * workload->rotation.sets;
+    uint64_t start = pool_take(bytes);
+    fill_array((Array){start, bytes / kiln_type_bytes(tensor->type), tensor->type}, contents);
+    workload->starts[workload->count] = start;
+    workload->strides[workload->count] = stride;
+    workload->args[workload->count++] = kiln_buffer(tensor->name, kiln_pointer(start));
+}
+
+Workload prepare_workload(const Options *options, const kiln_device *device, const Signature *signature) {
+    Case call = {.given = choose_tensors(options, signature), .varied = true}; /* outputs hold data too */
+    Workload workload = {.bytes = total_bytes(signature, call.given)};
+    workload.rotation = choose_rotation(workload.bytes, (uint64_t)device->facts[PACK_FACT_L2_BYTES]);
+    for (unsigned i = 0; i < signature->count; i++) {
+        const Argument *argument = &signature->arguments[i];
+        const char *value = assigned_value(&options->assignments, argument->name);
+        if (call.given & ONLY(i))
+            add_tensor(&workload, argument, contents_of(signature, &call, i, options->seed));
+        else if (argument->role == PACK_SCALAR)
+            workload.args[workload.count++] =
+                value ? parse_scalar(argument, value) : kiln_scalar(argument->name, argument->typical);
+    }
+    return workload;
+}
+
+/* All sets share the workspace, as an application's calls do. */
+typedef struct {
+    const Workload *workload;
+    const kiln_plan *plan;
+    uint64_t workspace;
+} Calls;
+
+static kiln_status launch_set(const Calls *calls, uint64_t set) {
+    const Workload *workload = calls->workload;
+    kiln_arg args[PACK_MAX_ARGUMENTS];
+    for (size_t i = 0; i < workload->count; i++) {
+        args[i] = workload->args[i];
+        if (args[i].tag == KILN_ARG_BUFFER)
+            args[i].value.address = kiln_pointer(workload->starts[i] + set * workload->strides[i]);
+    }
+    return kiln_launch(calls->plan, args, workload->count, kiln_pointer(calls->workspace),
+                       kiln_workspace_bytes(calls->plan), gpu_stream());
+}
+
+static void launch_or_fail(const void *calls, uint64_t set) { insist(launch_set(calls, set)); }
+
+kiln_status time_plan(const Workload *workload, const kiln_plan *plan, double milliseconds, double *microseconds) {
+    PoolMark mark = pool_mark();
+    Calls calls = {workload, plan, pool_take(kiln_workspace_bytes(plan))};
+    kiln_status status = launch_set(&calls, 0);
+    if (status == KILN_OK)
+        *microseconds = time_launches(launch_or_fail, &calls, workload->rotation, milliseconds);
+    pool_release(mark);
+    return status;
+}
+
+void warm_up(const kiln_device *device) {
+    uint64_t l2_bytes = (uint64_t)device->facts[PACK_FACT_L2_BYTES];
+    time_copy(l2_bytes / 4, l2_bytes, 100);
+}
