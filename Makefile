@@ -2,18 +2,20 @@
 # make tools                                         only build/bin/ and build/lib/
 # make test                                          every test, under the sanitizers; GPU tests skip without a GPU
 # make gpu-bundle [SM=90]                            build/gpu-bundle/: the GPU tests, to copy to another machine
+# make bench SM=90 [FAMILY=instance_norm]            Kiln beside its peers; also bench-packs, bench-tune (bench/README.md)
 # make lint, make clean
 #
 # Each first installs what is missing (build-rules/setup.sh). SETUP=0 only says what that is.
 
 MANIFEST ?= kernels.yaml
+TUNING ?= bench/tuning/h100.yaml
 SETUP ?= 1
 export SETUP MANIFEST
 export PATH := $(CURDIR)/.deps/cuda/bin:$(CURDIR)/.deps/nvidia/cu13/bin:$(PATH):$(CURDIR)/.deps/env/bin
 
 CONFIGURE = cmake -G Ninja -S . --log-level=WARNING $(if $(CI),-DKILN_WARNINGS_AS_ERRORS=ON)
 
-.PHONY: kernels tools test gpu-bundle lint clean
+.PHONY: kernels tools test gpu-bundle bench bench-packs bench-tune lint clean
 
 kernels: tools
 	$(if $(SM),,$(error name the GPUs to build for, as in: make kernels SM=80; SM=host needs no GPU to run))
@@ -34,6 +36,19 @@ test: tools
 
 gpu-bundle: tools
 	build-rules/gpu-bundle.sh build/gpu-bundle "$(or $(SM),90)"
+
+bench: bench-packs
+	python3 bench/run.py $(FAMILY) --packs build/bench-packs
+	python3 bench/report.py
+
+bench-packs: tools
+	python3 bench/build.py $(FAMILY) --sm "$(or $(SM),90)" --tuning "$(TUNING)" --packs build/bench-packs
+
+bench-tune: tools
+	$(if $(filter 1,$(words $(FAMILY))),,$(error name one family, as in: make bench-tune FAMILY=instance_norm))
+	build/bin/kilnc bench/$(FAMILY).yaml --sm "$(or $(SM),90)" -o build/packs/bench/candidates --candidates $(FLAGS)
+	mkdir -p "$$(dirname "$(TUNING)")"
+	build/bin/kiln tune build/packs/bench/candidates/$(FAMILY).kiln -o "$(TUNING)"
 
 lint:
 	@build-rules/setup.sh lint

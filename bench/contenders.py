@@ -1,0 +1,70 @@
+"""What a family provides, and Kiln as one more contender beside its peers."""
+
+import importlib
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol, cast
+
+import torch
+from layers import Key
+
+Tensors = dict[str, torch.Tensor]  # by the names of the op's arguments
+
+DEVICE = "cuda"
+DTYPES = {"f16": torch.float16, "bf16": torch.bfloat16, "f32": torch.float32, "f64": torch.float64}
+
+
+@dataclass(frozen=True)
+class Contender:
+    """Only `call` is timed. `prepare` turns the op's inputs into its argument, and `finish` its result into outputs."""
+
+    call: Callable[[Any], Any]
+    prepare: Callable[[Tensors], Any] = dict  # gives tensors, in any lists and dicts
+    finish: Callable[[Any], Tensors] = dict
+
+
+class Family(Protocol):
+    """A module in families/."""
+
+    def inputs(self, key: Key) -> Tensors:
+        """Random inputs of the typical call, on DEVICE, in the op's types and shapes."""
+
+    def formula(self, key: Key, inputs: Tensors) -> Tensors:
+        """The outputs of the typical call. Floating-point inputs come as float64."""
+
+    def tolerance(self, key: Key) -> float:
+        """The relative L2 error that the op promises."""
+
+    def peers(self, key: Key) -> dict[str, Contender | float]:
+        """Those that apply to the key. A number is the stored microseconds of a peer that cannot run here."""
+
+
+def load_family(name: str) -> Family:
+    return cast(Family, importlib.import_module(f"families.{name}"))
+
+
+def configure_pytorch(precision: str) -> None:
+    torch.backends.cudnn.benchmark = True
+    torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = precision == "tf32"
+
+
+def kiln_contender(plan: Any, outputs: list[str]) -> Contender:
+    workspace = torch.empty(max(plan.workspace_bytes, 1), dtype=torch.uint8, device=DEVICE)
+
+    def unwritten(name: str) -> torch.Tensor:
+        argument = plan.arguments[name]
+        return torch.full(argument.shape, math.nan, dtype=DTYPES[argument.dtype], device=DEVICE)
+
+    def call(tensors: Tensors) -> Tensors:
+        plan(**tensors, workspace=workspace)
+        return {name: tensors[name] for name in outputs}
+
+    return Contender(call, prepare=lambda inputs: {name: unwritten(name) for name in outputs} | inputs)
+
+
+def check_outputs(outputs: Tensors, expected: Tensors, tolerance: float) -> None:
+    for name, wanted in expected.items():
+        error = ((outputs[name].reshape(wanted.shape) - wanted).norm() / wanted.norm()).item()
+        if not error <= tolerance:
+            raise ArithmeticError(f"{name} has a relative error of {error:.1e}, not within {tolerance:.0e}")

@@ -1,0 +1,99 @@
+"""The layers of real models: reading a workload, and matching it to the keys that a pack lists."""
+
+import codecs
+import csv
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+
+class BadInput(Exception):
+    """A mistake in a file or a command line, for which the message is enough."""
+
+
+@dataclass(frozen=True)
+class Key:
+    """An op with all its fields, those at their default too."""
+
+    op: str
+    fields: dict[str, str]
+
+    @staticmethod
+    def parse(text: str) -> "Key":
+        op, *pairs = text.split()
+        return Key(op, dict(pair.split("=") for pair in pairs))
+
+    def __str__(self) -> str:
+        return " ".join([self.op, *(f"{name}={value}" for name, value in self.fields.items())])
+
+    def sizes(self, *names: str) -> list[int]:
+        return [int(self.fields[name]) for name in names]
+
+    @property
+    def precision(self) -> str:
+        """The dtype, or tf32 for f32 on tensor cores."""
+        dtype = self.fields["dtype"]
+        return "tf32" if dtype == "f32" and self.fields.get("math") == "tensor" else dtype
+
+    @property
+    def layout(self) -> str:
+        return next((value for name, value in self.fields.items() if name.endswith("layout")), "")
+
+
+@dataclass(frozen=True)
+class Layer:
+    model: str
+    count: int
+    fields: dict[str, str]
+
+
+def read_table(path: Path) -> tuple[list[str], dict[str, dict[str, str]]]:
+    """A CSV file's headings, and for each FILE:LINE its cells by heading."""
+    data = path.read_bytes()
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
+    lines = [
+        (f"{path}:{number}", line)
+        for number, line in enumerate(text.splitlines(), 1)
+        if line.strip(' \t,;|"') and not line.lstrip().startswith(("#", "sep="))
+    ]
+    if not lines:
+        return [], {}
+
+    delimiter = max(",;\t|", key=lines[0][1].count)
+
+    def split(line: str) -> list[str]:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+
+    headings = [heading.lower() for heading in split(lines[0][1])]
+    table = {}
+    for place, line in lines[1:]:
+        cells = split(line)
+        if len(cells) < len(headings) or any(cells[len(headings) :]):
+            raise BadInput(f"{place}: the row has {len(cells)} cells under {len(headings)} headings")
+        table[place] = {heading: cell for heading, cell in zip(headings, cells, strict=False) if heading}
+    return headings, table
+
+
+def read_workload(path: Path) -> list[Layer]:
+    _, table = read_table(path)
+    layers = []
+    for place, cells in table.items():
+        model, count = cells.pop("model", ""), cells.pop("count", "")
+        if not model:
+            raise BadInput(f"{place}: the layer needs a model")
+        if not count.isdecimal() or int(count) == 0:
+            raise BadInput(f"{place}: count={count!r} must be a whole number from 1 up")
+        layers.append(Layer(model, int(count), {name: cell.lower() for name, cell in cells.items() if cell}))
+    return layers
+
+
+def count_by_model(key: Key, layers: list[Layer]) -> dict[str, int]:
+    """How often each model has a layer of this key's shape."""
+    counts: Counter[str] = Counter()
+    for layer in layers:
+        if layer.fields.items() <= key.fields.items():
+            counts[layer.model] += layer.count
+    if not counts:
+        raise BadInput(f"no layer of the workload spells the shape of '{key}'; sizes must be plain digits")
+    return dict(counts)

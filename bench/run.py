@@ -1,0 +1,169 @@
+"""Times Kiln beside its peers, with the folder that build.py filled. It needs a GPU and PyTorch, but no compiler."""
+
+import argparse
+import gc
+import importlib
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import time
+import traceback
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import floor
+import torch
+from compiling import cache_misses, fill_cache
+from contenders import Family, load_family
+from contest import hold_contest
+from layers import BadInput, Key
+from rows import Row, read_rows, store_rows, write_atomically
+
+PACKS = ("tuned", "untuned", "general")
+
+Cases = dict[str, dict[str, int]]  # for each key, how often each model has it
+
+
+def import_binding(packs: Path, scratch: str) -> Any:
+    """From the wheel that was built with the packs, whatever is installed."""
+    wheel = next(packs.glob("kiln*.whl"), None)
+    if wheel is None:
+        raise BadInput(f"{packs} has no wheel of the binding: fill it with `make bench-packs`")
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(scratch)
+    sys.path.insert(0, scratch)
+    return importlib.import_module("kiln")
+
+
+def default_results() -> Path:
+    """h100.csv for an "NVIDIA H100 80GB HBM3"."""
+    words = re.findall(r"[a-z0-9]+", torch.cuda.get_device_name().lower())
+    model = next((word for word in words if not word.isalpha()), words[-1])
+    return Path(__file__).parent / "results" / f"{model}.csv"
+
+
+def driver_version() -> str:
+    try:
+        query = ["nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"]
+        return subprocess.run(query, check=True, capture_output=True, text=True).stdout.split()[0]
+    except (OSError, subprocess.CalledProcessError):
+        return "unknown"
+
+
+def record_machine(path: Path, family: str) -> None:
+    cudnn = torch.backends.cudnn.version()
+    machines = json.loads(path.read_bytes()) if path.exists() else {}
+    machines[family] = {
+        "gpu": torch.cuda.get_device_name(),
+        "driver": driver_version(),
+        "pytorch": str(torch.__version__),
+        "cudnn": f"{cudnn // 10000}.{cudnn // 100 % 100}.{cudnn % 100}",
+        "copy_tb_per_s": round(floor.bytes_per_us() / 1e6, 2),
+    }
+    print(f"{family}: {machines[family]}", flush=True)
+    write_atomically(path, json.dumps(dict(sorted(machines.items())), indent=2) + "\n")
+
+
+def measure_key(family: Family, key: Key, counts: dict[str, int], packs: dict[str, Any]) -> list[Row]:
+    """No rows unless all of Kiln's packs were right, and a peer."""
+    plans = {name: pack.plan(str(key)) for name, pack in packs.items()}
+    outcome = hold_contest(family, key, plans)
+    times = outcome.microseconds
+    print(" ", *(f"{name}={us:.2f}" for name, us in times.items()), f"floor={outcome.floor_us:.2f}", flush=True)
+    for name, failure in outcome.failures.items():
+        print(f"  {name} {'FAILED' if name in PACKS else 'is left out'}: {failure}", flush=True)
+
+    peers = [name for name in times if name not in PACKS]
+    if not peers or not all(name in times for name in PACKS):
+        return []
+    peer = min(peers, key=lambda name: times[name])
+    figures = (times["tuned"], times["untuned"], times["general"], peer, times[peer], outcome.floor_us)
+    return [
+        Row(key.op, key.precision, key.layout, model, count, plans["tuned"].key, *figures)
+        for model, count in counts.items()
+    ]
+
+
+def measure_family(name: str, cases: Cases, packs: dict[str, Any], results: Path, is_whole: bool) -> list[str]:
+    """Stores each row as soon as it has it, and returns the keys that gave none."""
+    start = time.monotonic()
+    keys = [Key.parse(text) for text in cases]
+    family = load_family(name)
+    fill_cache(name, keys)
+    record_machine(results.with_suffix(".json"), name)
+
+    rows, failed = [], []
+    for number, key in enumerate(keys, 1):
+        print(f"[{number}/{len(keys)}, {time.monotonic() - start:.0f} s] {key}", flush=True)
+        gc.collect()
+        torch.cuda.empty_cache()  # only this frees the memory of dead graphs
+        try:
+            measured = measure_key(family, key, cases[str(key)], packs)
+        except Exception:
+            traceback.print_exc()
+            measured = []
+        if not measured:
+            failed.append(str(key))
+        store_rows(results, measured)
+        rows += measured
+
+    if is_whole and not failed:
+        store_rows(results, rows, replaced_ops={key.op for key in keys})
+    print(f"{name}: {len(rows)} rows in {results}, after {time.monotonic() - start:.0f} s", flush=True)
+    return failed
+
+
+def choose_cases(packs: Path, families: list[str], pattern: str) -> dict[str, Cases]:
+    built = {path.parent.name: path for path in sorted(packs.glob("*/cases.json"))}
+    chosen = {}
+    for name in families or built:
+        if name not in built:
+            raise BadInput(f"{packs} has no family '{name}', only: {', '.join(built)}")
+        cases: Cases = json.loads(built[name].read_bytes())
+        if matching := {key: counts for key, counts in cases.items() if re.search(pattern, key)}:
+            chosen[name] = matching
+    if not chosen:
+        raise BadInput(f"no key in {packs} matches '{pattern}'" if built else f"{packs} has no packs")
+    return chosen
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("families", nargs="*", metavar="FAMILY", help="by default all that were built")
+    parser.add_argument("--packs", type=Path, required=True, metavar="DIR", help="the folder that build.py filled")
+    parser.add_argument("--only", default="", metavar="PATTERN", help="a regular expression: only keys that contain it")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="by default bench/results/GPU.csv")
+    options = parser.parse_args()
+
+    chosen = choose_cases(options.packs, options.families, options.only)
+    if not torch.cuda.is_available():
+        raise BadInput("PyTorch finds no GPU")
+    results = options.out or default_results()
+    if results.exists():
+        read_rows(results)  # a damaged file is refused before anything is measured
+    torch.cuda.set_stream(torch.cuda.Stream())  # the default stream cannot be captured
+    gc.disable()  # a graph that was collected during a capture would break it, so garbage goes between keys
+    gc.freeze()  # which is quick without the modules
+
+    failed = []
+    with tempfile.TemporaryDirectory() as scratch:
+        kiln = import_binding(options.packs, scratch)
+        for name, cases in chosen.items():
+            packs = {pack: kiln.open(options.packs / name / f"{pack}.kiln") for pack in PACKS}
+            failed += measure_family(name, cases, packs, results, is_whole=not options.only)
+    if cache_misses():
+        print(f"{cache_misses()} compiled peers were not in the cache, which made the run slower")
+    if failed:
+        sys.exit("run.py: these keys gave no row:\n  " + "\n  ".join(failed))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except re.error as error:
+        sys.exit(f"run.py: --only {error.pattern!r}: {error}")
+    except (BadInput, OSError) as error:
+        sys.exit(f"run.py: {error}")

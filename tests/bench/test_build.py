@@ -1,0 +1,28 @@
+import json
+import os
+from pathlib import Path
+
+from build import Tools, build_family
+from scratch import ScratchTest
+
+MANIFEST = "kernels: [{op: instance_norm_fwd, dtype: f16, shapes: workloads/norm.csv}]"
+
+
+def spell(shape):
+    return f"instance_norm_fwd dtype=f16 layout=nchw {shape} param_dtype=f32 act=none stat_dtype=f32"
+
+
+class Packs(ScratchTest):
+    def test_the_cases_and_the_general_pack_follow_from_the_manifest(self):
+        self.write("workloads/norm.csv", "model,count,n,c,spatial\na,2,1,8,64\nb,3,1,8,64\nb,1,2,4,16\n")
+        tools = Tools(Path(os.environ["KILN_BIN_DIR"]), "host", self.folder / "work")
+        packs = self.folder / "packs"
+        build_family(tools, self.write("norm.yaml", MANIFEST), self.folder / "no tuning.yaml", packs)
+
+        self.assertEqual(
+            json.loads((packs / "cases.json").read_text()),
+            {spell("n=1 c=8 spatial=64"): {"a": 2, "b": 3}, spell("n=2 c=4 spatial=16"): {"b": 1}},
+        )
+        general = packs / "general.kiln"
+        self.assertEqual(tools.list_keys(general, "specialised"), [])
+        self.assertEqual(list(map(str, tools.list_keys(general, "general"))), [spell("n=any c=any spatial=any")])
