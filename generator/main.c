@@ -11,6 +11,7 @@ static const char *build(const Options *options, const Toolchain *toolchain, con
     Selection selection = {
         .targets = resolve_targets(options->targets, supported_architectures(toolchain)),
         .with_reference = options->with_reference,
+        .shows_progress = !options->quiet,
         .candidates = options->candidates,
         .max_variants = options->max_variants,
     };

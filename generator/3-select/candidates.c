@@ -2,6 +2,8 @@
  * two, and so on. In a level the novel combinations come first, and the templates take turns. */
 #include "candidates.h"
 
+#include <stdio.h>
+
 #include "bounds.h"
 #include "knob_tree.h"
 #include "pins.h"
@@ -9,6 +11,8 @@
 
 /* A search looks this deep for novel combinations even when it has enough, to tell what the cap leaves out. */
 enum { CHANGES_ALWAYS_SEARCHED = 2, SPARE_REFUSALS = 64 };
+
+enum { SEARCHES_BETWEEN_REPORTS = 16 };
 
 typedef struct {
     size_t cap;
@@ -86,6 +90,12 @@ static void note_shortfall(const Search *search) {
          describe_bounds(template->op, example->bounds), name_of_target(example->target), search->needed);
 }
 
+/* clang parses the template again for each combination, so a search can take a second. */
+static void show_progress(size_t done, size_t total) {
+    if (total > SEARCHES_BETWEEN_REPORTS && done % SEARCHES_BETWEEN_REPORTS == 0)
+        fprintf(stderr, "Searching for candidates: %zu of %zu shapes done\n", done, total);
+}
+
 void add_candidates(Catalog *catalog, Requests requests, const Selection *selection, Variants *variants) {
     HashTable built = {0};
     for (size_t i = 0; i < variants->count; i++)
@@ -96,6 +106,8 @@ void add_candidates(Catalog *catalog, Requests requests, const Selection *select
     Search neediest = {.needed = cap};
     for (size_t i = 0; i < requests.count; i++)
         for (size_t k = 0; k < selection->targets.count; k++) {
+            if (selection->shows_progress)
+                show_progress(i * selection->targets.count + k, requests.count * selection->targets.count);
             Search search = {.cap = cap, .built = &built};
             run_search(&search, (KnobTree){catalog, &requests.items[i], .target = &selection->targets.items[k]});
             for (size_t n = 0; n < search.found.count && n < cap; n++) {

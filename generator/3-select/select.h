@@ -8,7 +8,7 @@
 
 typedef struct {
     Targets targets;
-    bool with_reference;
+    bool with_reference, shows_progress;
     size_t candidates; /* the most for each listed request and target; 0 for none */
     size_t max_variants;
     Tunings tunings;

@@ -68,27 +68,36 @@ static bool agrees_with_pins(const Record *record, const Request *request) {
     return !request->template || strcmp(request->template->name, record->template) == 0;
 }
 
-static bool find_entry(Tuning *tuning, Requests of_shape) {
-    const Record *record = tuning->record;
-    Template *template = find_template(tuning->op, record->template);
-    if (!template)
-        return mark_stale(tuning, STALE_TEMPLATE, "the op has no such template");
+/* Lookup tries pinned variants first, and they are last here. Where none agrees, any will do to say so. */
+static const Request *choose_entry(const Record *record, Requests of_shape) {
+    size_t index = of_shape.count - 1;
+    while (index > 0 && !agrees_with_pins(record, &of_shape.items[index]))
+        index--;
+    return &of_shape.items[index];
+}
+
+static const char *find_lost_knob(const Record *record, const Template *template) {
     for (size_t i = 0; i < record->knobs.count; i++)
         if (!has_word(template->knobs, record->knobs.items[i].name))
-            return mark_stale(tuning, STALE_KNOB, format("the template has no knob '%s'", record->knobs.items[i].name));
+            return record->knobs.items[i].name;
+    return NULL;
+}
 
-    const Request *request = &of_shape.items[of_shape.count - 1];
-    while (request != of_shape.items && !agrees_with_pins(record, request))
-        request--;
-    if (!agrees_with_pins(record, request))
-        return mark_stale(tuning, STALE_PINS,
-                          format("the entry at %s:%u pins %s%s", request->place.file, request->place.line,
-                                 request->template->name, describe_knobs(request->knobs)));
-    tuning->template = template;
-    tuning->entry = request;
-    if (record->has_source_hash && record->source_hash != template->source_hash)
+static void bind_record(Tuning *tuning, Requests of_shape) {
+    const Record *record = tuning->record;
+    const Request *entry = tuning->entry = choose_entry(record, of_shape);
+    const Template *template = tuning->template = find_template(tuning->op, record->template);
+    const char *lost_knob = template ? find_lost_knob(record, template) : NULL;
+    if (!template)
+        mark_stale(tuning, STALE_TEMPLATE, "the op has no such template");
+    else if (lost_knob)
+        mark_stale(tuning, STALE_KNOB, format("the template has no knob '%s'", lost_knob));
+    else if (!agrees_with_pins(record, entry))
+        mark_stale(tuning, STALE_PINS,
+                   format("the entry at %s:%u pins %s%s", entry->place.file, entry->place.line, entry->template->name,
+                          describe_knobs(entry->knobs)));
+    else if (record->has_source_hash && record->source_hash != template->source_hash)
         mark_stale(tuning, STALE_SOURCE, "the template has changed since it was timed; run `kiln tune` again");
-    return true;
 }
 
 /* ---- The records of a file ---- */
@@ -131,7 +140,7 @@ static bool match_record(Matching *matching, HashTable *in_file, const Record *r
     if (is_wanted && misfit)
         mark_stale(&tuning, STALE_SHAPE, misfit);
     if (is_wanted && requests)
-        find_entry(&tuning, *requests);
+        bind_record(&tuning, *requests);
     if (is_wanted && (misfit || requests))
         PUSH(matching->tunings, tuning);
     return requests && tuning.target;

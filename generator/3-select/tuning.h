@@ -22,8 +22,8 @@ typedef struct {
     const Record *record;
     const Op *op;
     const Target *target;
-    Template *template;   /* these two are known if it is usable */
-    const Request *entry; /* what the manifest asks for this shape */
+    const Template *template; /* these two are known if it is usable */
+    const Request *entry;     /* what the manifest asks for this shape */
     Staleness staleness;
     const char *reason; /* why it is stale */
 } Tuning;

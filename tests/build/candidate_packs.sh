@@ -26,6 +26,13 @@ says '"variant": "dials__first__n_8"'
 
 exits 1 kilnc app.yaml --sm 80 --candidates --max-variants 12
 says "more than 12 variants"
+omits Searching
+
+sed 's/n: 8/n: 1..20/' app.yaml >long.yaml
+exits 1 kilnc long.yaml --sm 80 --max-candidates 1 --max-variants 40
+says "Searching for candidates: 16 of 20 shapes done"
+exits 1 kilnc long.yaml --sm 80 --max-candidates 1 --max-variants 40 --quiet
+omits Searching
 
 sed -i 's|^constexpr int step = .*|&\nconstexpr int share = 6 / (step - 2);|' dials/second.cu
 exits 1 kilnc app.yaml --sm 80 --candidates
