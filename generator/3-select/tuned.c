@@ -109,7 +109,9 @@ static void apply_tuning(Changes *changes, Tuning *tuning, Variant *tuned) {
     Variants chain = with_flags(of_shape, tuned->flags);
     Variants general = tuned->flags & PACK_GENERAL ? (Variants){0} : with_flags(open, PACK_GENERAL);
     if (!check_verdict(tuning, tuned) || !check_values(tuning, tuned) ||
-        !check_arguments(tuning, tuned, chain, general) || is_same_choice(tuned, chain.items[0]))
+        !check_arguments(tuning, tuned, chain, general))
+        return;
+    if (chain.count && is_same_choice(tuned, chain.items[0]))
         return;
 
     PUSH(changes->added, tuned);
