@@ -92,7 +92,7 @@ static kiln_status refuse_value(const kiln_key *key, const pack_field *field, in
     return KILN_ERROR_KEY;
 }
 
-static bool allows(const kiln_pack *pack, const pack_field *field, int64_t value) {
+static inline bool allows(const kiln_pack *pack, const pack_field *field, int64_t value) {
     return field->choices.count ? find_choice(pack, field, value) != NULL : value >= 0;
 }
 

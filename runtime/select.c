@@ -5,7 +5,7 @@
 #include "index.h"
 #include "plan.h"
 
-static bool is_in(const pack_bound *bound, int64_t value) {
+static inline bool is_in(const pack_bound *bound, int64_t value) {
     return value >= bound->min && value <= bound->max &&
            (bound->multiple_of == 1 || bound->min == bound->max || value % bound->multiple_of == 0);
 }
