@@ -38,6 +38,7 @@ add_subdirectory(bench/first_result)
 
 if(KILN_BUILD_TESTS)
     enable_testing()
+    add_subdirectory(python)
     add_subdirectory(tests)
 else()
     add_subdirectory(tests/driver)

@@ -1,0 +1,9 @@
+# pip builds the package, with ../setup.py. This holds its C to the project's warnings, and shows it to clang-tidy.
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+execute_process(COMMAND ${Python3_EXECUTABLE} -c "import sysconfig; print(sysconfig.get_path('include'))"
+    OUTPUT_VARIABLE python_headers OUTPUT_STRIP_TRAILING_WHITESPACE)
+
+file(GLOB sources CONFIGURE_DEPENDS native/*.c)
+add_library(kiln_python OBJECT ${sources})
+target_include_directories(kiln_python SYSTEM PRIVATE ${python_headers})
+target_link_libraries(kiln_python PRIVATE kiln_static)
