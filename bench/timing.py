@@ -36,6 +36,7 @@ class Recording:
     """A graph of many calls. After a replay, `result` holds what the last of them returned."""
 
     def __init__(self, call: Callable[[Any], Any], tensors: Any, rotation: Rotation) -> None:
+        self.call = call  # the graph uses whatever memory this holds
         self.calls = rotation.calls
         self.sets = [tree_map(torch.clone, tensors) for _ in range(rotation.sets)]
         call(tensors)  # loading, compiling and tuning cannot be captured
