@@ -42,7 +42,7 @@ bench: bench-packs
 	python3 bench/report.py
 
 bench-packs: tools
-	python3 bench/build.py $(FAMILY) --sm "$(or $(SM),90)" --tuning "$(TUNING)" --packs build/bench-packs
+	python3 bench/packs.py $(FAMILY) --sm "$(or $(SM),90)" --tuning "$(TUNING)" --packs build/bench-packs
 
 bench-tune: tools
 	$(if $(filter 1,$(words $(FAMILY))),,$(error name one family, as in: make bench-tune FAMILY=instance_norm))

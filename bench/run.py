@@ -1,4 +1,4 @@
-"""Times Kiln beside its peers, with the folder that build.py filled. It needs a GPU and PyTorch, but no compiler."""
+"""Times Kiln beside its peers, with the folder that packs.py filled. It needs a GPU and PyTorch, but no compiler."""
 
 import argparse
 import gc
@@ -133,7 +133,7 @@ def choose_cases(packs: Path, families: list[str], pattern: str) -> dict[str, Ca
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("families", nargs="*", metavar="FAMILY", help="by default all that were built")
-    parser.add_argument("--packs", type=Path, required=True, metavar="DIR", help="the folder that build.py filled")
+    parser.add_argument("--packs", type=Path, required=True, metavar="DIR", help="the folder that packs.py filled")
     parser.add_argument("--only", default="", metavar="PATTERN", help="a regular expression: only keys that contain it")
     parser.add_argument("--out", type=Path, metavar="FILE", help="by default bench/results/GPU.csv")
     options = parser.parse_args()

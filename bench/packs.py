@@ -92,4 +92,4 @@ if __name__ == "__main__":
     try:
         main()
     except (BadInput, OSError, subprocess.CalledProcessError) as error:
-        sys.exit(f"build.py: {error}")
+        sys.exit(f"packs.py: {error}")

@@ -2,7 +2,7 @@ import json
 import os
 from pathlib import Path
 
-from build import Tools, build_family
+from packs import Tools, build_family
 from scratch import ScratchTest
 
 MANIFEST = "kernels: [{op: instance_norm_fwd, dtype: f16, shapes: workloads/norm.csv}]"
