@@ -13,6 +13,7 @@ PATH=$deps/cuda/bin:$deps/nvidia/cu13/bin:$PATH:$deps/env/bin
 
 cuda_from_conda=(cuda-nvcc-impl cuda-cudart-dev cuda-driver-dev cuda-cccl cuda-version=13.0)
 cuda_from_pip='cuda-toolkit[nvcc,crt,nvvm,cudart,cccl]==13.0.*'
+python_for_tests=('numpy>=2.1' 'setuptools>=77')
 python_linters=(ruff==0.17.8 mypy==2.5.0 clang-format==14.0.6 numpy)
 
 has_program() { command -v "$1" >/dev/null; }
@@ -41,8 +42,16 @@ has_venv() { venv_maker >/dev/null; }
 
 has_linters() { [[ -x $deps/lint/bin/ruff ]]; }
 
-# In the Python that tests/emulate.sh picks.
-has_numpy() { PATH=$deps/test/bin:$PATH python3 -c 'import numpy' 2>/dev/null; }
+# In the Python that the tests pick.
+has_test_packages() {
+    PATH=$deps/test/bin:$PATH python3 -c 'import numpy, pip, setuptools
+version = lambda package: [int(part) for part in package.__version__.split(".")[:2]]
+assert version(numpy) >= [2, 1] and version(setuptools) >= [77]' 2>/dev/null
+}
+
+has_python_headers() {
+    python3 -c 'import sysconfig; open(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null
+}
 
 has_nvcc() {
     local nvcc
@@ -78,7 +87,7 @@ give_up() {
     ((${#from_apt[@]} == 0)) || echo "    sudo apt-get update && sudo apt-get install ${from_apt[*]}" >&2
     has_nvcc || echo "    python3 -m pip install --target '$deps' '$cuda_from_pip'" >&2
     ((${#from_pip[@]} == 0)) ||
-        echo "    python3 -m venv '$deps/$job' && '$deps/$job/bin/pip' install ${from_pip[*]}" >&2
+        echo "    python3 -m venv '$deps/$job' && '$deps/$job/bin/pip' install$(printf ' %q' "${from_pip[@]}")" >&2
     exit 1
 }
 
@@ -94,6 +103,7 @@ need libjansson-dev jansson has_header jansson.h
 need libxxhash-dev xxhash has_header xxhash.h
 has_nvcc || [[ -n $conda ]] || need python3-pip pip has_program pip3
 [[ $job == build ]] || need libcmocka-dev cmocka has_header cmocka.h
+[[ $job == build ]] || need python3-dev python has_python_headers
 if [[ $job == lint ]]; then
     need git git has_program git
     need clang-tidy clang-tools has_program clang-tidy
@@ -101,7 +111,7 @@ if [[ $job == lint ]]; then
 fi
 
 from_pip=() # into a venv that is named after the job
-[[ $job != test ]] || has_numpy || from_pip=(numpy)
+[[ $job != test ]] || has_test_packages || from_pip=("${python_for_tests[@]}")
 [[ $job != lint ]] || has_linters || from_pip=("${python_linters[@]}")
 ((${#from_pip[@]} == 0)) || need python3-venv python has_venv
 

@@ -1,0 +1,8 @@
+# For the emulator. One template that takes any shape is enough to test the binding.
+templates: [ops]
+kernels:
+  - {<<: &any {template: unaligned, general: false}, op: [instance_norm_fwd, instance_norm_bwd]}
+  - {<<: *any, op: instance_norm_fwd, dtype: bf16, layout: nhwc, param_dtype: bf16}
+  - {op: [blocks, overrun]}
+  - {op: window, stride: any}
+  - {op: product, weight_layout: [kn, nk]}

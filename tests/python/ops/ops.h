@@ -1,0 +1,33 @@
+// Ops whose extents are related as those of a GEMM, a convolution and a quantised product are, and one with a bug.
+#pragma once
+
+#include <kiln/language.cuh>
+
+namespace product {
+enum WeightLayout { kn = 1, nk };
+constexpr WeightLayout weight_layout = one_of({kn, nk}, kn);
+Dim m, k, n, ld_y = 0;
+In x{f32, {m, k}},
+    weight{f32, {weight_layout == kn ? int64_t(k) : int64_t(n), weight_layout == kn ? int64_t(n) : int64_t(k)}};
+In bias{f32, {n}, optional};
+Out y{f32, {m, ld_y == 0 ? int64_t(n) : int64_t(ld_y)}};
+}
+
+namespace window {
+Dim c, w, s, stride = 1;
+In x{f32, {c, w}};
+Out y{f32, {c, (w - s) / stride + 1}};
+}
+
+namespace blocks {
+Dim n, k;
+In weight{u8, {n, k / 32 * 18}};
+Out y{u64, {n, k}};
+Scalar value{u64};
+}
+
+namespace overrun {
+Dim n;
+In x{f32, {n}};
+Out y{f32, {n}};
+}
