@@ -9,9 +9,9 @@ each() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 each '*.c' '*.h' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run -Werror
 each '*.sh' .ci/run | xargs -0 shellcheck --external-sources --source-path=SCRIPTDIR:tests
-each '*.py' | xargs -0 ruff check --quiet --no-cache
-each '*.py' | xargs -0 ruff format --quiet --no-cache --check
-each '*.py' ':!tests' | xargs -0 mypy --strict --no-error-summary --cache-dir "$build/mypy"
+each '*.py' '*.pyi' | xargs -0 ruff check --quiet --no-cache
+each '*.py' '*.pyi' | xargs -0 ruff format --quiet --no-cache --check
+each '*.py' '*.pyi' ':!tests' | xargs -0 mypy --strict --no-error-summary --cache-dir "$build/mypy"
 
 ninja -C "$build" >/dev/null # some sources include generated files
 each '*.c' | xargs -0 -n 4 -P "$(nproc)" clang-tidy --quiet -p "$build" 2> >(grep -v ' generated\.$' >&2)

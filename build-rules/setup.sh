@@ -44,7 +44,7 @@ has_linters() { [[ -x $deps/lint/bin/ruff ]]; }
 
 # In the Python that the tests pick.
 has_test_packages() {
-    PATH=$deps/test/bin:$PATH python3 -c 'import numpy, pip, setuptools
+    PATH=$deps/test/bin:$PATH python3 -c 'import numpy, setuptools, pip
 version = lambda package: [int(part) for part in package.__version__.split(".")[:2]]
 assert version(numpy) >= [2, 1] and version(setuptools) >= [77]' 2>/dev/null
 }

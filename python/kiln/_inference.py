@@ -154,11 +154,11 @@ class Inference:
 
     def _unknown_fields(self) -> _native.Error:
         unknown = [field for field in self._op.fields.values() if field.name not in self._known]
-        for name, _, shape in self._tensors:
-            if names := [f"{extent}=" for extent in self._declared[name].extents if isinstance(extent, str)]:
-                return self._refusal(f"the shape {shape} of {name} splits in several ways: pass {' or '.join(names)}")
         names = [field.name for field in unknown if not field.has_default] or [field.name for field in unknown]
+        for name, _, shape in self._tensors:
+            if any(isinstance(extent, str) for extent in self._declared[name].extents):
+                return self._refusal(f"the shape {shape} of {name} splits in several ways: pass {'= or '.join(names)}=")
         given = {tensor.name for tensor in self._tensors}
-        absent = [p.name for p in self._op.arguments.values() if p.role == "in" and not p.is_optional]
-        missing = "".join(f"; {name} is required, and is missing" for name in absent if name not in given)
+        inputs = [name for name, role, is_optional in self._op.arguments.values() if role == "in" and not is_optional]
+        missing = "".join(f"; {name} is required, and is missing" for name in inputs if name not in given)
         return self._refusal(f"the tensors do not tell {', '.join(names)}: pass {'=, '.join(names)}={missing}")

@@ -62,7 +62,7 @@ class Inference(RefusingCase):
             infer("window", x=(2, 9), y=(2, 4), s=3)
         weight = np.zeros((3, 2, 18), "u1")
         self.assertEqual(infer("blocks", weight=weight, y=np.zeros((3, 64), "u8")), "n=3 k=64")
-        with self.refused("pass k="):
+        with self.refused("pass n= or k="):
             infer("blocks", weight=weight)
 
     def test_refusals(self):
