@@ -114,7 +114,7 @@ kiln_status add_subject(const Survey *survey, const Signature *signature, const 
     KILN_TRY(check_size(signature));
     kiln_plan *plan;
     KILN_TRY(variant ? kiln_plan_variant(survey->pack, &signature->key, variant, &plan)
-                     : kiln_lookup(survey->pack, signature->text, &plan));
+                     : kiln_plan_key(survey->pack, &signature->key, &plan));
     subjects->items = reallocate(subjects->items, subjects->count + 1, sizeof *subjects->items);
     subjects->items[subjects->count++] = (Subject){.plan = plan, .alone = variant != NULL};
     return KILN_OK;

@@ -46,10 +46,14 @@ omits unfinished
 
 # The second shape hangs for as long as it is let.
 for signal in TERM KILL; do
-    rm $file
+    rm -f $file out
     kiln tune race.kiln --emulate 'race m=8' 'race field=deadly m=40' --timeout 0 --json >out 2>err &
-    until grep -q '"shape"' out; do kill -0 $! && sleep 0.1; done
+    until grep -qs '"shape"' out; do
+        kill -0 $!
+        sleep 0.1
+    done
     worker=$(cat /proc/$!/task/$!/children)
+    [[ $worker ]] || fail "there is no worker"
     kill -$signal $!
     wait $! && fail "an interrupted run succeeded"
     [[ $signal == KILL ]] || { exits 0 cat out err && says '"complete": false' interrupted; }
@@ -80,6 +84,11 @@ exits 0 kiln tune small.kiln --emulate -o $file
 says '0 candidates tried'
 exits 0 kiln tune small.kiln --emulate -o $file --again
 says '441.00     141.00   3.13    3/3     race m=40  [rows entrant=100]'
+
+# ---- Checks are not an application's misses ----
+KILN_MISS_LOG=misses.yaml exits 0 kiln verify race.kiln --emulate 'race field=unfair m=70'
+says __general
+exits 1 test -s misses.yaml
 
 # ---- Mistakes ----
 tune 1 'race field=unfair m=500' 'race m=9' 'race n=1' 'race m=8'
