@@ -38,8 +38,10 @@ def kiln_cases(pack: kiln.Pack, convert: Callable[[Any], Any]) -> Iterator[Case]
     backward = {"dy": dy, "x": x, "scale": scale, "save_mean": mean, "save_inv_std": inv_std}
     backward |= {"dx": dx, "dscale": dscale, "dbias": dbias}
     forward_plan, backward_plan = pack.infer("instance_norm_fwd", x=x), pack.infer("instance_norm_bwd", x=x)
+    yield "forward, bound plan", forward_plan.bind(**forward)
     yield "forward, plan", lambda: forward_plan(**forward)
     yield "forward, by name", lambda: pack.call("instance_norm_fwd", **forward)
+    yield "backward, bound plan", backward_plan.bind(**backward)
     yield "backward, plan", lambda: backward_plan(**backward)
     yield "backward, by name", lambda: pack.call("instance_norm_bwd", **backward)
 

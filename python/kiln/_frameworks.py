@@ -1,7 +1,6 @@
 """How to get at the tensors of each library. A library is never imported here: its tensor shows that it has been."""
 
 import functools
-import operator
 import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -43,7 +42,7 @@ def _cupy() -> Framework:
     cupy = sys.modules["cupy"]
     return Framework(
         exchange=getattr(cupy.ndarray, "__dlpack_c_exchange_api__", None),
-        export=operator.methodcaller("__dlpack__", stream=-1),  # -1: no waiting
+        export=lambda array: array.__dlpack__(stream=-1),  # -1: no waiting
         stream=lambda device: cupy.cuda.get_current_stream(device).ptr,
         allocate=lambda count, device: cupy.empty(count, "uint8"),  # the extension has made the device current
     )
@@ -57,6 +56,11 @@ def _export_array(array: Any) -> object:
 
 def _is_subclass(kind: type, module: str, name: str) -> bool:
     return issubclass(kind, getattr(sys.modules.get(module), name, ()))
+
+
+def hold_memory(value: Any) -> object:
+    """An object that keeps the value's memory alive. A PyTorch tensor lets go of it when its `data` is assigned."""
+    return value.detach() if _is_subclass(type(value), "torch", "Tensor") else value
 
 
 def framework_of(kind: type) -> Framework:

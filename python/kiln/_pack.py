@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import MappingProxyType
 
 from . import _native
+from ._frameworks import hold_memory
 from ._inference import Inference, Tensor
 from ._records import ROLES, Argument, Field, Op, Parameter
 
@@ -24,9 +26,19 @@ class Plan(_native.Plan):
     flops: int
     arguments: Mapping[str, Argument]
 
-    def __init__(self, *_: object) -> None:
+    def __init__(self, pack: _native.Pack, *_: object) -> None:
+        self._pack = pack
         self.key, self.variant, self.is_general, self.workspace_bytes, self.flops, arguments = self._describe()
         self.arguments = MappingProxyType({row[0]: Argument(row[0], ROLES[row[1]], *row[2:]) for row in arguments})
+
+    def bind(self, /, **arguments: object) -> Callable[[], None]:
+        """A function that launches on these arguments, which are read only now. It keeps the tensors' memory alive."""
+        if unknown := sorted(arguments.keys() - self.arguments.keys() - {"workspace"}):
+            raise _native.Error(f"{self.key}: it has no argument '{unknown[0]}', only {', '.join(self.arguments)}")
+        held = {name: hold_memory(value) for name, value in arguments.items()}
+        call = _native.Call(self._pack, self.key.split()[0], held)
+        call.check(self.key)
+        return functools.partial(call.launch, self)
 
     def __repr__(self) -> str:
         return f"<kiln.Plan {self.key!r}>"

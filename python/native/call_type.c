@@ -1,4 +1,4 @@
-/* _native.Call: the keywords of a call by name, read once, while Python finds the plan for them. */
+/* _native.Call: the keywords of a call, read once: while Python finds the plan for them, or for good. */
 #include "binding.h"
 
 typedef struct {
@@ -87,7 +87,9 @@ static PyObject *call_launch(PyObject *object, PyObject *plan) {
     const Call *call = call_in(object);
     if (!PyObject_TypeCheck(plan, plan_type) || ((Plan *)plan)->pack != call->pack)
         return PyErr_Format(PyExc_TypeError, "%R is not a plan of this pack", plan);
-    kiln_status status = launch((Plan *)plan, call);
+    kiln_status status = check_open(call->pack);
+    if (status == KILN_OK)
+        status = launch((Plan *)plan, call);
     return status ? raise_error(status) : Py_NewRef(Py_None);
 }
 

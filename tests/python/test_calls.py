@@ -52,6 +52,22 @@ class Results(RefusingCase):
         with self.refused("the workspace has 8 bytes"):
             plan(x=x, dy=dy, dbias=dbias, workspace=workspace[:8])
 
+    def test_a_bound_plan_sees_new_values_and_checks_at_once(self):
+        x, y = random(2, 3, 20), random(2, 3, 20)
+        with kiln.open(PATH) as pack:
+            plan = pack.plan(FORWARD, n=2, c=3, spatial=20)
+            launch = plan.bind(x=x, y=y, scale=np.full(3, 2, np.float32), bias=None, eps=0.5)
+            for _ in range(2):
+                x[:] = random(2, 3, 20)
+                launch()
+                assert_close(y, 2 * normalised(x, 2, 0.5))
+            with self.refused("x has"):
+                plan.bind(x=x[:1], y=y)
+            with self.refused("no argument 'n'"):
+                plan.bind(x=x, y=y, n=2)
+        with self.refused("the pack has been closed"):
+            launch()
+
     def test_bf16_travels_as_uint16(self):
         bits = (random(2, 4, 5, 3).view(np.uint32) >> 16).astype(np.uint16)
         y, ones = np.zeros_like(bits), np.full(3, 0x3F80, np.uint16)

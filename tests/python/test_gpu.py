@@ -95,6 +95,16 @@ class PyTorch(unittest.TestCase):
                 problem.run()
                 problem.check()
 
+    def test_a_bound_plan_keeps_the_memory_that_it_was_given(self):
+        x = torch.randn(SMALL, device="cuda")
+        y, wanted = torch.empty_like(x), torch.nn.functional.instance_norm(x)
+        launch = PACK.infer("instance_norm_fwd", x=x).bind(x=x, y=y)
+        x.data = torch.empty(0, device="cuda")
+        fillers = [torch.zeros_like(y) for _ in range(100)]
+        launch()
+        torch.testing.assert_close(y, wanted, rtol=1e-4, atol=1e-4)
+        del fillers
+
     def test_channels_last(self):
         x = torch.randn(SMALL, device="cuda").bfloat16().contiguous(memory_format=torch.channels_last)
         y = torch.empty_like(x)
@@ -132,6 +142,7 @@ class PyTorch(unittest.TestCase):
                     graph.replay()
                     other.run()
                     problem.check()
+                del graph  # or it would be destroyed during the next capture, and spoil it
 
     def test_threads_on_their_own_streams_and_on_one(self):
         def work(problem, stream):
