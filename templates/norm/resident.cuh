@@ -7,47 +7,11 @@ constexpr int priority = 2;
 constexpr int most_team = target.sm < 90 ? 1 : target.sm < 110 ? 16 : 8; // only 8 is promised on every GPU
 constexpr bool rereads = false;
 
-// With two inputs, the statistics of eight planes take too many registers.
-constexpr int width = knob({natural_width(), other_width()}, least(natural_width(), planar || inputs == 1 ? 8 : 4));
+#include "resident_knobs.cuh"
 
-// A small tensor is one wave of blocks and waits for latency: it wants many threads with little work each. A large one
-// wants few and small clusters, and whole cache lines.
-constexpr int64_t load = load_per_multiprocessor(width);
-constexpr bool tiny = load <= (planar ? 2048 : 640), one_wave = load <= (planar ? 8192 : 4096);
-
-constexpr bool lines_fit = spatial.typical * 8 <= most_team * 256 * register_items(width);
-constexpr bool whole_lines = !planar && element_bytes >= 4 && !one_wave && spatial.fixed && lines_fit;
-constexpr int row_bytes = knob({planar ? 64 : 32, 64, planar ? 64 : 128}, whole_lines ? 128 : 64);
 constexpr int columns = columns_for(row_bytes, width);
 
 constexpr int64_t vectors_in(int64_t elements) { return slab_rows(elements, width) * columns; }
-constexpr int64_t usual_vectors = vectors_in(spatial.typical);
-
-constexpr int64_t untuned_depth() {
-    if (spatial.max == unbounded)
-        return planar ? 4 : register_items(width);
-    if (usual_vectors <= 1024)
-        return (planar ? tiny && usual_vectors <= 512 : usual_vectors <= 256) ? 2 : 4;
-    if (planar ? one_wave && usual_vectors % 1024 == 0 : tiny)
-        return 4;
-    // With 16-bit channels a plane has few bytes in each thread, which makes the reduction dear: give a thread more.
-    bool pays = inputs == 1 ? !one_wave && usual_vectors <= 4096 : usual_vectors > 8192;
-    return !planar && element_bytes == 2 && pays ? 16 : register_items(width);
-}
-
-// The items for each thread, where the slab's size allows.
-constexpr int depth = knob({2, 4, 8, 16}, untuned_depth());
-
-constexpr int64_t untuned_threads() {
-    if (most_team == 1 && usual_vectors > 512 * register_items(width))
-        return 512;
-    return spatial.max != unbounded && usual_vectors <= (planar ? 64 : 128) * depth ? 128 : 256;
-}
-
-constexpr int threads = knob({128, 256, 512}, untuned_threads());
-constexpr int most_batch = knob({least(depth, 4), least(depth, 8), depth}, least(depth, register_items(width)));
-constexpr int streaming = knob({0, 1}, !planar);
-
 constexpr int64_t lanes_for(int64_t elements) {
     return clamp(bit_ceil(ceil_div(vectors_in(elements), depth)), fewest_lanes(columns, width), threads);
 }
