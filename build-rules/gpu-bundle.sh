@@ -9,7 +9,6 @@ rm -rf "$bundle"
 mkdir -p "$bundle"/{bin,lib,packs}
 cp build/bin/{kiln,example-normalise,driver_checks} "$bundle/bin"
 cp tests/gpu/{run.sh,norm_keys.sh,test_agreement.py} tests/kiln_run.py tests/{builtins,norm}/*.py "$bundle"
-cp bench/summarise.py bench/workloads/instance_norm.csv "$bundle"
 cp tests/tools/faulty/check.sh "$bundle/check_faults.sh"
 cp --parents tests/check.sh tests/tune/choices.sh "$bundle"
 

@@ -24,7 +24,7 @@ static const char *build(const Options *options, const Toolchain *toolchain, con
     Requests requests = expand_manifest(&manifest, catalog, options->max_variants);
     selection.tunings = read_tunings(manifest.tuning_files, requests, selection.targets);
     Variants variants = select_variants(catalog, requests, &selection);
-    Units units = group_variants(variants);
+    Units units = group_variants(variants, options->with_ptx);
     Text library = compile_units(units, &flags, toolchain, options);
 
     Strings outputs = {0};

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -45,6 +46,14 @@ static kiln_status cannot_read(const char *path) {
     return KILN_FAIL(KILN_ERROR_FILE, "cannot read %s: %s", path, strerror(errno));
 }
 
+/* Faulting in all the pages at once takes half as long as one by one. Linux before 5.14 just refuses. */
+static void populate(char *memory, size_t bytes) {
+    enum { POPULATE_WRITE = 23, LARGEST_PAGE = 1 << 16 };
+    size_t skipped = -(uintptr_t)memory % LARGEST_PAGE;
+    if (bytes > skipped)
+        madvise(memory + skipped, bytes - skipped, POPULATE_WRITE);
+}
+
 static kiln_status read_open_file(int file, const char *path, uint64_t most_bytes, void **bytes, size_t *count) {
     struct stat facts;
     if (fstat(file, &facts))
@@ -57,6 +66,7 @@ static kiln_status read_open_file(int file, const char *path, uint64_t most_byte
     char *content = malloc(size + 1);
     if (!content)
         return KILN_FAIL(KILN_ERROR_MEMORY, "no memory for the %zu bytes of %s", size, path);
+    populate(content, size);
     for (*count = 0; *count < size;) {
         ssize_t got = read(file, content + *count, size - *count);
         if (got == 0)

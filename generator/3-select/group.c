@@ -41,38 +41,63 @@ static int compare_members(const void *left, const void *right) {
     return order ? order : strcmp(a->variant->name, b->variant->name);
 }
 
-static void add_unit(Units *units, const Member *members, size_t count, const char *bits) {
-    Unit unit = {.name = format("%s%s%s", members->kind, bits[0] ? "." : "", bits),
-                 .architecture = members->variant->architecture};
-    for (size_t i = 0; i < count; i++)
-        PUSH(unit.variants, members[i].variant);
-    PUSH(*units, unit);
-}
+/* Members that are neighbours in that order, and the bits that lead to them. */
+typedef struct {
+    const Member *members;
+    size_t count;
+    const char *bits;
+} Part;
+typedef LIST(Part) Parts;
 
-static void split(Units *units, const Member *members, size_t count, const char *bits) {
-    size_t depth = strlen(bits), zeros = 0;
-    if (count <= MOST_VARIANTS_IN_UNIT || depth == 64) {
-        if (count)
-            add_unit(units, members, count, bits);
+static void split(Parts *parts, Part whole, size_t limit) {
+    size_t depth = strlen(whole.bits), zeros = 0;
+    if (whole.count <= limit || depth == 64) {
+        if (whole.count)
+            PUSH(*parts, whole);
         return;
     }
-    while (zeros < count && !(members[zeros].hash >> (63 - depth) & 1))
+    while (zeros < whole.count && !(whole.members[zeros].hash >> (63 - depth) & 1))
         zeros++;
-    split(units, members, zeros, format("%s0", bits));
-    split(units, members + zeros, count - zeros, format("%s1", bits));
+    split(parts, (Part){whole.members, zeros, format("%s0", whole.bits)}, limit);
+    split(parts, (Part){whole.members + zeros, whole.count - zeros, format("%s1", whole.bits)}, limit);
 }
 
-Units group_variants(Variants variants) {
+static const char *name_of(Part part) {
+    return format("%s%s%s", part.members->kind, part.bits[0] ? "." : "", part.bits);
+}
+
+static Variants variants_of(Part part) {
+    Variants variants = {0};
+    for (size_t i = 0; i < part.count; i++)
+        PUSH(variants, part.members[i].variant);
+    return variants;
+}
+
+static Unit make_unit(Part whole, bool with_ptx) {
+    const Variant *first = whole.members->variant;
+    Unit unit = {.name = name_of(whole), .architecture = first->architecture, .variants = variants_of(whole)};
+    bool is_divided = !with_ptx && !is_host(first->target) && !(first->flags & PACK_UNLISTED);
+    Parts parts = {0};
+    split(&parts, whole, is_divided ? MOST_VARIANTS_IN_IMAGE : SIZE_MAX);
+    for (size_t i = 0; i < parts.count; i++)
+        PUSH(unit.images, (Image){.name = name_of(parts.items[i]), .variants = variants_of(parts.items[i])});
+    return unit;
+}
+
+Units group_variants(Variants variants, bool with_ptx) {
     Member *members = allocate(variants.count * sizeof *members);
     for (size_t i = 0; i < variants.count; i++)
         members[i] = (Member){kind_of(variants.items[i]), hash_of(variants.items[i]), variants.items[i]};
     qsort(members, variants.count, sizeof *members, compare_members);
 
-    Units units = {0};
+    Parts parts = {0};
     for (size_t first = 0, end = 0; first < variants.count; first = end) {
         while (end < variants.count && strcmp(members[end].kind, members[first].kind) == 0)
             end++;
-        split(&units, members + first, end - first, "");
+        split(&parts, (Part){members + first, end - first, ""}, MOST_VARIANTS_IN_UNIT);
     }
+    Units units = {0};
+    for (size_t i = 0; i < parts.count; i++)
+        PUSH(units, make_unit(parts.items[i], with_ptx));
     return units;
 }

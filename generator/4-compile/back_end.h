@@ -8,13 +8,14 @@
 #include "workshop.h"
 
 typedef struct {
-    const char *products[5]; /* their extensions, up to a null; the first is made last */
+    const char *products[4];  /* the extensions of an image's, up to a null; the first is made last */
+    const char *unit_product; /* that of one which its images share, or null */
     bool (*is_whole)(Text first_product);
 
-    /* The content of UNIT.entries, which names the kernels that are launched. */
-    Text (*list_entries)(const Unit *unit);
+    /* The content of IMAGE.entries, which names the kernels that are launched. */
+    Text (*list_entries)(const Unit *unit, const Image *image);
 
-    /* After Ninja: fills in the unit's image and drivers, and what is known of its launches. */
+    /* After Ninja: fills in the unit's images and drivers, and what is known of its launches. */
     void (*collect)(const Commands *commands, Unit *unit);
 } BackEnd;
 
@@ -26,12 +27,10 @@ void choose_host_flags(Commands *commands, Strings includes, Workshop *workshop)
 
 #define MACROS_FILE "manifest-macros.h"
 
-static inline const char *file_of(const Unit *unit, const char *extension) {
-    return format("%s.%s", unit->name, extension);
-}
+static inline const char *file_of(const char *name, const char *extension) { return format("%s.%s", name, extension); }
 
-static inline bool read_product(const char *folder, const Unit *unit, const char *extension, Text *content) {
-    return read_file(join_path(folder, file_of(unit, extension)), content);
+static inline bool read_product(const char *folder, const char *name, const char *extension, Text *content) {
+    return read_file(join_path(folder, file_of(name, extension)), content);
 }
 
 #endif

@@ -53,32 +53,50 @@ static uint64_t hash_commands(const Commands *commands, const Unit *unit) {
 
 /* ---- Before Ninja ---- */
 
+static void keep_or_discard(Workshop *workshop, const char *name, bool is_stale) {
+    const char *path = join_path(workshop->folder, name);
+    keep_file(workshop, name);
+    if (is_stale && unlink(path) != 0 && errno != ENOENT)
+        fail(NOWHERE, "cannot remove '%s': %s", path, strerror(errno));
+}
+
 /* The old products go before the new hash is written, so that no interruption can leave them looking current. */
 static bool discard_if_stale(Workshop *workshop, const Unit *unit, Text hash) {
     const BackEnd *back_end = back_end_of(unit);
-    Text old_hash = {0}, result = {0};
-    bool has_result = read_product(workshop->folder, unit, back_end->products[0], &result);
-    bool is_stale = !read_product(workshop->folder, unit, "hash", &old_hash) || strcmp(old_hash.data, hash.data) != 0 ||
-                    (has_result && !back_end->is_whole(result));
-    for (const char *const *product = back_end->products; *product; product++) {
-        const char *name = file_of(unit, *product), *path = join_path(workshop->folder, name);
-        keep_file(workshop, name);
-        if (is_stale && unlink(path) != 0 && errno != ENOENT)
-            fail(NOWHERE, "cannot remove '%s': %s", path, strerror(errno));
+    const Image *images = unit->images.items, *end = images + unit->images.count;
+    Text old_hash = {0};
+    bool is_stale =
+        !read_product(workshop->folder, unit->name, "hash", &old_hash) || strcmp(old_hash.data, hash.data) != 0;
+    bool lacks_result = false;
+    for (const Image *image = images; image != end; image++) {
+        Text result = {0};
+        if (read_product(workshop->folder, image->name, back_end->products[0], &result))
+            is_stale |= !back_end->is_whole(result);
+        else
+            lacks_result = true;
     }
-    put_file(workshop, file_of(unit, "hash"), hash);
-    return is_stale || !has_result;
+    for (const Image *image = images; image != end; image++)
+        for (const char *const *product = back_end->products; *product; product++)
+            keep_or_discard(workshop, file_of(image->name, *product), is_stale);
+    if (back_end->unit_product)
+        keep_or_discard(workshop, file_of(unit->name, back_end->unit_product), is_stale);
+    put_file(workshop, file_of(unit->name, "hash"), hash);
+    return is_stale || lacks_result;
 }
 
 /* Returns whether it has to be compiled. */
 static bool prepare_unit(Workshop *workshop, const Commands *commands, const Unit *unit, UnitSource source) {
-    Text entries = back_end_of(unit)->list_entries(unit), hash = {0};
-    put_file(workshop, file_of(unit, "cu"), source.content);
-    put_file(workshop, file_of(unit, "entries"), entries);
+    put_file(workshop, file_of(unit->name, "cu"), source.content);
     for (size_t i = 0; i < source.includes.count; i++)
         put_file(workshop, source.includes.items[i].name, source.includes.items[i].content);
-    append(&hash, "%016" PRIx64 " %016" PRIx64 "\n", unit->source_hash,
-           (uint64_t)XXH3_64bits_withSeed(entries.data, entries.length, hash_commands(commands, unit)));
+    uint64_t settings = hash_commands(commands, unit);
+    for (const Image *image = unit->images.items; image != unit->images.items + unit->images.count; image++) {
+        Text entries = back_end_of(unit)->list_entries(unit, image);
+        put_file(workshop, file_of(image->name, "entries"), entries);
+        settings = XXH3_64bits_withSeed(entries.data, entries.length, settings);
+    }
+    Text hash = {0};
+    append(&hash, "%016" PRIx64 " %016" PRIx64 "\n", unit->source_hash, settings);
     return discard_if_stale(workshop, unit, hash);
 }
 

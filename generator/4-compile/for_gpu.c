@@ -35,11 +35,12 @@ static bool is_whole(Text fatbin) {
 }
 
 /* ptxas drops the kernels that are not named here. */
-static Text list_entries(const Unit *unit) {
+static Text list_entries(const Unit *unit, const Image *image) {
+    (void)unit;
     Text file = {0};
     append(&file, "--verbose\n");
-    for (size_t i = 0; i < unit->variants.count; i++) {
-        const Recipe *recipe = &unit->variants.items[i]->recipe;
+    for (size_t i = 0; i < image->variants.count; i++) {
+        const Recipe *recipe = &image->variants.items[i]->recipe;
         for (size_t j = 0; j < recipe->launches.count; j++) {
             const char *line = format("--entry=%s\n", recipe->launches.items[j].symbol);
             if (!strstr(file.data, line))
@@ -95,19 +96,24 @@ static void note_drivers(Unit *unit, const Commands *commands) {
     unit->ptx_driver = commands->with_ptx ? 1000 * toolchain->major + 10 * toolchain->minor : 0;
 }
 
-static void collect(const Commands *commands, Unit *unit) {
+static void collect_image(const char *folder, Image *image) {
     Text log = {0};
-    if (!read_product(commands->folder, unit, "fatbin", &unit->image) || !is_whole(unit->image) ||
-        !read_product(commands->folder, unit, "log", &log))
-        fail(NOWHERE, "the compilers left no whole %s in '%s'", file_of(unit, "fatbin"), commands->folder);
-    for (size_t i = 0; i < unit->variants.count; i++) {
-        Recipe *recipe = &unit->variants.items[i]->recipe;
+    if (!read_product(folder, image->name, "fatbin", &image->code) || !is_whole(image->code) ||
+        !read_product(folder, image->name, "log", &log))
+        fail(NOWHERE, "the compilers left no whole %s in '%s'", file_of(image->name, "fatbin"), folder);
+    for (size_t i = 0; i < image->variants.count; i++) {
+        Recipe *recipe = &image->variants.items[i]->recipe;
         for (size_t j = 0; j < recipe->launches.count; j++) {
             read_resources(&recipe->launches.items[j], log.data);
-            check_shared_memory(unit->variants.items[i], &recipe->launches.items[j]);
+            check_shared_memory(image->variants.items[i], &recipe->launches.items[j]);
         }
     }
+}
+
+static void collect(const Commands *commands, Unit *unit) {
+    for (size_t i = 0; i < unit->images.count; i++)
+        collect_image(commands->folder, &unit->images.items[i]);
     note_drivers(unit, commands);
 }
 
-const BackEnd gpu_back_end = {{"fatbin", "cubin", "log", "ptx"}, is_whole, list_entries, collect};
+const BackEnd gpu_back_end = {{"fatbin", "cubin", "log"}, "ptx", is_whole, list_entries, collect};

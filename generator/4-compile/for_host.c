@@ -51,11 +51,11 @@ static bool is_whole(Text object) {
            header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr) == object.length;
 }
 
-static Text list_entries(const Unit *unit) {
+static Text list_entries(const Unit *unit, const Image *image) {
     Text file = {0};
-    append(&file, "#include \"%s\"\n\n", file_of(unit, "cu"));
-    for (size_t i = 0; i < unit->variants.count; i++) {
-        const Recipe *recipe = &unit->variants.items[i]->recipe;
+    append(&file, "#include \"%s\"\n\n", file_of(unit->name, "cu"));
+    for (size_t i = 0; i < image->variants.count; i++) {
+        const Recipe *recipe = &image->variants.items[i]->recipe;
         for (const Launch *launch = recipe->launches.items; launch != recipe->launches.items + recipe->launches.count;
              launch++) {
             const char *entry =
@@ -71,7 +71,7 @@ static Text list_entries(const Unit *unit) {
 static void collect(const Commands *commands, Unit *unit) {
     pack_host_image image = {.unit = unit->source_hash};
     snprintf(image.stem, sizeof image.stem, "%s", commands->stem);
-    append_bytes(&unit->image, &image, sizeof image);
+    append_bytes(&unit->images.items->code, &image, sizeof image);
 }
 
-const BackEnd host_back_end = {{"o", "aliases"}, is_whole, list_entries, collect};
+const BackEnd host_back_end = {{"o", "aliases"}, NULL, is_whole, list_entries, collect};

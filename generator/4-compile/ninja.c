@@ -24,8 +24,8 @@ static const char gpu_rules[] =
     "  description = $out\n"
     "\n"
     "rule ptxas\n"
-    "  command = $ptxas -arch=sm_$sm $ptxas_flags --options-file $unit.entries $in -o $out.partial 2> $unit.log; $\n"
-    "    status=$$?; grep -v -e '^ptxas info' -e 'bytes stack frame' $unit.log; $\n"
+    "  command = $ptxas -arch=sm_$sm $ptxas_flags --options-file $image.entries $in -o $out.partial 2> $image.log; $\n"
+    "    status=$$?; grep -v -e '^ptxas info' -e 'bytes stack frame' $image.log; $\n"
     "    test $$status = 0 && mv $out.partial $out\n"
     "  description = $out\n"
     "\n"
@@ -87,8 +87,11 @@ static void append_gpu_unit(Text *file, const Unit *unit) {
     const char *variables =
         format("  unit = %s\n  sm = %s\n", name, name_of_target(unit->architecture) + strlen("sm_"));
     append(file, "\nbuild %s.ptx: nvcc || %s.cu\n%s", name, name, variables);
-    append(file, "build %s.cubin | %s.log: ptxas %s.ptx\n%s", name, name, name, variables);
-    append(file, "build %s.fatbin: fatbinary %s.cubin\n%s", name, name, variables);
+    for (size_t i = 0; i < unit->images.count; i++) {
+        const char *image = unit->images.items[i].name;
+        append(file, "build %s.cubin | %s.log: ptxas %s.ptx\n%s  image = %s\n", image, image, name, variables, image);
+        append(file, "build %s.fatbin: fatbinary %s.cubin\n%s", image, image, variables);
+    }
 }
 
 static void append_gpu_part(Text *file, const Commands *commands, Units units) {

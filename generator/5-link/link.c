@@ -262,24 +262,24 @@ static void link_op(Linker *linker, const Op *op, pack_range variants) {
 
 /* ---- The whole ---- */
 
-const char *fatbin_name(const char *stem, const Unit *unit) { return format("%s-%s.fatbin", stem, unit->name); }
+const char *fatbin_name(const char *stem, const Image *image) { return format("%s-%s.fatbin", stem, image->name); }
 
 const char *library_name(const char *stem) { return format("%s" KILN_EMULATOR_EXTENSION, stem); }
 
-static void link_image(Linker *linker, const char *stem, const Unit *unit) {
+static void link_image(Linker *linker, const char *stem, const Unit *unit, const Image *image) {
     static const char padding[PACK_IMAGE_ALIGNMENT];
     append_records(&linker->code, padding, -linker->code.bytes.length % PACK_IMAGE_ALIGNMENT);
     pack_image record = {
-        .offset = append_records(&linker->code, unit->image.data, unit->image.length).first,
-        .bytes = unit->image.length,
-        .name = text(linker, is_host(unit->architecture) ? library_name(stem) : fatbin_name(stem, unit)),
+        .offset = append_records(&linker->code, image->code.data, image->code.length).first,
+        .bytes = image->code.length,
+        .name = text(linker, is_host(unit->architecture) ? library_name(stem) : fatbin_name(stem, image)),
         .architecture = unit->architecture,
         .minimum_driver = unit->minimum_driver,
         .ptx_driver = unit->ptx_driver,
     };
-    uint32_t image = append_records(&linker->images, &record, 1).first;
-    for (size_t i = 0; i < unit->variants.count; i++)
-        unit->variants.items[i]->image = image;
+    uint32_t index = append_records(&linker->images, &record, 1).first;
+    for (size_t i = 0; i < image->variants.count; i++)
+        image->variants.items[i]->image = index;
 }
 
 static Text write_tables(const Linker *linker) {
@@ -312,8 +312,9 @@ Text link_pack(const char *stem, Variants variants, Units units) {
 #undef START_TABLE
     text(linker, "");
 
-    for (size_t i = 0; i < units.count; i++)
-        link_image(linker, stem, &units.items[i]);
+    for (const Unit *unit = units.items; unit != units.items + units.count; unit++)
+        for (size_t i = 0; i < unit->images.count; i++)
+            link_image(linker, stem, unit, &unit->images.items[i]);
 
     for (uint32_t first = 0, end = 0; first < variants.count; first = end) {
         const Op *op = variants.items[first]->template->op;

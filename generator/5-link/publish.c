@@ -98,7 +98,7 @@ static const char *summarise(const char *path, size_t bytes, Variants variants, 
     }
     size_t fatbins = 0;
     for (size_t i = 0; i < units.count; i++)
-        fatbins += !is_host(units.items[i].architecture);
+        fatbins += is_host(units.items[i].architecture) ? 0 : units.items[i].images.count;
     Text summary = {0};
     append(&summary, "%s: %s (%zu general%s%s%s)%s%s, %zu bytes", path, counted(variants.count, "variant"), general,
            tuned ? format(", %zu tuned", tuned) : "", if_any(references, "reference"), if_any(candidates, "candidate"),
@@ -117,9 +117,9 @@ const char *publish(const Options *options, Variants variants, Units units, Text
 
     lock_folder(folder);
     make_folders(fatbin_folder);
-    for (size_t i = 0; i < units.count; i++)
-        if (!is_host(units.items[i].architecture))
-            write_output(outputs, fatbin_folder, fatbin_name(stem, &units.items[i]), units.items[i].image);
+    for (const Unit *unit = units.items; unit != units.items + units.count; unit++)
+        for (size_t i = 0; i < unit->images.count && !is_host(unit->architecture); i++)
+            write_output(outputs, fatbin_folder, fatbin_name(stem, &unit->images.items[i]), unit->images.items[i].code);
     if (library.length)
         write_output(outputs, folder, library_name(stem), library);
     write_output(outputs, folder, format("%s.h", stem), header);

@@ -35,7 +35,8 @@ constexpr bool halved = reduction_is_dear && widest == full_width && widest > 2 
 constexpr int width = knob({natural_width(), other_width()}, halved ? widest / 2 : widest);
 
 // The items for each thread, where the slab's size allows.
-constexpr int depth = knob({2, 4, 8, 16}, clamp(widest * widest_depth() / width, 2, 16));
+constexpr int64_t elements_of_thread = widest * widest_depth();
+constexpr int depth = knob({2, 4, 8, 16}, clamp(elements_of_thread / width, 2, 16));
 
 constexpr int64_t untuned_threads() {
     if (most_team == 1 && usual_vectors > 512 * register_items(widest))

@@ -128,8 +128,8 @@ static void the_norms_offer_only_widths_that_are_right(void **state) {
                         "template: %s, knobs: {%s}}";
     const char *resident = "row_bytes: 64, depth: 2, threads: 128, most_batch: 2, streaming: 1";
     const char *rounds = "row_bytes: 64, threads: 256, batch: 2, stash_kb: 96";
-    assert_string_equal(found(format(entry, "f64", 8, "resident", resident), 48), "resident:1,64,2,128,2,1");
-    assert_string_equal(found(format(entry, "f16", 6, "resident", resident), 48), "resident:1,64,2,128,2,1");
+    assert_string_equal(found(format(entry, "f64", 8, "resident", resident), 48), "resident:64,1,2,128,2,1");
+    assert_string_equal(found(format(entry, "f16", 6, "resident", resident), 48), "resident:64,1,2,128,2,1");
     assert_string_equal(found(format(entry, "f32", 8, "rounds", rounds), 48), "rounds:2,64,256,2,96");
 }
 

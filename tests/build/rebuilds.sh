@@ -76,3 +76,14 @@ exits 1 kilnc app.yaml --sm 86
 says "blend/direct.cu:20: error: identifier \"stagd\" is undefined; did you mean 'staged'?" "compiling failed"
 [[ $(grep -c undefined <<<"$output") == 1 ]] || fail "each variant repeated the error"
 cmp dist/app.kiln last.kiln
+
+# A unit of several images. One that is lost is made again from the unit's PTX.
+sed -i '/^kernels:/,$d' app.yaml
+echo 'kernels: [{op: blend, n: 1..9, general: false}]' >>app.yaml
+compiles 1 --sm 80
+cp dist/app.kiln first.kiln
+images=(dist/app.build/*.fatbin)
+((${#images[@]} >= 3)) || fail "nine variants should take three images or more"
+rm "${images[1]}" dist/app.kiln
+compiles 0 --sm 80
+cmp dist/app.kiln first.kiln

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# run.sh [STEP...]: the GPU tests, from the folder that `make gpu-bundle` writes. Without steps, all but `bench`.
+# run.sh [STEP...]: the GPU tests, from the folder that `make gpu-bundle` writes. Without steps, all.
 # Exit status 77 means that there is no GPU. Each step's whole output goes to $LOGS/STEP.log (logs/ by default).
 set -uo pipefail
 
@@ -47,11 +47,6 @@ sanitize() {
 }
 step_memcheck() { sanitize memcheck; }
 step_racecheck() { sanitize racecheck; }
-
-step_bench() {
-    kiln bench packs/workload.kiln --json >"$logs/bench.json" &&
-        python3 summarise.py instance_norm.csv "$logs/bench.json"
-}
 
 (($#)) || set -- example own_op driver faults tuner builtins agreement values shapes sweep workload older_gpus memcheck racecheck
 failures=0

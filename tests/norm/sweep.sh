@@ -11,5 +11,5 @@ exits 0 kiln verify sweep.kiln --sweep --emulate --multiprocessors 4
 for template in "$KILN_SOURCE_DIR"/templates/norm/*.cu; do
     [[ $template == *_reference.cu ]] || says "$(sed -n 's/^namespace \(.*\) {$/\1/p' "$template"): "
 done
-says 'width=4,8 row_bytes=32,64,128 depth=2,4,8,16 threads=128,256,512 most_batch=2,4,8,16 streaming=0,1' \
-    'width=4,8 row_bytes=64,128,256 threads=256,512 batch=4,8,16 stash_kb=96,192' 'width=1,8 row_bytes=64 '
+says 'row_bytes=32,64,128 width=4,8 depth=2,4,8,16 threads=128,256,512 most_batch=2,4,8,16 streaming=0,1' \
+    'width=4,8 row_bytes=64,128,256 threads=256,512 batch=4,8,16 stash_kb=96,192' 'row_bytes=64 width=1,8 '

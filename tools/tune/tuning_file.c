@@ -103,6 +103,8 @@ static json_t *parse(const char *path, Bytes content) {
         refuse(path, parser.mark, "a tuning file is one YAML document");
     yaml_parser_delete(&parser);
     const char *version = root ? text_at(root, "version") : VERSION;
+    if (version && json_object_size(root) == 1)
+        json_object_set_new(root, "records", json_array());
     if (!version || (root && !json_object_get(root, "records")))
         refuse(path, (yaml_mark_t){0}, "this is no tuning file, which has a `version` and `records`");
     if (strcmp(version, VERSION) != 0)
