@@ -7,13 +7,6 @@
 #include "random.h"
 #include "trial.h"
 
-void need_references(const Options *options, const kiln_pack *pack) {
-    for (uint32_t i = 0; i < pack->tables.variants_count; i++)
-        if (pack->tables.variants[i].flags & PACK_REFERENCE)
-            return;
-    fail("%s has no references to compare with: build it with kilnc --with-reference", options->pack_path);
-}
-
 static bool rules_allow(const Signature *signature, const Case *call) {
     kiln_call arguments = {.given = call->given};
     for (unsigned i = 0; i < signature->count; i++)

@@ -21,9 +21,6 @@ typedef struct {
     Words faults, refused;
 } Outcome;
 
-/* Fails unless the pack has some. */
-void need_references(const Options *options, const kiln_pack *pack);
-
 /* Fills in outcomes that have only their subject and their command. The status is the reference's. */
 kiln_status examine(const Options *options, const Signature *signature, const kiln_plan *reference, Outcome *outcomes,
                     size_t count);

@@ -22,7 +22,9 @@ static void write_text(int file, const char *text) {
 /* Safe in a signal handler. It skips the exit handlers, since the driver's would wait for a GPU that may be hung. */
 static _Noreturn void stop(int status, const char *message) {
     if (diversion) {
-        strncpy(diversion, message, diversion_capacity - 1);
+        const char *parts[] = {message, *activity ? "\nwhere: " : "", activity};
+        for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+            strncat(diversion, parts[i], diversion_capacity - 1 - strlen(diversion));
         _exit(status);
     }
     write_text(STDOUT_FILENO, last_words);

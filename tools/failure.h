@@ -29,7 +29,7 @@ void set_watchdog(unsigned seconds);
 /* SIGINT and SIGTERM end the program as a failure does, with this message. */
 void set_interruption_message(const char *message);
 
-/* A failure leaves its message in this buffer, and prints nothing. */
+/* A failure adds its message and activity to the text in this buffer, and prints nothing. */
 void divert_failures(char *buffer, size_t capacity);
 
 /* Text that a failure prints on stdout, so that a document under way is still well formed. */

@@ -78,6 +78,13 @@ static void verify_key(Survey *survey, const Signature *signature, Subjects subj
     kiln_plan_free(reference);
 }
 
+static void need_references(const Options *options, const kiln_pack *pack) {
+    for (uint32_t i = 0; i < pack->tables.variants_count; i++)
+        if (pack->tables.variants[i].flags & PACK_REFERENCE)
+            return;
+    fail("%s has no references to compare with: build it with kilnc --with-reference", options->pack_path);
+}
+
 int verify_command(const Options *options, kiln_pack *pack) {
     need_references(options, pack);
     Survey survey;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "arguments.h"
 #include "arrays.h"
 #include "cases.h"
 #include "driver.h"
@@ -41,6 +42,25 @@ ArgumentSet choose_tensors(const Options *options, const Signature *signature) {
     return given;
 }
 
+static kiln_arg choose_scalar(const Options *options, const Argument *scalar) {
+    const char *value = assigned_value(&options->assignments, scalar->name);
+    return value ? parse_scalar(scalar, value) : kiln_scalar(scalar->name, scalar->typical);
+}
+
+kiln_status check_timed_call(const Options *options, const Signature *signature) {
+    kiln_arg args[PACK_MAX_ARGUMENTS];
+    size_t count = 0;
+    for (unsigned i = 0; i < signature->count; i++) {
+        const Argument *argument = &signature->arguments[i];
+        if (choose_tensors(options, signature) & ONLY(i))
+            args[count++] = kiln_buffer(argument->name, kiln_pointer((i + 1) * pool_align(1))); /* never followed */
+        else if (argument->role == PACK_SCALAR)
+            args[count++] = choose_scalar(options, argument);
+    }
+    kiln_call call = {0};
+    return kiln_bind_arguments(&signature->key, args, count, &call);
+}
+
 /* The tables lie in the pack's own copy of the file, so they may be changed before the first lookup. */
 static void forbid_overlap(kiln_pack *pack) {
     pack_launch *launches = (pack_launch *)pack->tables.launches;
@@ -73,12 +93,10 @@ Workload prepare_workload(const Options *options, const kiln_device *device, con
     workload.rotation = choose_rotation(workload.bytes, (uint64_t)device->facts[PACK_FACT_L2_BYTES]);
     for (unsigned i = 0; i < signature->count; i++) {
         const Argument *argument = &signature->arguments[i];
-        const char *value = assigned_value(&options->assignments, argument->name);
         if (call.given & ONLY(i))
             add_tensor(&workload, argument, contents_of(signature, &call, i, options->seed));
         else if (argument->role == PACK_SCALAR)
-            workload.args[workload.count++] =
-                value ? parse_scalar(argument, value) : kiln_scalar(argument->name, argument->typical);
+            workload.args[workload.count++] = choose_scalar(options, argument);
     }
     return workload;
 }

@@ -12,6 +12,9 @@ void prepare_pack(const Options *options, kiln_pack *pack);
 /* The typical call's, with --with and --without. */
 ArgumentSet choose_tensors(const Options *options, const Signature *signature);
 
+/* An error if the op refuses those tensors or a scalar of the command line. It needs no device. */
+kiln_status check_timed_call(const Options *options, const Signature *signature);
+
 /* Argument i of set s lies at starts[i] + s * strides[i]. */
 typedef struct {
     kiln_arg args[PACK_MAX_ARGUMENTS];

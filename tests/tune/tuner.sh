@@ -13,19 +13,39 @@ file=race.tuning.yaml
 shapes() { exits 0 sed -n 's/.*shape: \([^,]*\), target: \([^,]*\).*/\1 \2;/p' $file && output=${output//$'\n'/}; }
 
 # ---- Merging: sorted, and all that is there stays ----
-printf '\xEF\xBB\xBF# Ours.\r\nversion: 1\r\nowner: "a: b"\r\nrecords:\r\n' >$file
+printf '\xEF\xBB\xBF\r\n# Ours.\r\nversion: 1\r\nowner: "a: b \xF0\x9F\x99\x82 \\x7F\\x80\\""\r\nrecords:\r\n' >$file
 printf -- '- shape: race m=40\r\n  target: sm_90\r\n  later: [1, {a: "x,y"}]\r\n' >>$file
 printf -- '- {shape: RACE k=33  m=40 field=fair, target: host, template: gone}\r\n' >>$file
 tune 0 'race m=100' 'race m=40' 'race m=8'
 shapes
 says 'race m=8 host;race m=40 host;race m=40 sm_90;race m=100 host;'
 exits 0 cat $file
-says $'# Ours.\nversion: 1\nowner: "a: b"\nrecords:\n' 'target: sm_90, later: [1, {a: "x,y"}]}' \
+says $'# Ours.\nversion: 1\nowner: "a: b \xF0\x9F\x99\x82 \\x7F\\x80\\""\nrecords:\n' 'target: sm_90, later: [1, {a: "x,y"}]}' \
     'us: 141.00, untuned_us: 441.00'
 omits gone RACE
 
+# A record is replaced however it is spelt, and only for the same sizes.
+echo 'version: 1
+records:' >other.yaml
+for m in 0..064/1 0..64/2 0..65 1..64 any 64; do
+    echo "- {shape: race m=$m field=UNFAIR k=30..35/11, target: host, was: $m}"
+done >>other.yaml
+tune 0 'race field=unfair m=32' -o other.yaml
+exits 0 cat other.yaml
+says 'was: 0..64/2}' 'was: 0..65}' 'was: 1..64}' 'was: any}' 'was: 64}'
+omits 'was: 0..064/1'
+
+# A record goes when its winner is rejected, even if nothing takes its place.
+echo '  - {shape: race field=all_bad m=40, target: host, template: rows, knobs: {entrant: -2}}' >>other.yaml
+tune 1 'race field=all_bad m=40' -o other.yaml
+exits 0 cat other.yaml
+omits all_bad
+
 # ---- Resuming ----
-cp $file before
+for _ in first second; do
+    tune 1 'race field=bad_start m=40' -o other.yaml
+    says 'REJECTED  the untuned choice'
+done
 tune 0 'race m=40' 'race field=close m=40'
 says 'race m=40  [rows entrant=100]  (from the file)' '3.13' '2 candidates tried'
 tune 0 'race m=40' --again
@@ -44,6 +64,12 @@ tune 0 'race m=8' 'race m=40' --budget 1h
 says '3/3     race m=40  [rows entrant=100]'
 omits unfinished
 
+# --again holds for the shapes that it does not reach, and a shape that fails does not use up the budget.
+tune 0 'race m=8' 'race m=40' --budget 1e-6 --again
+says 'the same command without --again goes on'
+tune 1 'race field=all_bad m=40' 'race m=8' 'race m=40' --budget 1e-6
+says 'FAILED  race field=all_bad' '1/3     race m=40  ['
+
 # The second shape hangs for as long as it is let.
 for signal in TERM KILL; do
     rm -f $file out
@@ -54,6 +80,8 @@ for signal in TERM KILL; do
     done
     worker=$(cat /proc/$!/task/$!/children)
     [[ $worker ]] || fail "there is no worker"
+    ignored=$(sed -n 's/^SigIgn:\s*/0x/p' "/proc/${worker% }/status")
+    ((ignored >> ($(kill -l TSTP) - 1) & 1)) || fail "Ctrl-Z would stop the worker, but not its watchdog"
     kill -$signal $!
     wait $! && fail "an interrupted run succeeded"
     [[ $signal == KILL ]] || { exits 0 cat out err && says '"complete": false' interrupted; }
@@ -84,6 +112,26 @@ exits 0 kiln tune small.kiln --emulate -o $file
 says '0 candidates tried'
 exits 0 kiln tune small.kiln --emulate -o $file --again
 says '441.00     141.00   3.13    3/3     race m=40  [rows entrant=100]'
+
+# ---- An edited op: a scalar with a domain, a reference that is limited or hangs, an untuned choice that is wrong ----
+cp -r "$here/race" edited
+sed -i 's/^Out y.*/&\nScalar spare{f32, 1.0};/; s/sample(m, 40);/&\ndomain(spare, 0, 2);/' edited/race.h
+sed -i 's/launch(add/require(m < 50, "too many rows"); &/; s/j++)/j += field != close)/
+    s/sum += x/sum += static_cast<const volatile float *>(x)/' edited/reference.cu
+sed -i 's/field >= bad_start ?/field == unfair ?/' edited/rows.cu
+echo 'templates: [edited]
+kernels:
+  - {op: race, m: [8, 100], general: false}
+  - {op: race, m: {min: 9, max: 64, typical: 32}, general: false}
+  - {op: race, field: [close, unfair], m: 40, general: false}' >edited.yaml
+exits 0 kilnc edited.yaml --sm host --candidates -o .
+exits 1 kiln tune edited.kiln --emulate -o $file --timeout 1
+says $'FAILED  race m=100\n    no template race::reference serves it' 'race m=9..64  [rows entrant=100]' \
+    $'race m=8  [rows entrant=100]\n' "where: race field=close m=40, case 'typical', the reference" '3 failed'
+exits 1 kiln tune edited.kiln --emulate 'race field=unfair m=40' --budget 1e-6
+says 'race field=unfair m=40  [rows entrant='
+exits 1 kiln tune edited.kiln --emulate 'race m=8' spare=3
+says 'spare=3 is outside [0, 2]' '0 candidates tried'
 
 # ---- Checks are not an application's misses ----
 KILN_MISS_LOG=misses.yaml exits 0 kiln verify race.kiln --emulate 'race field=unfair m=70'

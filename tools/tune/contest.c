@@ -228,6 +228,21 @@ static void pick_winner(Contest *contest) {
     }
 }
 
+static void screen_candidates(Contest *contest, double deadline, double seconds_each,
+                              void show_progress(const Contest *)) {
+    while (contest->tried < candidate_count(contest) && !contest->failure) {
+        show_progress(contest);
+        double start = seconds_now();
+        double most = fmin(MOST_ENTRIES, (double)(candidate_count(contest) - contest->tried));
+        size_t count = (size_t)fmin(most, fmax(1, (deadline - start) / seconds_each));
+        screen(contest, &contest->contestants[1 + contest->tried], count);
+        contest->tried += count;
+        seconds_each = (seconds_now() - start) / (double)count;
+        if (seconds_now() >= deadline)
+            return;
+    }
+}
+
 void run_contest(Contest *contest, double deadline, void show_progress(const Contest *)) {
     hear_witnesses(contest);
     double start = seconds_now();
@@ -235,16 +250,8 @@ void run_contest(Contest *contest, double deadline, void show_progress(const Con
     double seconds_each = seconds_now() - start;
     if (contest->holder)
         screen(contest, contest->holder, 1);
-    while (contest->tried < candidate_count(contest) && !contest->failure) {
-        show_progress(contest);
-        start = seconds_now();
-        double most = fmin(MOST_ENTRIES, (double)(candidate_count(contest) - contest->tried));
-        size_t count = (size_t)fmin(most, fmax(1, (deadline - start) / seconds_each));
-        screen(contest, &contest->contestants[1 + contest->tried], count);
-        contest->tried += count;
-        seconds_each = (seconds_now() - start) / (double)count;
-        if (seconds_now() >= deadline)
-            break;
-    }
-    pick_winner(contest);
+    do {
+        screen_candidates(contest, deadline, seconds_each, show_progress);
+        pick_winner(contest);
+    } while (!contest->winner && !contest->failure && contest->tried < candidate_count(contest));
 }

@@ -39,7 +39,8 @@ void close_contest(Contest *contest);
 
 static inline size_t candidate_count(const Contest *contest) { return contest->count - 1; }
 
-/* Tries further candidates, at least one, until seconds_now() reaches the deadline. Then it picks the winner. */
+/* Tries further candidates, at least one, until seconds_now() reaches the deadline and one variant is sound. Then it
+ * picks the winner. */
 void run_contest(Contest *contest, double deadline, void show_progress(const Contest *));
 
 #endif

@@ -3,27 +3,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "bounds.h"
+#include "element.h"
 #include "random.h"
+#include "targets.h"
 
 /* ---- The shape ---- */
-
-typedef struct {
-    char text[PACK_MAX_KEY_BYTES];
-} FieldText;
-
-/* "m=1..64" */
-static FieldText spell_field(const Contest *contest, uint32_t index) {
-    const kiln_pack *pack = contest->setting->pack;
-    const pack_field *field = &KILN_RECORDS(pack, contest->shape->op, fields)[index];
-    FieldText spelt;
-    kiln_message message = kiln_message_in(spelt.text, sizeof spelt.text);
-    kiln_say(&message, "%s=", kiln_text(pack, field->name));
-    say_bound(&message, pack, field, &KILN_RECORDS(pack, contest->shape->example, bounds)[index]);
-    return spelt;
-}
 
 /* A dimension's default that is computed may depend on an open one, and then the field would be open too. */
 static bool has_its_default(const Contest *contest, const kiln_key *key, uint32_t index) {
@@ -50,47 +36,58 @@ ShapeName name_shape(const Contest *contest) {
     ShapeName name;
     kiln_message message = kiln_message_in(name.text, sizeof name.text);
     kiln_say(&message, "%s", kiln_text(key.pack, key.op->name));
-    for (uint32_t i = 0; i < key.op->fields.count; i++)
-        if (!has_its_default(contest, &key, i))
-            kiln_say(&message, " %s", spell_field(contest, i).text);
+    for (uint32_t i = 0; i < key.op->fields.count; i++) {
+        if (has_its_default(contest, &key, i))
+            continue;
+        const pack_field *field = &KILN_RECORDS(key.pack, key.op, fields)[i];
+        kiln_say(&message, " %s=", kiln_text(key.pack, field->name));
+        say_bound(&message, key.pack, field, &KILN_RECORDS(key.pack, contest->shape->example, bounds)[i]);
+    }
     return name;
 }
 
-/* How many of the text's words equal this one in any letter case; with null, how many it has. */
-static size_t count_words(const char *text, const char *word) {
-    size_t count = 0;
-    for (size_t length; *(text += strspn(text, " \t")); text += length) {
-        length = strcspn(text, " \t");
-        count += !word || (length == strlen(word) && strncasecmp(text, word, length) == 0);
-    }
-    return count;
+#define SPACES " \t\n"
+
+static bool can_be_left_out(const Contest *contest, const kiln_key *key, uint32_t index) {
+    const pack_field *field = &KILN_RECORDS(key->pack, key->op, fields)[index];
+    if (field->default_value != PACK_NONE)
+        return has_its_default(contest, key, index);
+    return spells_bound("any", 3, key->pack, field, &KILN_RECORDS(key->pack, contest->shape->example, bounds)[index]);
 }
 
 static bool names_shape(const char *text, const Contest *contest) {
     const kiln_pack *pack = contest->setting->pack;
-    size_t known = count_words(text, kiln_text(pack, contest->shape->op->name));
-    if (!known)
+    const pack_op *op = contest->shape->op;
+    size_t length = strcspn(text += strspn(text, SPACES), SPACES);
+    if (!kiln_spells(text, length, kiln_text(pack, op->name)))
         return false;
-    kiln_key key = first_key(contest);
-    for (uint32_t i = 0; i < key.op->fields.count; i++) {
-        FieldText field = spell_field(contest, i);
-        size_t mentions = count_words(text, field.text);
-        bool is_open_anyway = KILN_RECORDS(pack, key.op, fields)[i].default_value == PACK_NONE &&
-                              strcmp(strchr(field.text, '='), "=any") == 0;
-        if (!mentions && !is_open_anyway && !has_its_default(contest, &key, i))
+    bool is_named[PACK_MAX_FIELDS] = {0};
+    for (text += length; *(text += strspn(text, SPACES)); text += length) {
+        length = strcspn(text, SPACES);
+        size_t equals = strcspn(text, "=");
+        uint32_t i = equals < length ? kiln_find_field(pack, op, text, equals) : PACK_NONE;
+        if (i == PACK_NONE ||
+            !spells_bound(text + equals + 1, length - equals - 1, pack, &KILN_RECORDS(pack, op, fields)[i],
+                          &KILN_RECORDS(pack, contest->shape->example, bounds)[i]))
             return false;
-        known += mentions;
+        is_named[i] = true;
     }
-    return known == count_words(text, NULL);
+    kiln_key key = first_key(contest);
+    for (uint32_t i = 0; i < op->fields.count; i++)
+        if (!is_named[i] && !can_be_left_out(contest, &key, i))
+            return false;
+    return true;
 }
 
-static kiln_target_name target_of(const Contest *contest) {
-    return kiln_name_target(contest->setting->pack->tables.targets[contest->shape->example->target]);
+static pack_target target_of(const Contest *contest) {
+    return contest->setting->pack->tables.targets[contest->shape->example->target];
 }
 
-bool is_record_of(const json_t *record, const void *contest) {
-    return strcasecmp(text_at(record, "target"), target_of(contest).text) == 0 &&
-           names_shape(text_at(record, "shape"), contest);
+/* In any spelling that kilnc reads, which refuses a file with two records for one shape and target. */
+static bool is_record_of(const json_t *record, const Contest *contest) {
+    pack_target target;
+    return kiln_parse_target(text_at(record, "target"), &target) && target.sm == target_of(contest).sm &&
+           target.suffix == target_of(contest).suffix && names_shape(text_at(record, "shape"), contest);
 }
 
 /* ---- What has been tried ---- */
@@ -149,11 +146,12 @@ static void resume_from(Contest *contest, const json_t *record) {
             contest->holder = &contest->contestants[i];
     double tried = number_at(record, "tried");
     const char *among = text_at(record, "among");
-    if (contest->setting->options->again || !among || !(tried >= 0 && tried <= (double)candidate_count(contest)) ||
+    if (!among || !(tried >= 0 && tried <= (double)candidate_count(contest)) ||
         strtoull(among, NULL, 16) != hash_contest(contest, (size_t)tried))
         return;
     contest->tried = (size_t)tried;
-    if (contest->tried < candidate_count(contest))
+    bool was_untuned_sound = text_at(record, "untuned_us") != NULL; /* if not, each run must say so */
+    if (contest->tried < candidate_count(contest) || !was_untuned_sound)
         return;
     contest->winner = contest->holder ? contest->holder : contest->contestants;
     contest->contestants[0].microseconds = number_at(record, "untuned_us");
@@ -164,6 +162,14 @@ void resume(Contest *contest, const json_t *records) {
     for (size_t i = 0; i < json_array_size(records); i++)
         if (is_record_of(json_array_get(records, i), contest))
             resume_from(contest, json_array_get(records, i));
+}
+
+void forget_progress(const Contest *contest, json_t *records) {
+    for (size_t i = 0; i < json_array_size(records); i++)
+        if (is_record_of(json_array_get(records, i), contest)) {
+            json_object_del(json_array_get(records, i), "tried");
+            json_object_del(json_array_get(records, i), "among");
+        }
 }
 
 /* ---- A new record ---- */
@@ -179,11 +185,11 @@ static void set_choice(json_t *record, const kiln_pack *pack, const pack_variant
     SET(record, "source", "%016" PRIx64, variant->source_hash);
 }
 
-json_t *make_record(const Contest *contest) {
+static json_t *make_record(const Contest *contest) {
     const Contestant *untuned = contest->contestants;
     json_t *record = json_object();
     set_text(record, "shape", name_shape(contest).text);
-    set_text(record, "target", target_of(contest).text);
+    set_text(record, "target", kiln_name_target(target_of(contest)).text);
     if (contest->winner != untuned)
         set_choice(record, contest->setting->pack, contest->winner->variant);
     SET(record, "us", "%.2f", contest->winner->microseconds);
@@ -193,4 +199,14 @@ json_t *make_record(const Contest *contest) {
     SET(record, "tried", "%zu", contest->tried);
     SET(record, "among", "%08" PRIx32, hash_contest(contest, contest->tried));
     return record;
+}
+
+void record_result(const Contest *contest, json_t *records) {
+    if (!contest->winner && !(contest->holder && contest->holder->fault))
+        return;
+    for (size_t i = json_array_size(records); i-- > 0;)
+        if (is_record_of(json_array_get(records, i), contest))
+            json_array_remove(records, i);
+    if (contest->winner)
+        json_array_append_new(records, make_record(contest));
 }

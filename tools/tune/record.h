@@ -11,13 +11,13 @@ typedef struct {
 /* "column_sum dtype=f16 m=1..64 n=any": as in a key, fields at their default are left out. */
 ShapeName name_shape(const Contest *contest);
 
-/* Whether the record has the contest's shape and target, however they are spelt. */
-bool is_record_of(const json_t *record, const void *contest);
-
 /* Takes over the holder, and how many candidates need not be tried again, from the contest's record if there is one. */
 void resume(Contest *contest, const json_t *records);
 
-/* Of a contest that has a winner. */
-json_t *make_record(const Contest *contest);
+/* Takes `tried` and `among` out of the contest's record, so that a later run measures all again. */
+void forget_progress(const Contest *contest, json_t *records);
+
+/* Records the winner. With none, the old record stays unless it names a candidate that has now been rejected. */
+void record_result(const Contest *contest, json_t *records);
 
 #endif

@@ -156,11 +156,6 @@ void report_contest(const Contest *contest, Totals *totals) {
         print_contest(contest, totals);
 }
 
-void report_bad_key(const Setting *setting, const char *key, Totals *totals) {
-    totals->failures++;
-    print_error(setting->options, key, NULL);
-}
-
 /* ---- The end ---- */
 
 static const char *plural(size_t count) { return count == 1 ? "" : "s"; }
@@ -177,7 +172,7 @@ int end_results(const Setting *setting, const Totals *totals, const char *path, 
                 exp(totals->gain_logs / (double)totals->gain_count), totals->best_gain, path);
     size_t left = totals->unfinished + totals->shapes - totals->reported;
     if (left)
-        fprintf(out, "The budget left %zu shape%s unfinished: the same command goes on from here\n", left,
-                plural(left));
+        fprintf(out, "The budget left %zu shape%s unfinished: the same command%s goes on from here\n", left,
+                plural(left), setting->options->again ? " without --again" : "");
     return totals->failures ? EXIT_FAILURE : EXIT_SUCCESS;
 }

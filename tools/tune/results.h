@@ -14,9 +14,6 @@ typedef struct {
 
 void begin_results(const Setting *setting);
 void show_progress(const Contest *contest);
-
-/* libkiln's last error. */
-void report_bad_key(const Setting *setting, const char *key, Totals *totals);
 void report_contest(const Contest *contest, Totals *totals);
 
 /* Returns the exit status. */

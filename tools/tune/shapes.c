@@ -75,6 +75,14 @@ static bool has_candidates(const kiln_pack *pack, const Shape *shape) {
     return false;
 }
 
+static bool has_reference(const Setting *setting, const kiln_key *key) {
+    kiln_candidate candidate;
+    for (const pack_variant *variant = NULL; (variant = next_variant(setting->pack, key->op, variant));)
+        if (variant->flags & PACK_REFERENCE && kiln_serves(key, &setting->device, variant, &candidate, NULL))
+            return true;
+    return false;
+}
+
 /* ---- Finding shapes ---- */
 
 /* On any target. */
@@ -83,6 +91,12 @@ static Shape *find_shape(const kiln_pack *pack, Shapes shapes, const Shape *want
         if (shape->op == wanted->op && have_same_bounds(pack, shape->example, wanted->example))
             return shape;
     return NULL;
+}
+
+static Shape *add_shape(Shapes *shapes, Shape shape) {
+    shapes->items = reallocate(shapes->items, shapes->count + 1, sizeof shape);
+    shapes->items[shapes->count] = shape;
+    return &shapes->items[shapes->count++];
 }
 
 static bool add_once(Shape *shape, const kiln_key *key) {
@@ -96,20 +110,19 @@ static bool add_once(Shape *shape, const kiln_key *key) {
 }
 
 static kiln_status add_timed_key(const Setting *setting, Shape wanted, const Signature *signature, Shapes *shapes) {
-    KILN_TRY(kiln_check_rules(&signature->key, &(kiln_call){.given = choose_tensors(setting->options, signature)}));
+    KILN_TRY(check_timed_call(setting->options, signature));
+    if (!has_reference(setting, &signature->key))
+        return KILN_FAIL(KILN_ERROR_NOT_FOUND, "no template %s::reference serves it, so no candidate can be checked",
+                         kiln_text(setting->pack, wanted.op->name));
     Shape *shape = find_shape(setting->pack, *shapes, &wanted);
     if (!untuned_choice(setting, shape ? shape : &wanted, signature))
         return KILN_FAIL(KILN_ERROR_NOT_FOUND, "no variant of its shape takes the call that would be timed");
-    if (!shape) {
-        shapes->items = reallocate(shapes->items, shapes->count + 1, sizeof *shape);
-        shape = &shapes->items[shapes->count++];
-        *shape = wanted;
-    }
+    shape = shape ? shape : add_shape(shapes, wanted);
     shape->timed += add_once(shape, &signature->key);
     return KILN_OK;
 }
 
-kiln_status add_key(const Setting *setting, const char *key, Shapes *shapes) {
+static kiln_status add_to_answering_shape(const Setting *setting, const char *key, Shapes *shapes) {
     Signature signature;
     KILN_TRY(read_signature(setting->pack, key, &signature));
     kiln_plan plan = {.key = signature.key};
@@ -122,33 +135,48 @@ kiln_status add_key(const Setting *setting, const char *key, Shapes *shapes) {
     return add_timed_key(setting, shape, &signature, shapes);
 }
 
-static kiln_status add_typical_key(const Setting *setting, Shape shape, Shapes *shapes) {
-    kiln_key key;
-    Signature signature;
-    KILN_TRY(make_typical_key(setting->pack, shape.op, shape.example, &key));
-    sign_key(&key, &signature);
-    return add_timed_key(setting, shape, &signature, shapes);
+bool add_key(const Setting *setting, const char *key, Shapes *shapes) {
+    bool is_added = add_to_answering_shape(setting, key, shapes) == KILN_OK;
+    if (!is_added)
+        print_error(setting->options, key, NULL);
+    return is_added;
 }
 
-static void add_shapes_of_target(const Setting *setting, const pack_op *op, uint32_t target, Shapes *shapes) {
+static bool add_typical_key(const Setting *setting, Shape shape, Shapes *shapes) {
+    kiln_key key;
+    Signature signature;
+    bool is_valid = make_typical_key(setting->pack, shape.op, shape.example, &key) == KILN_OK;
+    if (is_valid)
+        sign_key(&key, &signature);
+    if (is_valid && add_timed_key(setting, shape, &signature, shapes) == KILN_OK)
+        return true;
+    print_error(setting->options, is_valid ? signature.text : kiln_text(setting->pack, shape.example->name), NULL);
+    return false;
+}
+
+static void add_shapes_of_target(const Setting *setting, const pack_op *op, uint32_t target, Shapes *shapes,
+                                 Shapes *refused) {
     const kiln_pack *pack = setting->pack;
     for (const pack_variant *variant = NULL; (variant = next_variant(pack, op, variant));) {
         Shape shape = {.op = op, .example = variant};
         if (variant->flags & PACK_UNLISTED || variant->target != target || find_shape(pack, *shapes, &shape) ||
+            find_shape(pack, *refused, &shape) ||
             !kiln_can_run(&pack->tables.images[variant->image], &setting->device, NULL) ||
             !has_candidates(pack, &shape))
             continue;
-        if (add_typical_key(setting, shape, shapes) != KILN_OK)
-            fprintf(stderr, "kiln: %s is left out, because of its typical key: %s\n", kiln_text(pack, variant->name),
-                    kiln_last_error());
+        if (!add_typical_key(setting, shape, shapes))
+            add_shape(refused, shape);
     }
 }
 
-void add_all_shapes(const Setting *setting, Shapes *shapes) {
+size_t add_all_shapes(const Setting *setting, Shapes *shapes) {
     const kiln_pack *pack = setting->pack;
+    Shapes refused = {0};
     for (const pack_op *op = pack->tables.ops; op < pack->tables.ops + pack->tables.ops_count; op++)
         for (uint32_t target = PACK_NONE; (target = kiln_next_target(pack, &setting->device, target)) != PACK_NONE;)
-            add_shapes_of_target(setting, op, target, shapes);
+            add_shapes_of_target(setting, op, target, shapes, &refused);
+    free_shapes(refused);
+    return refused.count;
 }
 
 void free_shapes(Shapes shapes) {
@@ -165,7 +193,8 @@ static int64_t nearest_within(const pack_bound *bound, int64_t value) {
     return value > least ? value : least;
 }
 
-static void add_neighbour(Shape *shape, const Signature *centre, uint32_t field, int64_t value) {
+static void add_neighbour(const Setting *setting, Shape *shape, const Signature *centre, uint32_t field,
+                          int64_t value) {
     enum { MOST_EXTRA_BYTES = 256 << 20 };
     const kiln_pack *pack = centre->key.pack;
     const pack_bound *bound = &KILN_RECORDS(pack, shape->example, bounds)[field];
@@ -177,7 +206,8 @@ static void add_neighbour(Shape *shape, const Signature *centre, uint32_t field,
     if (bound->min == bound->max || kiln_make_key(pack, shape->op, values, shape->op->fields.count, &key) != KILN_OK)
         return;
     sign_key(&key, &neighbour);
-    if (total_bytes(&neighbour, neighbour.tensors) <= total_bytes(centre, centre->tensors) + MOST_EXTRA_BYTES)
+    if (has_reference(setting, &key) &&
+        total_bytes(&neighbour, neighbour.tensors) <= total_bytes(centre, centre->tensors) + MOST_EXTRA_BYTES)
         add_once(shape, &key);
 }
 
@@ -188,6 +218,6 @@ void add_invariance_keys(const Setting *setting, Shape *shape) {
         int64_t value = centre.key.slots[field] < INT32_MAX ? centre.key.slots[field] : INT32_MAX;
         const int64_t others[] = {1, value / 2 + 1, 2 * value + 1, 8 * value};
         for (size_t i = 0; centre.invariant_in & ONLY(field) && i < sizeof others / sizeof *others; i++)
-            add_neighbour(shape, &centre, field, others[i]);
+            add_neighbour(setting, shape, &centre, field, others[i]);
     }
 }

@@ -17,11 +17,12 @@ typedef struct {
     size_t count;
 } Shapes;
 
-/* Adds the key to the shape that answers it. */
-kiln_status add_key(const Setting *setting, const char *key, Shapes *shapes);
+/* Adds the key to the shape that answers it. If it cannot be tuned, prints why and returns false. */
+bool add_key(const Setting *setting, const char *key, Shapes *shapes);
 
-/* Adds each shape that has candidates on this device, with its typical key. */
-void add_all_shapes(const Setting *setting, Shapes *shapes);
+/* The same for each shape that has candidates on this device, with its typical key. Returns how many cannot be tuned.
+ */
+size_t add_all_shapes(const Setting *setting, Shapes *shapes);
 
 /* Where the op promises that bits do not depend on a dimension, and the shape leaves it open: smaller and larger keys.
  */

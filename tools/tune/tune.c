@@ -29,11 +29,10 @@ static Shapes find_shapes(const Setting *setting, Totals *totals) {
     const Options *options = setting->options;
     Shapes shapes = {0};
     for (size_t i = 0; i < options->keys.count; i++)
-        if (add_key(setting, options->keys.items[i], &shapes) != KILN_OK)
-            report_bad_key(setting, options->keys.items[i], totals);
+        totals->failures += !add_key(setting, options->keys.items[i], &shapes);
     if (!options->keys.count)
-        add_all_shapes(setting, &shapes);
-    if (!options->keys.count && !shapes.count)
+        totals->failures += add_all_shapes(setting, &shapes);
+    if (!shapes.count && !totals->failures)
         fail("no shape in %s has candidates that can be tuned on this device; `kiln list` shows its targets",
              options->pack_path);
     for (size_t i = 0; i < shapes.count; i++)
@@ -52,26 +51,40 @@ static int compare_needs(const void *left, const void *right) {
     return (a->shape > b->shape) - (a->shape < b->shape);
 }
 
-static Contest *open_contests(const Setting *setting, Shapes shapes, const json_t *records) {
-    Contest *contests = allocate(shapes.count, sizeof *contests);
-    for (size_t i = 0; i < shapes.count; i++) {
-        contests[i] = open_contest(setting, &shapes.items[i]);
-        resume(&contests[i], records);
+typedef struct {
+    Contest *items;
+    size_t count;
+} Contests;
+
+static void resume_all(json_t *records, void *context) {
+    const Contests *contests = context;
+    for (Contest *contest = contests->items; contest < contests->items + contests->count; contest++) {
+        if (contest->setting->options->again)
+            forget_progress(contest, records);
+        resume(contest, records);
     }
+}
+
+static Contest *open_contests(const Setting *setting, Shapes shapes, const char *path) {
+    Contest *contests = allocate(shapes.count, sizeof *contests);
+    for (size_t i = 0; i < shapes.count; i++)
+        contests[i] = open_contest(setting, &shapes.items[i]);
+    edit_records(path, resume_all, &(Contests){contests, shapes.count});
     qsort(contests, shapes.count, sizeof *contests, compare_needs);
     return contests;
 }
 
-/* Each takes an equal share of the time that is left. However short that is, the first one runs. */
+static void save_result(json_t *records, void *contest) { record_result(contest, records); }
+
+/* Each takes an equal share of the time that is left. However short that is, one shape makes progress. */
 static void run_contests(Contest *contests, size_t count, double deadline, const char *path, Totals *totals) {
     bool has_begun = false;
     for (size_t i = 0; i < count && (!has_begun || seconds_now() < deadline); i++) {
         Contest *contest = &contests[i];
         if (!contest->winner) {
-            has_begun = true;
             run_contest(contest, seconds_now() + (deadline - seconds_now()) / (double)(count - i), show_progress);
-            if (contest->winner)
-                save_record(path, make_record(contest), is_record_of, contest);
+            edit_records(path, save_result, contest);
+            has_begun |= contest->winner != NULL;
         }
         report_contest(contest, totals);
     }
@@ -80,20 +93,20 @@ static void run_contests(Contest *contests, size_t count, double deadline, const
 int tune_command(const Options *options, kiln_pack *pack) {
     double start = seconds_now();
     need_candidates(options, pack);
-    need_references(options, pack);
     prepare_pack(options, pack);
     Words usual = {0};
     add_usual_path(&usual, options->pack_path);
     const char *path = options->tuning_path ? options->tuning_path : usual.items[0];
-    json_t *records = read_records(path);
+    check_tuning_file(path);
 
     Setting setting = {.options = options, .pack = pack};
     ask_for_device(&setting);
-    set_interruption_message("interrupted. The finished shapes are saved, and the same command goes on from there");
+    set_interruption_message(options->again ? "interrupted. The same command without --again goes on from here"
+                                            : "interrupted. The same command goes on from here");
     begin_results(&setting);
     Totals totals = {0};
     Shapes shapes = find_shapes(&setting, &totals);
-    Contest *contests = open_contests(&setting, shapes, records);
+    Contest *contests = open_contests(&setting, shapes, path);
     run_contests(contests, shapes.count, options->seconds > 0 ? start + options->seconds : INFINITY, path, &totals);
     stop_worker();
     int status = end_results(&setting, &totals, path, seconds_now() - start);
@@ -102,7 +115,6 @@ int tune_command(const Options *options, kiln_pack *pack) {
         close_contest(&contests[i]);
     free(contests);
     free_shapes(shapes);
-    json_decref(records);
     free_words(&usual);
     return status;
 }

@@ -115,7 +115,7 @@ static json_t *parse(const char *path, Bytes content) {
 
 static char *read_header(const char *text) {
     char *header = allocate(strlen(text) + sizeof USUAL_HEADER, 1), *end = header;
-    for (text += strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; *text == '#'; text += strspn(text, "\r\n")) {
+    for (text += strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; *(text += strspn(text, " \r\n")) == '#';) {
         size_t length = strcspn(text, "\r\n");
         end = stpcpy(mempcpy(end, text, length), "\n");
         text += length;
@@ -147,13 +147,23 @@ static bool needs_quotes(const char *name, const char *text) {
            strcmp(name, "among") == 0;
 }
 
+/* YAML has no room for control characters, of which U+0080 to U+009F are two bytes long. */
+static void write_quoted(FILE *out, const unsigned char *text) {
+    for (fputc('"', out); *text; text++)
+        if (*text == 0xC2 && text[1] < 0xA0)
+            fprintf(out, "\\x%02X", *++text);
+        else if (*text < ' ' || *text == 0x7F)
+            fprintf(out, "\\x%02X", *text);
+        else
+            fprintf(out, *text == '"' || *text == '\\' ? "\\%c" : "%c", *text);
+    fputc('"', out);
+}
+
 static void write_text(FILE *out, const char *name, const char *text) {
-    json_t *string = json_string(text);
     if (needs_quotes(name, text))
-        json_dumpf(string, out, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+        write_quoted(out, (const unsigned char *)text);
     else
         fputs(text, out);
-    json_decref(string);
 }
 
 static void write_value(FILE *out, const char *name, json_t *value) {
@@ -237,31 +247,23 @@ static Lock lock_folder(const char *path) {
     return lock;
 }
 
-json_t *read_records(const char *path) {
+void check_tuning_file(const char *path) { edit_records(path, NULL, NULL); }
+
+void edit_records(const char *path, Edit *edit, void *context) {
     Lock lock = lock_folder(path);
     TuningFile file = read_tuning_file(path);
-    close(lock.folder);
-    json_t *records = json_incref(json_object_get(file.root, "records"));
-    json_decref(file.root);
-    free(file.header);
-    return records;
-}
+    json_t *records = json_object_get(file.root, "records"), *before = json_deep_copy(records);
+    if (edit)
+        edit(records, context);
 
-void save_record(const char *path, json_t *record, Replaces *replaces, const void *context) {
-    Lock lock = lock_folder(path);
-    TuningFile file = read_tuning_file(path);
-    json_t *records = json_object_get(file.root, "records");
-    for (size_t i = json_array_size(records); i-- > 0;)
-        if (replaces(json_array_get(records, i), context))
-            json_array_remove(records, i);
-    json_array_append_new(records, record);
-
-    sigset_t all, before; /* an interruption would leave the draft behind */
+    sigset_t all, blocked; /* an interruption would leave the draft behind */
     sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
-    write_tuning_file(lock.path, file);
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    sigprocmask(SIG_BLOCK, &all, &blocked);
+    if (!json_equal(records, before))
+        write_tuning_file(lock.path, file);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
     close(lock.folder);
+    json_decref(before);
     json_decref(file.root);
     free(file.header);
 }

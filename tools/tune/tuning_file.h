@@ -4,14 +4,13 @@
 #define KILN_TOOL_TUNE_TUNING_FILE_H
 
 #include <jansson.h>
-#include <stdbool.h>
 
-/* An array of objects, each with a `shape` and a `target`. It is empty if there is no such file. */
-json_t *read_records(const char *path);
+/* Fails unless the file is a tuning file or is missing, and its folder can be written. */
+void check_tuning_file(const char *path);
 
-/* Puts the record in the place of those that it `replaces`, in the file as it is now: other tuners may share it. The
- * record is freed. */
-typedef bool Replaces(const json_t *old_record, const void *context);
-void save_record(const char *path, json_t *record, Replaces *replaces, const void *context);
+/* `edit` gets the records as they are now, since other tuners may share the file: an array of objects, each with a
+ * `shape` and a `target`. The file is written only if it changes them. */
+typedef void Edit(json_t *records, void *context);
+void edit_records(const char *path, Edit *edit, void *context);
 
 #endif

@@ -39,6 +39,7 @@ static _Noreturn void work(pid_t parent) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGINT, SIG_IGN); /* or Ctrl-C would pass for a kernel's fault */
     signal(SIGTERM, SIG_IGN);
+    signal(SIGTSTP, SIG_IGN);           /* and Ctrl-Z for a hang, since the watchdog would go on counting */
     dup2(STDERR_FILENO, STDOUT_FILENO); /* for a kernel's printf */
     divert_failures(desk->failure, sizeof desk->failure);
     while (getppid() == parent && await_turn()) {
