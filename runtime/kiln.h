@@ -215,8 +215,8 @@ KILN_API kiln_status kiln_preload(kiln_pack *pack);
 
 /* ---- Misses ----
  *
- * A miss is a valid key that a general variant answered, or nothing did. Opening a pack reads two variables of the
- * environment, unless the program is setuid or the like:
+ * A miss is a valid key that nothing answered, or a general variant did although the op has dimensions to fix. Opening
+ * a pack reads two variables of the environment, unless the program is setuid or the like:
  *
  *     KILN_MISS_LOG=FILE    adds each miss that the file lacks, as an entry for a manifest to `include`. Any number of
  *                           packs and processes may share the file, which takes KILN_MAX_MISSES keys.

@@ -34,9 +34,16 @@ static inline kiln_status kiln_check_plan(const kiln_plan *plan) {
 /* Fills in the plan for plan->key, as lookup would on such a device, but loads nothing. */
 kiln_status kiln_select(kiln_plan *plan, const kiln_device *device);
 
-/* After kiln_select, whatever its result. */
+static inline bool kiln_has_dimensions(const kiln_key *key) {
+    for (uint32_t i = 0; i < key->op->fields.count; i++)
+        if (!KILN_RECORDS(key->pack, key->op, fields)[i].choices.count)
+            return true;
+    return false;
+}
+
+/* After kiln_select, whatever its result. With no dimension to fix, no build could improve on a general variant. */
 static inline bool kiln_is_miss(const kiln_plan *plan) {
-    return !plan->primary.variant || plan->primary.variant->flags & PACK_GENERAL;
+    return !plan->primary.variant || (plan->primary.variant->flags & PACK_GENERAL && kiln_has_dimensions(&plan->key));
 }
 
 /* Whether this variant of the key's op can serve the key on the device. If not, it says why; `why` may be null. A

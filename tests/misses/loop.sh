@@ -8,7 +8,7 @@ cp "$KILN_SOURCE_DIR/tests/misses/typed.c.in" typed.c
 cat >app.yaml <<'END'
 templates: ops
 include: misses.yaml
-kernels: [{op: count, n: 4}]
+kernels: [{op: count, n: 4}, {op: zero}]
 END
 touch misses.yaml
 exits 0 kilnc app.yaml --sm host -o .
@@ -24,6 +24,8 @@ unanswered=('mode=no n=2' 'mode=null n=2' 'mode=any n=2' 'mode=on n=2')
 run 0 n=4
 says 'kiln: hit: count n=4: '
 run 1 'n=4 step=0'
+exits 0 kiln run app.kiln zero --emulate --out y=y.bin
+says 'kiln: hit: zero: ' # it has no dimension to fix
 exits 0 kiln explain app.kiln 'count n=9' --emulate
 says 'a miss: a general variant answers'
 exits 1 kiln explain app.kiln 'count mode=no n=9' --emulate

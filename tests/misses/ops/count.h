@@ -15,3 +15,7 @@ Out y{i64, {n}};
 inline auto rules() { require(Step >= 1, "Step={Step} must be positive"); }
 
 }
+
+namespace zero {
+Out y{i64, {}};
+}
