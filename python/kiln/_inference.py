@@ -57,7 +57,7 @@ class Inference:
     def key(self) -> str:
         while len(self._known) < len(self._op.fields):
             self._defaults, self._declared = self._evaluate(self._known)
-            found = self._type() or self._default() or self._unsplit() or self._split_by_rule() or self._split_somehow()
+            found = self._type() or self._default() or self._unsplit() or self._spatial() or self._split()
             if not found:
                 raise self._unknown_fields()
             self._known |= found
@@ -122,23 +122,22 @@ class Inference:
                 return found
         return {}
 
-    def _split_by_rule(self) -> Values:
-        """A tensor's extra axes belong to its extent that no argument of lower rank has, if there is just one."""
+    def _spatial(self) -> Values:
+        """A tensor's extra axes belong to its extent `spatial`. No other split is guessed: a wrong one may fit too."""
         choices = {name: value for name, value in self._known.items() if self._op.fields[name].choices}
         declared = self._evaluate(choices | self._assumed)[1]
         for name, _, shape in self._tensors:
             extents = declared[name].extents
-            lower = {term for _, terms in declared.values() if len(terms) < len(extents) for term in terms if term}
-            own = [i for i, extent in enumerate(extents) if extent not in lower and not isinstance(extent, int)]
-            if len(own) != 1 or len(shape) <= len(extents):
+            if "spatial" not in extents or len(shape) <= len(extents):
                 continue
-            start, end = own[0], own[0] + len(shape) - len(extents) + 1
+            start = extents.index("spatial")
+            end = start + len(shape) - len(extents) + 1
             sizes = [*shape[:start], math.prod(shape[start:end]), *shape[end:]]
             if _agrees(extents, sizes, self._keywords) and (found := _fields_in(self._declared[name].extents, sizes)):
                 return found
         return {}
 
-    def _split_somehow(self) -> Values:
+    def _split(self) -> Values:
         """The dimensions that come out the same in every split that fits what is known."""
         for name, _, shape in self._tensors:
             extents = self._declared[name].extents

@@ -7,6 +7,7 @@ import os
 import threading
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
+from typing import SupportsIndex
 
 from . import _native
 from ._frameworks import hold_memory
@@ -56,7 +57,7 @@ class Pack:
         self._adding_plan = threading.Lock()
         self.ops = MappingProxyType({op.name: op for op in _read_ops(self._pack)})
 
-    def plan(self, key: str, /, **fields: int | str | None) -> Plan:
+    def plan(self, key: str, /, **fields: SupportsIndex | str | None) -> Plan:
         """Looks up a key on the current device. Fields may stand in the key's text, or be keywords."""
         settings = (f"{name}={value}" for name, value in fields.items() if value is not None)
         return Plan(self._pack, " ".join([key, *settings]))
@@ -118,16 +119,15 @@ def _start_emulator(pack_path: str) -> None:
     library = os.path.realpath(pack_path).removesuffix(".kiln") + ".host.so"
     if not os.path.isfile(library):
         raise _native.Error(f"there is no {library}, which kilnc --sm host writes beside the pack")
-    previous = os.environ.get("KILN_EMULATOR")
-    os.environ["KILN_EMULATOR"] = previous or library
+    chosen = os.environ.get("KILN_EMULATOR")
+    if not chosen:
+        os.putenv("KILN_EMULATOR", library)  # not os.environ, where another thread would take it for the user's
     try:
         if not _native.start():
             raise _native.Error("this process already uses a GPU, so it cannot use the emulator")
-    finally:  # child processes make their own choice
-        if previous is None:
-            del os.environ["KILN_EMULATOR"]
-        else:
-            os.environ["KILN_EMULATOR"] = previous
+    finally:
+        if not chosen:
+            os.unsetenv("KILN_EMULATOR")  # child processes make their own choice
 
 
 def open(path: str | os.PathLike[str], *, emulate: bool = False) -> Pack:

@@ -64,9 +64,10 @@ static kiln_status take_tensor(Call *call, const char *name, PyObject *value, bo
 
 /* ---- Numbers ---- */
 
-/* Taking the value of a tensor would wait for its GPU. */
+/* Taking the value of a tensor would wait for its GPU. A NumPy scalar may have __dlpack__ too, but has no length. */
 static bool is_tensor(PyObject *value) {
-    return !PyFloat_Check(value) && !PyLong_Check(value) && PyObject_HasAttrString(value, "__dlpack__");
+    return !PyLong_Check(value) && PyObject_HasAttrString(value, "__len__") &&
+           PyObject_HasAttrString(value, "__dlpack__");
 }
 
 static bool read_integer(const char *name, PyObject *value, kiln_arg *arg) {
@@ -83,12 +84,13 @@ static bool read_integer(const char *name, PyObject *value, kiln_arg *arg) {
 }
 
 static kiln_status take_scalar(const Call *call, const char *name, PyObject *value, kiln_arg *arg) {
-    if (is_tensor(value))
+    bool is_float = PyFloat_Check(value);
+    if (!is_float && is_tensor(value))
         return REFUSE(call, "%s is a scalar: pass a number, not a tensor", name);
-    if (!PyFloat_Check(value) && read_integer(name, value, arg))
+    if (!is_float && read_integer(name, value, arg))
         return KILN_OK;
     *arg = kiln_scalar(name, PyFloat_AsDouble(value));
-    if (!PyErr_Occurred())
+    if (!PyErr_Occurred() && (is_float || !PyLong_Check(value))) /* rounding could bring a huge integer into range */
         return KILN_OK;
     kiln_say(new_value_error(call, name, value), "is not a real number that fits 64 bits");
     return KILN_ERROR_ARGUMENT;

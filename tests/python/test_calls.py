@@ -8,6 +8,7 @@ import unittest
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import kiln
 import numpy as np
@@ -89,9 +90,19 @@ class Results(RefusingCase):
         weight, y = np.zeros((1, 18), np.uint8), np.zeros((1, 32), np.uint64)
         PACK.call("blocks", weight=weight, y=y, value=2**64 - 3)
         self.assertEqual(set(y.ravel().tolist()), {2**64 - 3})
-        for value in -1, 2**64, 0.5:
+        for value in -1, 2.0**64, 0.5:
             with self.refused("value=", "cannot be passed as u64"):
                 PACK.call("blocks", weight=weight, y=y, value=value)
+        with self.refused("unused=-9223372036854775809 is not"):
+            PACK.call("blocks", weight=weight, y=y, value=0, unused=-(2**63) - 1)
+
+    def test_a_number_with_dlpack_is_no_tensor(self):
+        class Number(np.int64):  # as NumPy's own are becoming
+            __dlpack__ = None
+
+        y = np.zeros((1, 32), np.uint64)
+        PACK.call("blocks", weight=np.zeros((1, 18), np.uint8), y=y, value=Number(7), k=Number(32))
+        self.assertEqual(set(y.ravel().tolist()), {7})
 
     def test_threads(self):
         def run(x):
@@ -217,8 +228,12 @@ class Lifetimes(RefusingCase):
 
 
 class Processes(unittest.TestCase):
+    def test_no_thread_or_child_inherits_the_choice_of_the_emulator(self):
+        with mock.patch("kiln._native.start", lambda: self.assertNotIn("KILN_EMULATOR", os.environ) or True):
+            kiln.open(PATH, emulate=True)
+        self.assertNotIn(b"KILN_EMULATOR=", subprocess.check_output("env"))
+
     def test_the_variable_chooses_the_emulator_and_no_library_is_imported(self):
-        self.assertNotIn("KILN_EMULATOR", os.environ)
         code = f"import kiln, sys; print(kiln.open({PATH!r}).plan('overrun n=1').key, 'numpy' in sys.modules)"
         environment = os.environ | {"KILN_EMULATOR": str(Path(PATH).resolve().with_suffix(".host.so"))}
         output = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)

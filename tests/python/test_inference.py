@@ -37,9 +37,18 @@ class Inference(RefusingCase):
         with self.refused("x has shape (2, 5, 3, 3)", "it took layout=nchw"):
             infer(NORM, x=(2, 5, 3, 3), scale=(3,))
 
+    def test_only_spatial_takes_extra_axes_unasked(self):
+        self.assertEqual(infer("scale_each", x=(2, 3, 4, 5)), "n=2 c=3 spatial=20")
+        self.assertEqual(infer("scale_each", x=(2, 3, 4, 5), scale=(3, 4, 5)), "n=2 c=3 spatial=20")
+        with self.refused("the shape (2, 3, 4) of x splits in several ways: pass m= or n="):
+            infer("softmax", x=(2, 3, 4))
+        for row_max, key in ((2, 3), "m=6 n=4"), ((6,), "m=6 n=4"), ((2,), "m=2 n=12"):
+            self.assertEqual(infer("softmax", x=(2, 3, 4), row_max=row_max), key)
+
     def test_a_product(self):
         self.assertEqual(infer("product", x=(2, 3, 4), weight=(4, 5)), "m=6 k=4 n=5")
         self.assertEqual(infer("product", x=(2, 3, 4), weight=(12, 5)), "m=2 k=12 n=5")
+        self.assertEqual(infer("product", x=(2, 4), weight=(4, 2, 3)), "m=2 k=4 n=6")
         x, weight, y = (
             np.arange(8, dtype="f4").reshape(2, 4),
             np.arange(12, dtype="f4").reshape(3, 4),

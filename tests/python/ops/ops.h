@@ -23,7 +23,19 @@ namespace blocks {
 Dim n, k;
 In weight{u8, {n, k / 32 * 18}};
 Out y{u64, {n, k}};
-Scalar value{u64};
+Scalar value{u64}, unused{i64, 0};
+}
+
+// A wrong split of x would go unnoticed in these two, once the optional tensor is left out.
+namespace softmax {
+Dim m, n;
+In x{f32, {m, n}};
+Out row_max{f32, {m}, optional};
+}
+
+namespace scale_each {
+Dim n, c, spatial;
+In x{f32, {n, c, spatial}}, scale{f32, {c, spatial}, optional};
 }
 
 namespace overrun {
