@@ -20,8 +20,16 @@ Rotation choose_rotation(uint64_t set_bytes, uint64_t l2_bytes) {
     return (Rotation){.sets = sets < 2 ? 2 : sets};
 }
 
+Rotation shorten_rotation(Rotation rotation, double launch_microseconds, double milliseconds, uint64_t l2_bytes) {
+    double budget = 1000 * milliseconds;
+    uint64_t sets = clamp(budget / (FEWEST_REPLAYS + 1) / launch_microseconds, 2, rotation.sets);
+    if (launch_microseconds * (double)rotation.sets <= 2 * budget || sets == rotation.sets)
+        return rotation;
+    return (Rotation){.sets = sets, .flush_bytes = 2 * l2_bytes};
+}
+
 /* The first launch pays for whatever is loaded lazily. */
-static double estimate_launch(Launcher *launcher, const void *context) {
+double estimate_launch(Launcher *launcher, const void *context) {
     launcher(context, 0);
     gpu_wait();
     GpuEvent *start = gpu_event();

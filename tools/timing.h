@@ -15,10 +15,17 @@ typedef struct {
 
 Rotation choose_rotation(uint64_t set_bytes, uint64_t l2_bytes);
 
+/* A kernel that is slow for its bytes could take far longer than `milliseconds` to go round. Then a replay has fewer
+ * sets, and L2 is flushed instead. */
+Rotation shorten_rotation(Rotation rotation, double launch_microseconds, double milliseconds, uint64_t l2_bytes);
+
 void sort_times(double *times, size_t count);
 
 /* Queues one launch on this set of buffers. */
 typedef void Launcher(const void *context, uint64_t set);
+
+/* Microseconds, roughly. */
+double estimate_launch(Launcher *launcher, const void *context);
 
 /* Microseconds a launch, from the median of a graph's replays, which take about `milliseconds` in all. */
 double time_launches(Launcher *launcher, const void *context, Rotation rotation, double milliseconds);

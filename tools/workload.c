@@ -90,7 +90,9 @@ static void add_tensor(Workload *workload, const Argument *tensor, Pattern conte
 Workload prepare_workload(const Options *options, const kiln_device *device, const Signature *signature) {
     Case call = {.given = choose_tensors(options, signature), .varied = true}; /* outputs hold data too */
     Workload workload = {.bytes = total_bytes(signature, call.given)};
-    workload.rotation = choose_rotation(workload.bytes, (uint64_t)device->facts[PACK_FACT_L2_BYTES]);
+    workload.l2_bytes = (uint64_t)device->facts[PACK_FACT_L2_BYTES];
+    workload.rotation = choose_rotation(workload.bytes, workload.l2_bytes);
+    workload.is_hurried = options->command == TUNE;
     for (unsigned i = 0; i < signature->count; i++) {
         const Argument *argument = &signature->arguments[i];
         if (call.given & ONLY(i))
@@ -126,8 +128,12 @@ kiln_status time_plan(const Workload *workload, const kiln_plan *plan, double mi
     PoolMark mark = pool_mark();
     Calls calls = {workload, plan, pool_take(kiln_workspace_bytes(plan))};
     kiln_status status = launch_set(&calls, 0);
+    Rotation rotation = workload->rotation;
+    if (status == KILN_OK && workload->is_hurried && rotation.sets > 2)
+        rotation =
+            shorten_rotation(rotation, estimate_launch(launch_or_fail, &calls), milliseconds, workload->l2_bytes);
     if (status == KILN_OK)
-        *microseconds = time_launches(launch_or_fail, &calls, workload->rotation, milliseconds);
+        *microseconds = time_launches(launch_or_fail, &calls, rotation, milliseconds);
     pool_release(mark);
     return status;
 }

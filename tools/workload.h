@@ -22,6 +22,8 @@ typedef struct {
     size_t count;
     uint64_t bytes; /* of one set */
     Rotation rotation;
+    uint64_t l2_bytes;
+    bool is_hurried; /* it may shorten the rotation to keep to its time */
 } Workload;
 
 /* Its memory comes from the pool. */

@@ -11,7 +11,23 @@ TEST(no_size_stays_in_l2) {
     }
 }
 
+TEST(only_a_round_that_is_far_too_long_is_shortened) {
+    enum { L2 = 50 << 20 };
+    Rotation small = shorten_rotation(choose_rotation(4096, L2), 20, 4, L2);
+    assert_int_equal(small.sets, 50);
+    assert_int_equal(small.flush_bytes, 2 * L2);
+    Rotation quick = shorten_rotation(choose_rotation(1 << 20, L2), 20, 4, L2);
+    assert_int_equal(quick.sets, 101);
+    assert_int_equal(quick.flush_bytes, 0);
+    Rotation huge = shorten_rotation(choose_rotation(1 << 30, L2), 9000, 4, L2);
+    assert_int_equal(huge.sets, 2);
+    assert_int_equal(huge.flush_bytes, 0);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(no_size_stays_in_l2)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_size_stays_in_l2),
+        cmocka_unit_test(only_a_round_that_is_far_too_long_is_shortened),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,25 +5,21 @@ static Timing of(double a, double b, double c, double d, double e) {
     return summarise_times((double[]){a, b, c, d, e}, 5);
 }
 
-static void a_steady_gain_wins(void **state) {
-    (void)state;
+TEST(a_steady_gain_wins) {
     assert_true(is_surely_faster(of(97, 97.1, 97, 96.9, 97), of(100, 100.1, 99.9, 100, 100)));
     assert_false(is_surely_faster(of(100, 100, 100, 100, 100), of(97, 97, 97, 97, 97)));
 }
 
-static void a_small_gain_does_not(void **state) {
-    (void)state;
+TEST(a_small_gain_does_not) {
     assert_false(is_surely_faster(of(99, 99, 99, 99, 99), of(100, 100, 100, 100, 100)));
 }
 
-static void nor_does_one_within_the_scatter(void **state) {
-    (void)state;
+TEST(nor_does_one_within_the_scatter) {
     assert_false(is_surely_faster(of(90, 101, 95, 93, 99), of(100, 100, 100, 100, 100)));
     assert_false(is_surely_faster(of(95, 95, 95, 95, 95), of(100, 94, 108, 96, 103)));
 }
 
-static void one_disturbed_round_changes_nothing(void **state) {
-    (void)state;
+TEST(one_disturbed_round_changes_nothing) {
     assert_true(is_surely_faster(of(90, 900, 90, 90, 90), of(100, 100, 100, 100, 100)));
     assert_false(is_surely_faster(of(100, 100, 100, 100, 100), of(100, 900, 100, 100, 100)));
 }
