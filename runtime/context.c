@@ -84,8 +84,9 @@ static kiln_status need_library(kiln_pack *pack, uint32_t index) {
     const uint8_t *code = pack->tables.code + image->offset;
     if (kiln_checksum(code, image->bytes) != image->checksum)
         return KILN_FAIL(KILN_ERROR_PACK, "the checksum of %s is wrong", kiln_text(pack, image->name));
-    void *library;
-    KILN_TRY(KILN_CUDA(cuLibraryLoadData, &library, code, NULL, NULL, 0, NULL, NULL, 0));
+    int option = DRIVER_LIBRARY_BINARY_IS_PRESERVED; /* the pack outlives the library, which need not copy it */
+    void *library, *yes = kiln_pointer(1);
+    KILN_TRY(KILN_CUDA(cuLibraryLoadData, &library, code, NULL, NULL, 0, &option, &yes, 1));
     pack->libraries[index] = library;
     return KILN_OK;
 }

@@ -28,6 +28,7 @@ static inline void *kiln_pointer(cuda_address address) {
     X(CU_, LAUNCH_ATTRIBUTE_COOPERATIVE, 2)                                                                            \
     X(CU_, LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, 4)                                                                      \
     X(CU_, LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, 6)                                                      \
+    X(CU_, LIBRARY_BINARY_IS_PRESERVED, 1)                                                                             \
     X(CU_, STREAM_CAPTURE_MODE_RELAXED, 2)                                                                             \
     X(CU_, TENSOR_MAP_DATA_TYPE_UINT8, 0)                                                                              \
     X(CU_, TENSOR_MAP_DATA_TYPE_UINT16, 1)                                                                             \

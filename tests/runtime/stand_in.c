@@ -161,8 +161,8 @@ static bool may_load(void) { return !stand_in.is_capturing || capture_mode == DR
 cuda_result cuLibraryLoadData(void **library, const void *code, int *jit_options, void **jit_values, unsigned jit_count,
                               int *options, void **values, unsigned count) {
     ENTER();
-    REFUSE_IF((uintptr_t)code % 8 || jit_options || jit_values || jit_count || options || values || count,
-              INVALID_VALUE);
+    REFUSE_IF((uintptr_t)code % 8 || jit_options || jit_values || jit_count, INVALID_VALUE);
+    REFUSE_IF(count != 1 || *options != DRIVER_LIBRARY_BINARY_IS_PRESERVED || !*values, INVALID_VALUE);
     REFUSE_IF(!may_load(), CAPTURE_UNSUPPORTED);
     *library = calloc(1, sizeof(Library));
     stand_in.libraries++;

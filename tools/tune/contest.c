@@ -1,4 +1,4 @@
-/* Each candidate is checked briefly and timed once. The fastest few meet the untuned choice in a final of several
+/* Each candidate is checked and timed once. The fastest few meet the untuned choice in a final of several
  * rounds, and the best of those that beat it by more than the noise must pass every case. */
 #include "contest.h"
 
@@ -169,12 +169,19 @@ static void hear_witnesses(Contest *contest) {
     }
 }
 
+/* On small tensors, all the cases cost little more than a few. */
+static Errand first_check(const Contest *contest) {
+    enum { SMALL_BYTES = 16 << 20 };
+    Signature signature = signature_of(contest, 0);
+    return total_bytes(&signature, signature.tensors) <= SMALL_BYTES ? CHECK_FULLY : CHECK_BRIEFLY;
+}
+
 static void screen(Contest *contest, Contestant *first, size_t count) {
     Group group = {0};
     for (Contestant *contestant = first; contestant < first + count; contestant++)
         if (!contestant->is_tried)
             (group.items[group.count++] = contestant)->is_tried = true;
-    double seconds = check_group(contest, group, CHECK_BRIEFLY);
+    double seconds = check_group(contest, group, first_check(contest));
     time_group(contest, group, TIME_ONCE);
     if (first == contest->contestants && !first->fault) {
         double timing_seconds = contest->setting->options->milliseconds / 1000;
