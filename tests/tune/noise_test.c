@@ -10,9 +10,7 @@ TEST(a_steady_gain_wins) {
     assert_false(is_surely_faster(of(100, 100, 100, 100, 100), of(97, 97, 97, 97, 97)));
 }
 
-TEST(a_small_gain_does_not) {
-    assert_false(is_surely_faster(of(99, 99, 99, 99, 99), of(100, 100, 100, 100, 100)));
-}
+TEST(a_small_gain_does_not) { assert_false(is_surely_faster(of(99, 99, 99, 99, 99), of(100, 100, 100, 100, 100))); }
 
 TEST(nor_does_one_within_the_scatter) {
     assert_false(is_surely_faster(of(90, 101, 95, 93, 99), of(100, 100, 100, 100, 100)));
