@@ -9,7 +9,7 @@ runtime = set(glob("runtime/*.c")) - {"runtime/targets.c", "runtime/writer.c"}
 native = Extension(
     "kiln._native",
     sources=sorted([*glob("python/native/*.c"), *runtime]),
-    depends=sorted([*glob("python/native/*.h"), *glob("runtime/*.h"), "emulator/control.h"]),
+    depends=sorted([*glob("python/native/*.h"), *glob("runtime/*.h"), "emulator/control.h", "emulator/regions.h"]),
     include_dirs=["runtime"],
     define_macros=[("_DEFAULT_SOURCE", None)],
     extra_compile_args=["-std=c11", "-O2", "-g0", "-fvisibility=hidden"],

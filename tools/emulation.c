@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../emulator/control.h"
+#include "../emulator/regions.h"
 #include "driver.h"
 #include "files.h"
 
@@ -145,11 +145,6 @@ void set_thread_order(uint64_t seed, bool reversed) {
         set_order(seed, reversed);
 }
 
-typedef struct {
-    kiln_emulator_region items[PACK_MAX_ARGUMENTS + PACK_MAX_BUFFERS];
-    size_t count;
-} Regions;
-
 static void add_tensors(Regions *regions, const kiln_plan *plan, const Signature *signature, const kiln_arg *args,
                         size_t count) {
     ArgumentSet exact = exact_outputs(plan);
@@ -172,16 +167,6 @@ static void allow_aliases(Regions *tensors) {
                 tensors->items[i].read_only = false;
 }
 
-static void add_workspace(Regions *regions, const kiln_pack *pack, const kiln_candidate *chosen, uint64_t address) {
-    const pack_buffer *buffers = KILN_RECORDS(pack, chosen->variant, buffers);
-    for (uint32_t i = 0; i < chosen->variant->buffers.count; i++) {
-        int64_t bytes = chosen->slots[buffers[i].bytes];
-        regions->items[regions->count++] =
-            (kiln_emulator_region){kiln_text(pack, buffers[i].name), address, (uint64_t)bytes, false};
-        address += (uint64_t)kiln_round_buffer(bytes);
-    }
-}
-
 kiln_status launch_confined(const kiln_plan *plan, const Signature *signature, const kiln_arg *args, size_t count,
                             void *workspace, void *stream) {
     if (!is_emulated())
@@ -191,8 +176,7 @@ kiln_status launch_confined(const kiln_plan *plan, const Signature *signature, c
     Regions regions = {0};
     add_tensors(&regions, plan, signature, args, count);
     allow_aliases(&regions);
-    add_workspace(&regions, plan->key.pack, variant == plan->primary.variant ? &plan->primary : &plan->fallback,
-                  (uintptr_t)workspace);
+    add_workspace(&regions, plan, variant, workspace);
     confine(regions.items, regions.count);
     kiln_status status = kiln_launch(plan, args, count, workspace, kiln_workspace_bytes(plan), stream);
     confine(NULL, 0);

@@ -3,13 +3,8 @@
 
 #include <pthread.h>
 
-#include "../../emulator/control.h"
+#include "../../emulator/regions.h"
 #include "driver.h"
-
-typedef struct {
-    kiln_emulator_region items[PACK_MAX_ARGUMENTS + PACK_MAX_BUFFERS];
-    size_t count;
-} Regions;
 
 static bool is_overwritten(const Call *call, const Tensor *tensor) {
     uintptr_t start = (uintptr_t)tensor->address;
@@ -29,16 +24,6 @@ static void add_tensors(Regions *regions, const Call *call) {
                 tensor->name, (uintptr_t)tensor->address, (uint64_t)tensor->bytes, !is_overwritten(call, tensor)};
 }
 
-static void add_workspace(Regions *regions, const kiln_pack *pack, const kiln_candidate *chosen, uint64_t address) {
-    const pack_buffer *buffer = KILN_RECORDS(pack, chosen->variant, buffers);
-    for (uint32_t i = 0; i < chosen->variant->buffers.count; i++, buffer++) {
-        int64_t bytes = chosen->slots[buffer->bytes];
-        regions->items[regions->count++] =
-            (kiln_emulator_region){kiln_text(pack, buffer->name), address, (uint64_t)bytes, false};
-        address += (uint64_t)kiln_round_buffer(bytes);
-    }
-}
-
 /* A launch may take seconds, so other Python threads go on meanwhile. The confinement is the whole process's. */
 static kiln_status launch_confined(const kiln_plan *plan, const Call *call, void *workspace, size_t bytes) {
     static pthread_mutex_t confinement = PTHREAD_MUTEX_INITIALIZER;
@@ -48,8 +33,7 @@ static kiln_status launch_confined(const kiln_plan *plan, const Call *call, void
     KILN_TRY(kiln_check_launch(plan, call->args, (size_t)call->arg_count, &variant));
     Regions regions = {0};
     add_tensors(&regions, call);
-    add_workspace(&regions, plan->key.pack, variant == plan->primary.variant ? &plan->primary : &plan->fallback,
-                  (uintptr_t)workspace);
+    add_workspace(&regions, plan, variant, workspace);
 
     PyThreadState *thread = PyEval_SaveThread();
     pthread_mutex_lock(&confinement);
