@@ -41,11 +41,9 @@ typedef struct {
 
 /* The path always has a slash, or dlopen would search the system's folders instead. */
 static Library library_beside(const char *pack_path) {
-    const char *dot = strrchr(pack_path, '.');
-    size_t length = dot && strcmp(dot, ".kiln") == 0 ? (size_t)(dot - pack_path) : strlen(pack_path);
     Library library;
     snprintf(library.text, sizeof library.text, "%s%.*s" KILN_EMULATOR_EXTENSION, strchr(pack_path, '/') ? "" : "./",
-             (int)length, pack_path);
+             (int)stem_length(pack_path), pack_path);
     return library;
 }
 

@@ -57,3 +57,8 @@ void replace_file(const char *path, Bytes header, Bytes body) {
     }
     free(draft);
 }
+
+size_t stem_length(const char *pack_path) {
+    const char *dot = strrchr(pack_path, '.');
+    return dot && strcmp(dot, ".kiln") == 0 ? (size_t)(dot - pack_path) : strlen(pack_path);
+}

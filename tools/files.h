@@ -1,4 +1,4 @@
-/* Reading and writing whole files. A failure ends the program. */
+/* Naming files, and reading and writing whole ones. A failure ends the program. */
 #ifndef KILN_TOOL_FILES_H
 #define KILN_TOOL_FILES_H
 
@@ -14,5 +14,8 @@ Bytes read_whole_file(const char *path);
 
 /* Writes the header and then the body. The file is either replaced whole or left as it was. */
 void replace_file(const char *path, Bytes header, Bytes body);
+
+/* The length of a pack's path without ".kiln", to which the names of its companions are added. */
+size_t stem_length(const char *pack_path);
 
 #endif

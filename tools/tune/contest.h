@@ -16,7 +16,7 @@ typedef struct {
 
 /* One of the shape's keys. */
 typedef struct {
-    const pack_variant *untuned; /* or null, if the key is not timed */
+    const pack_variant *untuned; /* may be null only if the key is not timed */
     const pack_variant *witness; /* the first that was right here, whose bits the others must have too */
     Bits bits;
 } Course;

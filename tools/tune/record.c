@@ -15,9 +15,9 @@
 static bool has_its_default(const Contest *contest, const kiln_key *key, uint32_t index) {
     const pack_field *field = &KILN_RECORDS(key->pack, key->op, fields)[index];
     const pack_bound *bounds = KILN_RECORDS(key->pack, contest->shape->example, bounds);
-    pack_slot slot = field->default_value;
-    if (slot == PACK_NONE || bounds[index].min != bounds[index].max || key->slots[slot] != key->slots[index])
+    if (!kiln_has_default_value(key, index) || bounds[index].min != bounds[index].max)
         return false;
+    pack_slot slot = field->default_value;
     bool is_constant = slot >= PACK_FIRST_CONSTANT && slot < kiln_first_step_slot(&key->op->program);
     for (uint32_t i = 0; i < index && !is_constant && !field->choices.count; i++)
         if (bounds[i].min != bounds[i].max)

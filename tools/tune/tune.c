@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "commands.h"
+#include "files.h"
 #include "record.h"
 #include "results.h"
 #include "tuning_file.h"
@@ -20,9 +21,8 @@ static void need_candidates(const Options *options, const kiln_pack *pack) {
 
 /* Not beside the pack: that is build output, and this is worth keeping. */
 static void add_usual_path(Words *texts, const char *pack_path) {
-    const char *name = strrchr(pack_path, '/') ? strrchr(pack_path, '/') + 1 : pack_path, *dot = strrchr(name, '.');
-    size_t length = dot && strcmp(dot, ".kiln") == 0 ? (size_t)(dot - name) : strlen(name);
-    add_word(texts, "%.*s.tuning.yaml", (int)length, name);
+    const char *name = strrchr(pack_path, '/') ? strrchr(pack_path, '/') + 1 : pack_path;
+    add_word(texts, "%.*s.tuning.yaml", (int)stem_length(name), name);
 }
 
 static Shapes find_shapes(const Setting *setting, Totals *totals) {
