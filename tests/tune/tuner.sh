@@ -133,6 +133,14 @@ says 'race field=unfair m=40  [rows entrant='
 exits 1 kiln tune edited.kiln --emulate 'race m=8' spare=3
 says 'spare=3 is outside [0, 2]' '0 candidates tried'
 
+# ---- Large tensors: a candidate meets only a few cases, and the winner all ----
+cp -r "$here/race" heavy
+sed -i 's/^Out y/In ballast{f64, {2200000}, seldom};\n&/' heavy/race.h
+echo '{templates: heavy, kernels: [{op: race, field: unfair, m: 40, general: false}]}' >heavy.yaml
+exits 0 kilnc heavy.yaml --sm host --candidates -o .
+exits 0 kiln tune heavy.kiln --emulate
+says $'__entrant_minus2, on race field=unfair m=40\n    none optional: y is wrong' '[rows entrant=-4]'
+
 # ---- Checks are not an application's misses ----
 KILN_MISS_LOG=misses.yaml exits 0 kiln verify race.kiln --emulate 'race field=unfair m=70'
 says __general
