@@ -65,6 +65,18 @@ kiln_status kiln_describe_argument(const kiln_pack *pack, int op, int argument, 
     return KILN_OK;
 }
 
+int kiln_read_extents(const kiln_key *key, uint32_t argument, int64_t extents[PACK_MAX_RANK]) {
+    pack_range slots = KILN_RECORDS(key->pack, key->op, arguments)[argument].extents;
+    const pack_property *property = KILN_RECORDS(key->pack, key->op, properties);
+    for (uint32_t i = 0; i < key->op->properties.count; i++, property++)
+        if (property->kind == PACK_RANK && property->argument == argument &&
+            kiln_holds(key->slots[property->condition]))
+            slots.count = property->other;
+    for (uint32_t i = 0; i < slots.count; i++)
+        extents[i] = key->slots[key->pack->tables.slots[slots.first + i]];
+    return (int)slots.count;
+}
+
 kiln_status kiln_describe_plan_argument(const kiln_plan *plan, int argument, kiln_argument_info *info) {
     KILN_NEED(plan && info);
     KILN_TRY(kiln_check_plan(plan));
@@ -73,8 +85,7 @@ kiln_status kiln_describe_plan_argument(const kiln_plan *plan, int argument, kil
     KILN_TRY(kiln_describe_argument(key->pack, (int)(key->op - tables->ops), argument, info));
     const pack_argument *record = &KILN_RECORDS(key->pack, key->op, arguments)[argument];
     info->type = (kiln_type)key->slots[record->type];
-    for (int i = 0; i < info->rank; i++)
-        info->extents[i] = key->slots[tables->slots[record->extents.first + i]];
+    info->rank = kiln_read_extents(key, (uint32_t)argument, info->extents);
     info->bytes = (size_t)key->argument_bytes[argument];
     return KILN_OK;
 }

@@ -136,6 +136,7 @@ enum pack_property_kind {
     PACK_TEST_RANGE, /* test data are drawn from [low, high] */
     PACK_TOLERANCE,  /* the output's relative error may reach `high` */
     PACK_INVARIANT,  /* the bits of the output's rows do not depend on field `other` */
+    PACK_RANK,       /* the tensor has only its first `other` extents; the rest evaluate to 1 */
     PACK_PROPERTY_KIND_COUNT,
 };
 

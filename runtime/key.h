@@ -35,6 +35,9 @@ static inline bool kiln_has_default_value(const kiln_key *key, uint32_t field) {
     return slot != PACK_NONE && key->slots[slot] == key->slots[field];
 }
 
+/* Returns the argument's rank under this key. */
+int kiln_read_extents(const kiln_key *key, uint32_t argument, int64_t extents[PACK_MAX_RANK]);
+
 /* The canonical form. */
 void kiln_say_key(kiln_message *message, const kiln_key *key);
 

@@ -271,7 +271,7 @@ typedef struct {
     kiln_role role;
     int is_optional;
     double default_value; /* of an optional scalar */
-    int rank;
+    int rank;             /* where the key chooses it, kiln_describe_argument gives the greatest */
 
     /* These depend on the key, so kiln_describe_argument leaves them 0. */
     kiln_type type;

@@ -123,6 +123,9 @@ static bool is_tensor(const Scope *scope, uint32_t argument) {
 static bool is_sound_property(const Scope *scope, const pack_property *property) {
     if (property->kind == PACK_MAY_ALIAS)
         return is_tensor(scope, property->argument) && is_tensor(scope, property->other);
+    if (property->kind == PACK_RANK)
+        return property->other <
+               scope->tables->arguments[scope->op->arguments.first + property->argument].extents.count;
     return property->kind != PACK_INVARIANT || property->other < scope->op->fields.count;
 }
 

@@ -25,10 +25,7 @@ static const pack_property *find_property(const kiln_key *key, enum pack_propert
 }
 
 static void read_tensor(const kiln_key *key, unsigned index, Argument *tensor) {
-    const pack_argument *record = &KILN_RECORDS(key->pack, key->op, arguments)[index];
-    tensor->rank = record->extents.count;
-    for (unsigned axis = 0; axis < tensor->rank; axis++)
-        tensor->extents[axis] = key->slots[key->pack->tables.slots[record->extents.first + axis]];
+    tensor->rank = (unsigned)kiln_read_extents(key, index, tensor->extents);
     tensor->bytes = (uint64_t)key->argument_bytes[index];
     tensor->count = tensor->bytes / kiln_type_bytes(tensor->type);
 

@@ -25,8 +25,8 @@ typedef enum {
 
 typedef struct Value {
     ValueKind kind;
-    unsigned index;            /* of an argument, a buffer or a tensor map; a list's length */
-    const Expression *integer; /* also a buffer's element type */
+    unsigned index;            /* of an argument, a buffer or a tensor map; a list's greatest length */
+    const Expression *integer; /* also a buffer's element type, and a list's length if that is not constant */
     double real;
     const char *text;          /* also an option's name and a problem's message */
     const struct Value *parts; /* of a list; an option's operand */
@@ -77,6 +77,7 @@ static inline bool is_problem(Value value) { return value.kind == VALUE_PROBLEM;
 static inline bool is_invalid(Value value) {
     return value.kind == VALUE_INTEGER && is_exactly(value.integer, PACK_INVALID);
 }
+static inline const Expression *length_of(Value list) { return list.integer ? list.integer : constant(list.index); }
 static inline CXCursor argument_at(const Call *call, unsigned index) {
     return clang_Cursor_getArgument(call->cursor, index);
 }

@@ -29,6 +29,21 @@ Value apply(CXCursor at, enum pack_opcode opcode, Value a, Value b) {
     return result;
 }
 
+static Value part_or_one(Value list, unsigned i) { return i < list.index ? list.parts[i] : integer_value(constant(1)); }
+
+/* Two Extents, or two Shapes, may differ in length. Ones fill the shorter, and leave its product as it is. */
+static Value choose_list(CXCursor at, const Expression *condition, Value a, Value b) {
+    Value parts[MOST_CALL_ARGUMENTS];
+    unsigned count = a.index > b.index ? a.index : b.index;
+    for (unsigned i = 0; i < count; i++)
+        if (is_problem(parts[i] = choose(at, condition, part_or_one(a, i), part_or_one(b, i))))
+            return parts[i];
+    Value list = list_of(parts, count);
+    const Expression *length = combine(PACK_SELECT, condition, length_of(a), length_of(b));
+    list.integer = is_exactly(length, count) ? NULL : length;
+    return list;
+}
+
 Value choose(CXCursor at, const Expression *condition, Value a, Value b) {
     if (is_problem(a) || is_problem(b))
         return is_problem(a) ? a : b;
@@ -38,13 +53,9 @@ Value choose(CXCursor at, const Expression *condition, Value a, Value b) {
         return a.kind == VALUE_NOTHING ? b : a;
     if (a.kind == VALUE_INTEGER && b.kind == VALUE_INTEGER)
         return (Value){VALUE_INTEGER, .integer = combine(PACK_SELECT, condition, a.integer, b.integer), .cursor = at};
-    if (a.kind != VALUE_LIST || b.kind != VALUE_LIST || a.index != b.index)
-        return problem_at(at, "only integers can be chosen at run time: write an 'if' with a statement for each case");
-    Value parts[MOST_CALL_ARGUMENTS];
-    for (unsigned i = 0; i < a.index; i++)
-        if (is_problem(parts[i] = choose(at, condition, a.parts[i], b.parts[i])))
-            return parts[i];
-    return list_of(parts, a.index);
+    if (a.kind == VALUE_LIST && b.kind == VALUE_LIST)
+        return choose_list(at, condition, a, b);
+    return problem_at(at, "only integers can be chosen at run time: write an 'if' with a statement for each case");
 }
 
 /* ---- Constants that clang evaluates ---- */

@@ -37,6 +37,8 @@ Value declare_workspace(Lowering *lowering, const char *name, const Call *call) 
 
 static const char *check_tensor_map(const Call *call, const Expression *swizzle) {
     Value extents = call->arguments[1], strides = call->arguments[2], box = call->arguments[3];
+    if (!is_constant(length_of(extents)) || !is_constant(length_of(strides)) || !is_constant(length_of(box)))
+        return "a TensorMap's rank may depend on the key's choices, but on nothing that is known only at run time";
     if (extents.index < 1 || extents.index > PACK_MAX_TENSOR_MAP_RANK)
         return format("a TensorMap has 1 to %d extents, not %u", PACK_MAX_TENSOR_MAP_RANK, extents.index);
     if (strides.index != extents.index || box.index != extents.index)

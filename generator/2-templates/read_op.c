@@ -116,11 +116,22 @@ static void read_choice(OpReader *reader, CXCursor declaration, CXCursor call) {
 
 /* ---- Arguments ---- */
 
+/* For the argument that is added next. */
+static void read_extents(Lowering *lowering, CXCursor at, Value extents, Argument *argument) {
+    for (unsigned i = 0; i < extents.index; i++)
+        PUSH(argument->extents, from_key(lowering, at, extents.parts[i]));
+    const Expression *rank = from_key(lowering, at, integer_value(length_of(extents)));
+    for (unsigned lower_rank = 0; lower_rank < extents.index; lower_rank++) {
+        const Expression *applies = combine(PACK_EQUAL, rank, constant(lower_rank), NULL);
+        if (!is_exactly(applies, 0))
+            PUSH(lowering->draft->properties,
+                 (Property){PACK_RANK, (unsigned)lowering->op->arguments.count, lower_rank, .condition = applies});
+    }
+}
+
 static void read_tensor(Lowering *lowering, const Call *call, Argument *argument) {
     static const unsigned presence_flags[] = {0, PACK_OPTIONAL, PACK_OPTIONAL | PACK_SELDOM};
-    Value extents = call->arguments[1];
-    for (unsigned i = 0; i < extents.index; i++)
-        PUSH(argument->extents, from_key(lowering, argument_at(call, 1), extents.parts[i]));
+    read_extents(lowering, argument_at(call, 1), call->arguments[1], argument);
     if (call->count < 3)
         return;
     const Expression *presence = from_key(lowering, argument_at(call, 2), call->arguments[2]);

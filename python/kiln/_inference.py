@@ -57,7 +57,7 @@ class Inference:
     def key(self) -> str:
         while len(self._known) < len(self._op.fields):
             self._defaults, self._declared = self._evaluate(self._known)
-            found = self._type() or self._default() or self._unsplit() or self._spatial() or self._split()
+            found = self._type() or self._default() or self._spatial() or self._unsplit() or self._split()
             if not found:
                 raise self._unknown_fields()
             self._known |= found
@@ -115,25 +115,26 @@ class Inference:
                 return {field.name: default}
         return {}
 
-    def _unsplit(self) -> Values:
-        for tensor in self._tensors:
-            extents = self._declared[tensor.name].extents
-            if len(tensor.shape) == len(extents) and (found := _fields_in(extents, tensor.shape)):
-                return found
-        return {}
-
     def _spatial(self) -> Values:
-        """A tensor's extra axes belong to its extent `spatial`. No other split is guessed: a wrong one may fit too."""
+        """`spatial` takes the axes that the other extents leave. No other split is guessed: a wrong one may fit too."""
         choices = {name: value for name, value in self._known.items() if self._op.fields[name].choices}
         declared = self._evaluate(choices | self._assumed)[1]
         for name, _, shape in self._tensors:
             extents = declared[name].extents
-            if "spatial" not in extents or len(shape) <= len(extents):
+            is_flat = len(shape) == 1 < len(extents)
+            if "spatial" not in extents or is_flat or len(shape) < len(extents) - 1:
                 continue
             start = extents.index("spatial")
             end = start + len(shape) - len(extents) + 1
             sizes = [*shape[:start], math.prod(shape[start:end]), *shape[end:]]
             if _agrees(extents, sizes, self._keywords) and (found := _fields_in(self._declared[name].extents, sizes)):
+                return found
+        return {}
+
+    def _unsplit(self) -> Values:
+        for tensor in self._tensors:
+            extents = self._declared[tensor.name].extents
+            if len(tensor.shape) == len(extents) and (found := _fields_in(extents, tensor.shape)):
                 return found
         return {}
 

@@ -57,9 +57,20 @@ static PyObject *term_of(const Evaluation *run, pack_slot slot) {
     return Py_BuildValue("z", slot == PACK_NONE ? NULL : run->fields[slot]);
 }
 
-static PyObject *evaluate_argument(const Evaluation *run, const pack_argument *argument) {
+/* 0 while the known fields do not settle it. */
+static uint32_t known_rank(const Evaluation *run, const pack_op *op, uint32_t argument) {
+    const pack_property *property = KILN_RECORDS(run->pack, op, properties);
+    for (uint32_t i = 0; i < op->properties.count; i++, property++)
+        if (property->kind == PACK_RANK && property->argument == argument && run->values[property->condition])
+            return run->values[property->condition] == PACK_INVALID ? 0 : property->other;
+    return KILN_RECORDS(run->pack, op, arguments)[argument].extents.count;
+}
+
+static PyObject *evaluate_argument(const Evaluation *run, const pack_op *op, uint32_t index) {
+    const pack_argument *argument = &KILN_RECORDS(run->pack, op, arguments)[index];
+    uint32_t rank = known_rank(run, op, index);
     PyObject *extents = PyList_New(0);
-    for (uint32_t i = 0; extents && i < argument->extents.count; i++)
+    for (uint32_t i = 0; extents && i < rank; i++)
         append(&extents, term_of(run, run->pack->tables.slots[argument->extents.first + i]));
     return Py_BuildValue("NN", term_of(run, argument->type), extents);
 }
@@ -80,6 +91,6 @@ PyObject *evaluate_partly(const kiln_pack *pack, const pack_op *op, PyObject *kn
     for (uint32_t i = 0; defaults && i < op->fields.count; i++)
         append(&defaults, term_of(&run, fields[i].default_value));
     for (uint32_t i = 0; arguments && i < op->arguments.count; i++)
-        append(&arguments, evaluate_argument(&run, &KILN_RECORDS(pack, op, arguments)[i]));
+        append(&arguments, evaluate_argument(&run, op, i));
     return Py_BuildValue("NN", defaults, arguments);
 }

@@ -60,13 +60,13 @@ kiln_status check_dense(const Call *call, const char *name, const dl_tensor *ten
 
 /* ---- Extents and types ---- */
 
-/* Whether each extent is the product of one or more neighbouring axes, in order, with none left over. */
+/* Whether each extent is the product of neighbouring axes, in order, with none left over. A 1 needs no axis. */
 static bool splits(const int64_t *shape, int axes, const int64_t *extents, int rank) {
     if (rank == 0)
         return axes == 0;
     int64_t product = 1;
-    for (int taken = 1; taken <= axes - (rank - 1); taken++) {
-        if (__builtin_mul_overflow(product, shape[taken - 1], &product))
+    for (int taken = 0; taken <= axes; taken++) {
+        if (taken && __builtin_mul_overflow(product, shape[taken - 1], &product))
             return false;
         if (product == *extents && splits(shape + taken, axes - taken, extents + 1, rank - 1))
             return true;
@@ -74,16 +74,19 @@ static bool splits(const int64_t *shape, int axes, const int64_t *extents, int r
     return false;
 }
 
-static kiln_status check_tensor(const kiln_key *key, const pack_argument *argument, const Tensor *tensor) {
-    kiln_type type = (kiln_type)key->slots[argument->type];
+static bool is_flattened(const kiln_key *key, uint32_t argument, const Tensor *tensor) {
+    return tensor->rank == 1 &&
+           tensor->shape[0] == key->argument_bytes[argument] / (int64_t)kiln_type_bytes(tensor->type);
+}
+
+static kiln_status check_tensor(const kiln_key *key, uint32_t argument, const Tensor *tensor) {
+    kiln_type type = (kiln_type)key->slots[KILN_RECORDS(key->pack, key->op, arguments)[argument].type];
     if (tensor->type != type && !(tensor->type == KILN_U16 && type == KILN_BF16))
         return KILN_FAIL_KEY(KILN_ERROR_ARGUMENT, key, "%s is %s, but must be %s", tensor->name,
                              kiln_type_name(tensor->type), kiln_type_name(type));
     int64_t extents[PACK_MAX_RANK];
-    int rank = (int)argument->extents.count;
-    for (int i = 0; i < rank; i++)
-        extents[i] = key->slots[key->pack->tables.slots[argument->extents.first + i]];
-    if (splits(tensor->shape, tensor->rank, extents, rank))
+    int rank = kiln_read_extents(key, argument, extents);
+    if (splits(tensor->shape, tensor->rank, extents, rank) || is_flattened(key, argument, tensor))
         return KILN_OK;
     kiln_message *error = kiln_new_key_error(key);
     kiln_say(error, "%s has shape ", tensor->name);
@@ -97,6 +100,6 @@ static kiln_status check_tensor(const kiln_key *key, const pack_argument *argume
 kiln_status check_against_key(const Call *call, const kiln_key *key) {
     for (uint32_t i = 0; i < key->op->arguments.count; i++)
         if (call->tensor_of[i])
-            KILN_TRY(check_tensor(key, &KILN_RECORDS(key->pack, key->op, arguments)[i], call->tensor_of[i]));
+            KILN_TRY(check_tensor(key, i, call->tensor_of[i]));
     return KILN_OK;
 }

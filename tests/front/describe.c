@@ -36,7 +36,7 @@ static void describe_requirements(const Op *op, Requirements requirements) {
 
 void describe_op(const Op *op) {
     static const char *const roles[] = {"In", "Out", "InOut", "Scalar"};
-    static const char *const kinds[] = {"may_alias", "domain", "test_range", "tolerance", "invariant"};
+    static const char *const kinds[] = {"may_alias", "domain", "test_range", "tolerance", "invariant", "rank"};
     for (size_t i = 0; i < op->fields.count; i++) {
         const Field *field = &op->fields.items[i];
         printf("field %s", field->name);

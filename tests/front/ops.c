@@ -19,6 +19,26 @@ static void reads_fields_and_arguments(void **state) {
                    "Scalar t 4 [] flags=1 default=0.125"});
 }
 
+static void lets_the_key_choose_a_rank(void **state) {
+    (void)state;
+    CHECK(.op = "enum Span { one = 1, row, all }; constexpr Span span = one_of({one, row, all}, row); Dim m, n;\n"
+                "inline auto spanned() { if (span == one) return Extents{}; "
+                "return span == row ? Extents{n} : Extents{m, n}; }\n"
+                "In x{f32, span == row ? Extents{m, n} : Extents{n, m}}; Out y{f32, spanned(), optional};",
+          .recipe = "Workspace w{f32, spanned()};", .key = "m: 3, n: 5",
+          .says = {
+              "Out y 3 [((span == 1) ? 1 : ((span == 2) ? n : m)), ((span == 1) ? 1 : ((span == 2) ? 1 : n))] flags=1",
+              "rank y 0 0..0 if (((span == 1) ? 0 : ((span == 2) ? 1 : 2)) == 0)",
+              "rank y 1 0..0 if (((span == 1) ? 0 : ((span == 2) ? 1 : 2)) == 1)", "!rank y 2", "!rank x",
+              "buffer w 20\n"});
+    CHECK(.op = "In x{f32, {1}, optional}; Out y{f32, @given(x) ? Extents{2} : Extents{2, 1}};",
+          .says = {"not on 'given' or 'aligned'"});
+    CHECK(.recipe = "Workspace w{f32, m > 1 ? Extents{3} : Extents{3, n}};",
+          .says = {"buffer w (((1 < m) ? 1 : n) * 12)"});
+    CHECK(.recipe = "TensorMap @t{x, m > 1 ? Extents{m, n} : Extents{n}, {n, 1}, {8, 8}};", .sm = 90,
+          .says = {"a TensorMap's rank may depend on the key's choices"});
+}
+
 static void reads_rules(void **state) {
     (void)state;
     CHECK(.rules = "require(n  % 2 == /* even */ 0); if (m > 1) require(given(bias), \"m={m} needs it\");\n"
@@ -89,9 +109,12 @@ static void refuses_bad_rules(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(reads_fields_and_arguments), cmocka_unit_test(reads_rules),
-        cmocka_unit_test(never_folds_a_placeholder),  cmocka_unit_test(refuses_bad_fields),
-        cmocka_unit_test(refuses_bad_arguments),      cmocka_unit_test(refuses_bad_rules)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(reads_fields_and_arguments),
+                                       cmocka_unit_test(lets_the_key_choose_a_rank),
+                                       cmocka_unit_test(reads_rules),
+                                       cmocka_unit_test(never_folds_a_placeholder),
+                                       cmocka_unit_test(refuses_bad_fields),
+                                       cmocka_unit_test(refuses_bad_arguments),
+                                       cmocka_unit_test(refuses_bad_rules)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

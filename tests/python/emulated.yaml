@@ -4,5 +4,6 @@ kernels:
   - {<<: &any {template: unaligned, general: false}, op: [instance_norm_fwd, instance_norm_bwd]}
   - {<<: *any, op: instance_norm_fwd, dtype: bf16, layout: nhwc, param_dtype: bf16}
   - {op: [blocks, overrun, softmax, scale_each]}
+  - {op: weigh, sharing: [by_column, by_element]}
   - {op: window, stride: any}
   - {op: product, weight_layout: [kn, nk]}

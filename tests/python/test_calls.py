@@ -130,6 +130,8 @@ class Refusals(RefusingCase):
         for changes, message in [
             ({"x": random(3, 2, 20)}, "x has shape (3, 2, 20), but must have (2, 3, 20)"),
             ({"x": random(6, 20)}, "x has shape (6, 20)"),
+            ({"x": random(119)}, "x has shape (119,)"),
+            ({"x": random(2, 3)}, "x has shape (2, 3)"),
             ({"y": random(2, 6, 2, 5)}, "y has shape (2, 6, 2, 5)"),
             ({"scale": np.ones(3)}, "scale is f64, but must be f32"),
             ({"x": x > 0}, "x has 8-bit elements"),

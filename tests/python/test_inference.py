@@ -19,6 +19,7 @@ def infer(op, **keywords):
 
 class Inference(RefusingCase):
     def test_the_extra_axes_of_a_norm_are_spatial(self):
+        self.assertEqual(infer(NORM, x=(2, 3)), "n=2 c=3 spatial=1")
         self.assertEqual(infer(NORM, x=(2, 3, 20)), "n=2 c=3 spatial=20")
         self.assertEqual(infer(NORM, x=(2, 3, 4, 5)), "n=2 c=3 spatial=20")
         self.assertEqual(infer(NORM, x=(4, 4, 4, 4, 4), scale=(4,)), "n=4 c=4 spatial=64")
@@ -34,7 +35,7 @@ class Inference(RefusingCase):
         self.assertEqual(infer(NORM, x=(2, 3, 4, 5), n=2), "n=2 c=3 spatial=20")
 
     def test_a_forgotten_layout_is_not_taken_for_another_split(self):
-        with self.refused("x has shape (2, 5, 3, 3)", "it took layout=nchw"):
+        with self.refused("scale has shape (3,), but must have (5,)", "it took layout=nchw"):
             infer(NORM, x=(2, 5, 3, 3), scale=(3,))
 
     def test_only_spatial_takes_extra_axes_unasked(self):
@@ -44,6 +45,12 @@ class Inference(RefusingCase):
             infer("softmax", x=(2, 3, 4))
         for row_max, key in ((2, 3), "m=6 n=4"), ((6,), "m=6 n=4"), ((2,), "m=2 n=12"):
             self.assertEqual(infer("softmax", x=(2, 3, 4), row_max=row_max), key)
+
+    def test_a_choice_of_rank(self):
+        for sharing, weight, key in ("by_column", (2, 3), "m=5 n=6"), ("by_element", (5, 3), "m=5 n=3"):
+            self.assertEqual(infer("weigh", weight=weight, sharing=sharing, m=5), f"sharing={sharing} {key}")
+        with self.refused("the tensors do not tell sharing, m, n"):
+            infer("weigh", weight=(2, 3))
 
     def test_a_product(self):
         self.assertEqual(infer("product", x=(2, 3, 4), weight=(4, 5)), "m=6 k=4 n=5")
@@ -76,7 +83,7 @@ class Inference(RefusingCase):
 
     def test_refusals(self):
         for keywords, message in [
-            ({"x": (2, 3)}, "x has shape (2, 3), which is not (n, c, spatial)"),
+            ({"x": (6,)}, "x has shape (6,), which is not (n, c, spatial)"),
             ({"x": (2, 3, 4), "c": 5}, "x has shape (2, 3, 4), but must have (2, 5, 4)"),
             ({"x": np.zeros((2, 3, 4), "i4")}, "x is i32, but dtype is one of: f16, bf16, f32, f64"),
             ({"x": (2, 3, 4), "dtype": "f64"}, "x is f32, but must be f64"),

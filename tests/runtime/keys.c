@@ -138,6 +138,32 @@ static void a_plan_describes_its_arguments(void **state) {
     assert_true(info.is_general && !info.fallback);
 }
 
+static void the_key_may_choose_a_rank(void **state) {
+    (void)state;
+    begin_pack();
+    add_op("weigh");
+    add_field("rows", PACK_NONE);
+    pack_slot rows = 0, is_one_row = step(PACK_EQUAL, rows, number(1));
+    add_argument("x", PACK_IN, 0, number(KILN_F32));
+    add_extent(rows);
+    add_extent(number(5));
+    add_argument("weight", PACK_IN, 0, number(KILN_F32));
+    add_extent(choose(is_one_row, number(5), rows));
+    add_extent(choose(is_one_row, number(1), number(5)));
+    add_property((pack_property){PACK_RANK, .argument = 1, .other = 1, .condition = is_one_row});
+    add_variant("any", "90");
+
+    kiln_argument_info info;
+    assert_ok(kiln_describe_plan_argument(look_up("weigh rows=1"), 1, &info));
+    assert_true(info.rank == 1 && info.extents[0] == 5 && info.extents[1] == 0 && info.bytes == 20);
+    assert_ok(kiln_describe_plan_argument(look_up("weigh rows=3"), 1, &info));
+    assert_true(info.rank == 2 && info.extents[0] == 3 && info.extents[1] == 5 && info.bytes == 60);
+    assert_ok(kiln_describe_plan_argument(look_up("weigh rows=1"), 0, &info));
+    assert_int_equal(info.rank, 2);
+    assert_ok(kiln_describe_argument(finish_pack(), 0, 1, &info));
+    assert_int_equal(info.rank, 2);
+}
+
 static void null_pointers_are_refused(void **state) {
     (void)state;
     kiln_pack *pack;
@@ -161,6 +187,7 @@ int main(void) {
         TEST(keys_have_a_canonical_form), TEST(bad_keys_are_refused_before_any_driver_call),
         TEST(a_key_may_have_1024_bytes),  TEST(values_take_defaults),
         TEST(a_pack_describes_its_ops),   TEST(a_plan_describes_its_arguments),
-        TEST(null_pointers_are_refused),  TEST(a_default_that_overflows_is_named)};
+        TEST(null_pointers_are_refused),  TEST(a_default_that_overflows_is_named),
+        TEST(the_key_may_choose_a_rank)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

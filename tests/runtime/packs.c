@@ -113,6 +113,9 @@ static void each_limit_is_exact(void **state) {
     REFUSED(fields, pack_field, default_value = kiln_first_launch_slot(&built.ops->program), "'FLDS'");
     REFUSED(properties, pack_property, argument = built.arguments_count, "'PROP'");
     REFUSED(properties, pack_property, other = GAIN, "'PROP'");
+    build_full_pack();
+    *(pack_property *)built.properties = (pack_property){PACK_RANK, Y, .other = 2};
+    assert_fails(pack_write(&built, &(void *){NULL}, &(size_t){0}), KILN_ERROR_PACK, "'PROP'");
     REFUSED(variants, pack_variant, image = built.images_count, "'VARS'");
     REFUSED(variants, pack_variant, target = built.targets_count, "'VARS'");
     REFUSED(variants, pack_variant, bounds.count--, "'VARS'");

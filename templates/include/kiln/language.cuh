@@ -77,7 +77,7 @@ enum Presence {
     seldom, // optional, and absent from a typical call: `kiln bench` leaves it out
 };
 
-// Up to eight integer expressions, outermost first.
+// Up to eight integer expressions, outermost first. The key may choose how many: `flat ? Extents{n} : Extents{h, w}`.
 struct Extents {
     constexpr Extents(int64_t = 0, int64_t = 0, int64_t = 0, int64_t = 0, int64_t = 0, int64_t = 0, int64_t = 0,
                       int64_t = 0) {}

@@ -38,6 +38,14 @@ Dim n, c, spatial;
 In x{f32, {n, c, spatial}}, scale{f32, {c, spatial}, optional};
 }
 
+// No default settles the rank of its weight.
+namespace weigh {
+enum Sharing { by_column = 1, by_element };
+constexpr Sharing sharing = one_of({by_column, by_element});
+Dim m, n;
+In weight{f32, sharing == by_column ? Extents{n} : Extents{m, n}};
+}
+
 namespace overrun {
 Dim n;
 In x{f32, {n}};
