@@ -4,8 +4,8 @@ import math
 from html import escape
 from statistics import geometric_mean
 
-WIDTH, LEFT, RIGHT, TOP, LINE = 720, 170, 660, 52, 30
-INK, BAR = "#768390", "#e8762c"  # both stand out from white and from black
+WIDTH, LEFT, RIGHT, TOP, LINE, GAP = 720, 170, 660, 72, 24, 10
+INK, BARS = "#768390", ("#e8762c", "#4c8fd6")  # all stand out from white and from black
 
 
 def text(x: float, y: float, words: str, style: str = "") -> str:
@@ -16,29 +16,42 @@ def line(x1: float, y1: float, x2: float, y2: float, style: str) -> str:
     return f'<path d="M{x1:.1f} {y1:.1f}L{x2:.1f} {y2:.1f}" stroke="{INK}" {style}/>'
 
 
-def draw_chart(title: str, speedups: dict[str, list[float]]) -> str:
-    """A bar for each op's geometric mean, over a line from its least figure to its greatest."""
-    most = max(1, math.ceil(max(map(max, speedups.values()))))
-    bottom = TOP + LINE * len(speedups)
+def box(x: float, y: float, width: float, colour: str) -> str:
+    return f'<rect x="{x}" y="{y}" width="{width:.1f}" height="14" fill="{colour}"/>'
+
+
+def draw_chart(title: str, peers: list[str], speedups: dict[str, list[list[float]]]) -> str:
+    """For each op and peer, a bar for the geometric mean of its figures, over a line from the least to the greatest."""
+    most = math.ceil(max([1, *(figure for op in speedups.values() for figures in op for figure in figures)]))
+    pitch = LINE * len(peers) + GAP
+    bottom = TOP + pitch * len(speedups)
 
     def place(speedup: float) -> float:
         return LEFT + (RIGHT - LEFT) * speedup / most
+
+    def bar(y: float, figures: list[float], colour: str) -> list[str]:
+        mean = geometric_mean(figures)
+        return [
+            box(LEFT, y, place(mean) - LEFT, colour),
+            line(place(min(figures)), y + 18, place(max(figures)), y + 18, 'stroke-width="2" stroke-linecap="round"'),
+            text(place(mean) + 6, y + 12, f"{mean:.2f}×", 'font-weight="bold"'),
+        ]
 
     parts = [
         text(0, 16, title, 'font-size="15" font-weight="bold"'),
         text(0, 36, "Bars: the geometric mean over models, types and layouts. Lines: the least to the greatest."),
     ]
+    for index, peer in enumerate(peers):
+        parts += [box(LEFT + 180 * index, 48, 14, BARS[index]), text(LEFT + 180 * index + 20, 60, f"over {peer}")]
     for tick in sorted({1, *range(0, most + 1, math.ceil(most / 8))}):
         parts.append(line(place(tick), TOP, place(tick), bottom, f'stroke-opacity="{1 if tick == 1 else 0.25}"'))
         parts.append(text(place(tick), bottom + 16, f"{tick}×", 'text-anchor="middle"'))
-    for index, (op, figures) in enumerate(speedups.items()):
-        y, mean = TOP + LINE * index + 5, geometric_mean(figures)
-        parts += [
-            text(LEFT - 10, y + 12, op, 'text-anchor="end"'),
-            f'<rect x="{LEFT}" y="{y}" width="{place(mean) - LEFT:.1f}" height="15" fill="{BAR}"/>',
-            line(place(min(figures)), y + 19, place(max(figures)), y + 19, 'stroke-width="2" stroke-linecap="round"'),
-            text(place(mean) + 6, y + 12, f"{mean:.2f}×", 'font-weight="bold"'),
-        ]
+    for row, (op, by_peer) in enumerate(speedups.items()):
+        top = TOP + pitch * row + GAP / 2
+        parts.append(text(LEFT - 10, top + pitch / 2 - 2, op, 'text-anchor="end"'))
+        for index, figures in enumerate(by_peer):
+            y = top + LINE * index
+            parts += bar(y, figures, BARS[index]) if figures else [text(LEFT + 6, y + 12, "not measured")]
 
     size = f'width="{WIDTH}" height="{bottom + 24}" viewBox="0 0 {WIDTH} {bottom + 24}"'
     opening = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13" fill="{INK}">'

@@ -56,20 +56,20 @@ def cache_misses() -> int:
     return int(counters["inductor"]["fxgraph_cache_miss"])
 
 
-def compile_peers(family_name: str, key: Key) -> None:
+def compile_peers(workload: str, key: Key) -> None:
     configure_pytorch(key.precision)  # the settings are part of the cache's key
-    family = load_family(family_name)
+    family = load_family(workload)
     for peer in family.peers(key).values():
         if isinstance(peer, Contender) and isinstance(peer.call, Compiled):
             peer.call.fill_cache(peer.prepare(family.inputs(key)))
     torch.cuda.empty_cache()
 
 
-def fill_cache(family_name: str, keys: list[Key]) -> None:
+def fill_cache(workload: str, keys: list[Key]) -> None:
     workers = max(1, min(len(keys), len(os.sched_getaffinity(0)) - 1, MOST_WORKERS))
-    print(f"{family_name}: compiling peers in {workers} processes", flush=True)
+    print(f"{workload}: compiling peers in {workers} processes", flush=True)
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
-        jobs = {pool.submit(compile_peers, family_name, key): key for key in keys}
+        jobs = {pool.submit(compile_peers, workload, key): key for key in keys}
         for done, job in enumerate(as_completed(jobs), 1):
             if error := job.exception():
                 print(f"  {jobs[job]} is not cached: {error}", flush=True)

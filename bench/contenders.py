@@ -4,10 +4,11 @@ import importlib
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol, cast
 
 import torch
-from layers import Key
+from layers import BadInput, Key
 
 Tensors = dict[str, torch.Tensor]  # by the names of the op's arguments
 
@@ -31,17 +32,27 @@ class Family(Protocol):
         """Random inputs of the typical call, on DEVICE, in the op's types and shapes."""
 
     def formula(self, key: Key, inputs: Tensors) -> Tensors:
-        """The outputs of the typical call. Floating-point inputs come as float64."""
+        """The outputs of the typical call, in/out arguments too. Floating-point inputs come as float64."""
 
     def tolerance(self, key: Key) -> float:
         """The relative L2 error that the op promises."""
 
     def peers(self, key: Key) -> dict[str, Contender | float]:
-        """Those that apply to the key. A number is the stored microseconds of a peer that cannot run here."""
+        """Those that apply to the key. A peer may enter several times, as PEER/WAY, and its best time counts.
+
+        A number is the stored microseconds of a peer that cannot run here."""
 
 
-def load_family(name: str) -> Family:
-    return cast(Family, importlib.import_module(f"families.{name}"))
+def load_family(workload: str) -> Family:
+    """The one whose name starts the workload's."""
+    names = [path.stem for path in Path(__file__).parent.glob("families/*.py") if workload.startswith(path.stem)]
+    if not names:
+        raise BadInput(f"the name of the workload '{workload}' must start with that of a module in families/")
+    return cast(Family, importlib.import_module(f"families.{max(names, key=len)}"))
+
+
+def peer_of(entry: str) -> str:
+    return entry.partition("/")[0]
 
 
 def configure_pytorch(precision: str) -> None:

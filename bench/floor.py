@@ -1,29 +1,30 @@
 """The least time that a call could take, from the rates that this GPU reaches in this run."""
 
 import functools
+import math
 
 import torch
 from contenders import DEVICE, DTYPES, configure_pytorch
-from timing import Recording, Rotation, time_calls
+from rotation import Rotation
+from timing import Recording, time_calls
 
-COPY_BYTES = (2**28, 2**30)
+MOVED_BYTES = (2**29, 2**31)
 GEMM_SIDE = 8192
 ROTATION = Rotation(sets=2, calls=4)
 
 
-def copy_rate(size: int) -> float:
-    """By cudaMemcpy or by a kernel: which is faster depends on the size."""
-    tensors = {"from": torch.randn(size // 4, device=DEVICE), "to": torch.empty(size // 4, device=DEVICE)}
-    copies = {
-        "memcpy": Recording(lambda pair: pair["to"].copy_(pair["from"]), tensors, ROTATION),
-        "kernel": Recording(lambda pair: torch.neg(pair["from"], out=pair["to"]), tensors, ROTATION),
+def record_copies(moved_bytes: int, rotation: Rotation) -> dict[str, Recording]:
+    """Plain copies whose reads and writes add up to those bytes. Which is faster depends on the size."""
+    tensors = {name: torch.randn(math.ceil(moved_bytes / 32), 4, device=DEVICE) for name in ("from", "to")}
+    return {
+        "copy/memcpy": Recording(lambda pair: pair["to"].copy_(pair["from"]), tensors, rotation),
+        "copy/kernel": Recording(lambda pair: torch.neg(pair["from"], out=pair["to"]), tensors, rotation),
     }
-    return 2 * size / min(time_calls(copies).values())
 
 
 @functools.cache
 def bytes_per_us() -> float:
-    return max(copy_rate(size) for size in COPY_BYTES)
+    return max(size / min(time_calls(record_copies(size, ROTATION)).values()) for size in MOVED_BYTES)
 
 
 @functools.cache

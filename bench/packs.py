@@ -40,7 +40,7 @@ def open_entry(key: Key) -> dict[str, str]:
     return {"op": key.op, **fields}
 
 
-def build_family(tools: Tools, manifest: Path, tuning: Path, folder: Path) -> None:
+def build_workload(tools: Tools, manifest: Path, tuning: Path, folder: Path) -> None:
     layers = read_workload(manifest.parent / "workloads" / f"{manifest.stem}.csv")
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
@@ -60,7 +60,7 @@ def build_family(tools: Tools, manifest: Path, tuning: Path, folder: Path) -> No
     open_manifest.write_text(json.dumps({"kernels": entries}, indent=1))
     tools.compile(open_manifest, folder / "general.kiln")
 
-    # Last, since run.py takes it to mean that the family is whole.
+    # Last, since run.py takes it to mean that the folder is whole.
     (folder / "cases.json").write_text(json.dumps(cases, indent=1))
 
 
@@ -71,21 +71,21 @@ def build_wheel(folder: Path) -> None:
 
 
 def main() -> None:
-    known = sorted(path.stem for path in (BENCH / "families").glob("*.py"))
+    known = sorted(path.stem for path in BENCH.glob("*.yaml"))
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("families", nargs="*", metavar="FAMILY", help=f"by default all: {', '.join(known)}")
+    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=f"by default all: {', '.join(known)}")
     parser.add_argument("--sm", required=True, help="the targets, as for kilnc")
     parser.add_argument("--packs", type=Path, required=True, metavar="DIR", help="the folder to fill")
     parser.add_argument("--tuning", type=Path, default=BENCH / "tuning/h100.yaml", metavar="FILE")
     parser.add_argument("--work", type=Path, default=BENCH.parent / "build/packs/bench", metavar="DIR")
     options = parser.parse_args()
-    for family in set(options.families) - set(known):
-        parser.error(f"there is no family '{family}', only {', '.join(known)}")
+    for name in set(options.workloads) - set(known):
+        parser.error(f"there is no workload '{name}', only {', '.join(known)}")
 
     tools = Tools(BENCH.parent / "build/bin", options.sm, options.work)
     build_wheel(options.packs)
-    for family in options.families or known:
-        build_family(tools, BENCH / f"{family}.yaml", options.tuning, options.packs / family)
+    for name in options.workloads or known:
+        build_workload(tools, BENCH / f"{name}.yaml", options.tuning, options.packs / name)
 
 
 if __name__ == "__main__":

@@ -5,8 +5,8 @@ import html
 import json
 import re
 import sys
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,10 +15,40 @@ from layers import BadInput
 from rows import Row, read_rows, write_atomically
 
 ROOT = Path(__file__).resolve().parent.parent
-SECTION = re.compile(r"(?P<start><!-- bench/report\.py: (?P<family>\w+) -->\n).*?(?P<end><!-- end -->)", re.DOTALL)
+SECTION = re.compile(r"(?P<start><!-- bench/report\.py: (?P<workload>\w+) -->\n).*?(?P<end><!-- end -->)", re.DOTALL)
 KIND = ("op", "dtype", "layout")
 
 Label = TypeVar("Label", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """Of two of a row's times, each added up over a model's layers."""
+
+    heading: str
+    above: str
+    below: str = "kiln_us"
+
+    def of(self, layers: list[Row]) -> float | None:
+        """None unless every layer has both times."""
+
+        def total(column: str) -> float | None:
+            times = [getattr(row, column) for row in layers]
+            return None if None in times else sum(row.count * us for row, us in zip(layers, times, strict=True))
+
+        above, below = total(self.above), total(self.below)
+        return above / below if above and below else None
+
+    def of_all(self, parts: Iterable[list[Row]]) -> list[float]:
+        """Empty unless every part has a figure."""
+        figures = [self.of(layers) for layers in parts]
+        return [] if None in figures else list(filter(None, figures))
+
+
+LIBRARY = Ratio("fastest library / Kiln", "library_us")
+COMPILER = Ratio("torch.compile / Kiln", "compiler_us")
+MAIN = (LIBRARY, COMPILER, Ratio("Kiln / copy", "kiln_us", "copy_us"))
+PACKS = (Ratio("untuned / tuned", "untuned_us"), Ratio("general / tuned", "general_us"))
 
 
 def group(rows: list[Row], label: Callable[[Row], Label]) -> dict[Label, list[Row]]:
@@ -32,15 +62,8 @@ def by_kind(rows: list[Row]) -> dict[tuple[str, str, str], list[Row]]:
     return group(rows, lambda row: (row.op, row.dtype, row.layout))
 
 
-def ratio(rows: list[Row], above: str, below: str) -> float:
-    def total(column: str) -> float:
-        return float(sum(row.count * getattr(row, column) for row in rows))
-
-    return total(above) / total(below)
-
-
-def ratio_by_model(rows: list[Row], above: str, below: str) -> dict[str, float]:
-    return {model: ratio(layers, above, below) for model, layers in group(rows, lambda row: row.model).items()}
+def by_model(rows: list[Row]) -> dict[str, list[Row]]:
+    return group(rows, lambda row: row.model)
 
 
 def table(headings: list[str], lines: Iterable[list[str]]) -> str:
@@ -50,68 +73,75 @@ def table(headings: list[str], lines: Iterable[list[str]]) -> str:
     return "\n".join([spell(headings), "|---" * len(headings) + "|", *map(spell, lines)])
 
 
-def model_table(rows: list[Row], above: str, below: str) -> str:
-    models = sorted({row.model for row in rows})
-    lines = []
-    for kind, members in by_kind(rows).items():
-        ratios = ratio_by_model(members, above, below)
-        lines.append([*kind, *(f"{ratios[model]:.2f}" if model in ratios else "" for model in models)])
-    return table([*KIND, *models], lines)
+def span(figures: list[float]) -> str:
+    ends = (min(figures), max(figures)) if figures else ()
+    return " to ".join(dict.fromkeys(f"{figure:.2f}" for figure in ends))
 
 
-def details(rows: list[Row]) -> list[str]:
-    def span(column: str) -> str:
-        ratios = ratio_by_model(rows, column, "kiln_us").values()
-        return f"{min(ratios):.2f} to {max(ratios):.2f}"
-
-    winners = Counter({row.key: row.peer for row in rows}.values()).most_common()
-    worst = min(rows, key=lambda row: row.peer_us / row.kiln_us)
+def worst_layer(rows: list[Row]) -> str:
+    figures = LIBRARY.of_all([row] for row in rows)
+    if not figures:
+        return ""
+    worst = rows[figures.index(min(figures))]
     shape = " ".join(pair for pair in worst.key.split()[1:] if not pair.split("=")[0].endswith(KIND))
-    return [
-        span("untuned_us"),
-        span("general_us"),
-        ", ".join(f"{peer} {wins}" for peer, wins in winners),
-        f"{worst.peer_us / worst.kiln_us:.2f} at {shape}",
-    ]
+    return f"{min(figures):.2f} at {shape}"
 
 
-def family_section(rows: list[Row], machine: dict[str, Any]) -> str:
-    headings = [*KIND, "untuned", "general", "fastest peers", "worst layer"]
-    paragraphs = [
-        "{gpu}, driver {driver}, PyTorch {pytorch}, cuDNN {cudnn}.".format(**machine),
-        "**The fastest peer's time over Kiln's**, tuned. Above 1, Kiln is faster.",
-        model_table(rows, "peer_us", "kiln_us"),
-        f"**Kiln's time over the floor**, for which a copy moved {machine['copy_tb_per_s']} TB/s.",
-        model_table(rows, "kiln_us", "floor_us"),
-        "**Untuned and general variants' time over the tuned**, from the best model to the worst; on how many layers\n"
-        "each peer was the fastest; and the layer with the least of the peer's time over Kiln's.",
-        table(headings, ([*kind, *details(members)] for kind, members in by_kind(rows).items())),
-    ]
+def summary_table(rows: list[Row], ratios: tuple[Ratio, ...]) -> str:
+    lines = (
+        [*kind, *(span(ratio.of_all(by_model(members).values())) for ratio in ratios), worst_layer(members)]
+        for kind, members in by_kind(rows).items()
+    )
+    return table([*KIND, *(ratio.heading for ratio in ratios), "worst layer, library / Kiln"], lines)
+
+
+def model_table(rows: list[Row], ratio: Ratio) -> list[str]:
+    """With its caption, or nothing if it would have no figure."""
+    models = sorted(by_model(rows))
+    cells = {
+        kind: [span(ratio.of_all([by_model(members).get(model, [])])) for model in models]
+        for kind, members in by_kind(rows).items()
+    }
+    if not any(map(any, cells.values())):
+        return []
+    return [f"**Times: {ratio.heading}**", table([*KIND, *models], ([*kind, *cells[kind]] for kind in cells))]
+
+
+def workload_section(rows: list[Row], machine: dict[str, Any]) -> str:
+    paragraphs = ["{gpu}, driver {driver}, PyTorch {pytorch}, cuDNN {cudnn}.".format(**machine)]
+    if len(by_model(rows)) == 1:
+        paragraphs.append(summary_table(rows, MAIN + PACKS))
+    else:
+        paragraphs += [paragraph for ratio in MAIN for paragraph in model_table(rows, ratio)]
+        paragraphs += ["**Times of the other packs**, from the best model to the worst", summary_table(rows, PACKS)]
     return "\n" + "\n\n".join(paragraphs) + "\n\n"
 
 
 def fill_page(page: str, rows: list[Row], machines: dict[str, Any]) -> str:
-    families = [section["family"] for section in SECTION.finditer(page)]
-    for row in rows:
-        if not row.op.startswith(tuple(families)):
-            raise BadInput(f"performance.md has no place for {row.op}: see 'Adding a family' in bench/README.md")
+    workloads = group(rows, lambda row: row.workload)
+    places = [section["workload"] for section in SECTION.finditer(page)]
+    for name in workloads:
+        if name not in places:
+            raise BadInput(f"performance.md has no place for {name}: see 'Adding a family' in bench/README.md")
+        if name not in machines:
+            raise BadInput(f"the .json file beside the results does not say where {name} was measured")
 
     def fill(section: re.Match[str]) -> str:
-        family = section["family"]
-        members = [row for row in rows if row.op.startswith(family)]
-        if members and family not in machines:
-            raise BadInput(f"the .json file beside the results does not say where {family} was measured")
-        return section["start"] + (family_section(members, machines[family]) if members else "") + section["end"]
+        name = section["workload"]
+        text = workload_section(workloads[name], machines[name]) if name in workloads else ""
+        return section["start"] + text + section["end"]
 
     return SECTION.sub(fill, page)
 
 
 def speed_chart(rows: list[Row], machines: dict[str, Any]) -> str:
-    speedups: dict[str, list[float]] = {}
-    for (op, _, _), members in by_kind(rows).items():
-        speedups.setdefault(op, []).extend(ratio_by_model(members, "peer_us", "kiln_us").values())
+    """Of each family's main workload, which has the family's name."""
+    speedups = {}
+    for op, members in group([row for row in rows if row.op.startswith(row.workload)], lambda row: row.op).items():
+        models = group(members, lambda row: (row.dtype, row.layout, row.model)).values()
+        speedups[op] = [ratio.of_all(models) for ratio in (LIBRARY, COMPILER)]
     gpus = ", ".join(sorted({machine["gpu"] for machine in machines.values()}))
-    return draw_chart(f"Kiln's speed over the fastest peer's, {gpus}", speedups)
+    return draw_chart(f"Kiln's speed over its peers', {gpus}", ["the fastest library", "torch.compile"], speedups)
 
 
 def main() -> None:

@@ -11,20 +11,29 @@ import tempfile
 import time
 import traceback
 import zipfile
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import floor
 import torch
 from compiling import cache_misses, fill_cache
-from contenders import Family, load_family
+from contenders import load_family, peer_of
 from contest import hold_contest
 from layers import BadInput, Key
-from rows import Row, read_rows, store_rows, write_atomically
+from rows import COMPILER, Row, read_rows, store_rows, write_atomically
 
 PACKS = ("tuned", "untuned", "general")
 
 Cases = dict[str, dict[str, int]]  # for each key, how often each model has it
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    cases: Cases
+    packs: dict[str, Any]
+    without: list[str]  # peers
 
 
 def import_binding(packs: Path, scratch: str) -> Any:
@@ -53,47 +62,46 @@ def driver_version() -> str:
         return "unknown"
 
 
-def record_machine(path: Path, family: str) -> None:
+def record_machine(path: Path, workload: str) -> None:
     cudnn = torch.backends.cudnn.version()
     machines = json.loads(path.read_bytes()) if path.exists() else {}
-    machines[family] = {
+    machines[workload] = {
         "gpu": torch.cuda.get_device_name(),
         "driver": driver_version(),
         "pytorch": str(torch.__version__),
         "cudnn": f"{cudnn // 10000}.{cudnn // 100 % 100}.{cudnn % 100}",
         "copy_tb_per_s": round(floor.bytes_per_us() / 1e6, 2),
     }
-    print(f"{family}: {machines[family]}", flush=True)
+    print(f"{workload}: {machines[workload]}", flush=True)
     write_atomically(path, json.dumps(dict(sorted(machines.items())), indent=2) + "\n")
 
 
-def measure_key(family: Family, key: Key, counts: dict[str, int], packs: dict[str, Any]) -> list[Row]:
-    """No rows unless all of Kiln's packs were right, and a peer."""
-    plans = {name: pack.plan(str(key)) for name, pack in packs.items()}
-    outcome = hold_contest(family, key, plans)
+def measure_key(workload: Workload, key: Key) -> list[Row]:
+    """No rows unless all of Kiln's packs were right."""
+    plans = {name: pack.plan(str(key)) for name, pack in workload.packs.items()}
+    outcome = hold_contest(load_family(workload.name), key, plans, workload.without)
     times = outcome.microseconds
     print(" ", *(f"{name}={us:.2f}" for name, us in times.items()), f"floor={outcome.floor_us:.2f}", flush=True)
     for name, failure in outcome.failures.items():
         print(f"  {name} {'FAILED' if name in PACKS else 'is left out'}: {failure}", flush=True)
 
-    peers = [name for name in times if name not in PACKS]
-    if not peers or not all(name in times for name in PACKS):
+    if not all(name in times for name in PACKS):
         return []
-    peer = min(peers, key=lambda name: times[name])
-    figures = (times["tuned"], times["untuned"], times["general"], peer, times[peer], outcome.floor_us)
+    peers = {name: us for name, us in times.items() if name not in (*PACKS, "copy")}
+    figures = (times["tuned"], times["untuned"], times["general"], times["copy"], outcome.floor_us, peers)
     return [
-        Row(key.op, key.precision, key.layout, model, count, plans["tuned"].key, *figures)
-        for model, count in counts.items()
+        Row(workload.name, key.op, key.precision, key.layout, model, count, plans["tuned"].key, *figures)
+        for model, count in workload.cases[str(key)].items()
     ]
 
 
-def measure_family(name: str, cases: Cases, packs: dict[str, Any], results: Path, is_whole: bool) -> list[str]:
+def measure_workload(workload: Workload, results: Path, is_whole: bool) -> list[str]:
     """Stores each row as soon as it has it, and returns the keys that gave none."""
     start = time.monotonic()
-    keys = [Key.parse(text) for text in cases]
-    family = load_family(name)
-    fill_cache(name, keys)
-    record_machine(results.with_suffix(".json"), name)
+    keys = [Key.parse(text) for text in workload.cases]
+    if COMPILER not in workload.without:
+        fill_cache(workload.name, keys)
+    record_machine(results.with_suffix(".json"), workload.name)
 
     rows, failed = [], []
     for number, key in enumerate(keys, 1):
@@ -101,7 +109,7 @@ def measure_family(name: str, cases: Cases, packs: dict[str, Any], results: Path
         gc.collect()
         torch.cuda.empty_cache()  # only this frees the memory of dead graphs
         try:
-            measured = measure_key(family, key, cases[str(key)], packs)
+            measured = measure_key(workload, key)
         except Exception:
             traceback.print_exc()
             measured = []
@@ -111,17 +119,17 @@ def measure_family(name: str, cases: Cases, packs: dict[str, Any], results: Path
         rows += measured
 
     if is_whole and not failed:
-        store_rows(results, rows, replaced_ops={key.op for key in keys})
-    print(f"{name}: {len(rows)} rows in {results}, after {time.monotonic() - start:.0f} s", flush=True)
+        store_rows(results, rows, replaced_workload=workload.name)
+    print(f"{workload.name}: {len(rows)} rows in {results}, after {time.monotonic() - start:.0f} s", flush=True)
     return failed
 
 
-def choose_cases(packs: Path, families: list[str], pattern: str) -> dict[str, Cases]:
+def choose_cases(packs: Path, workloads: list[str], pattern: str) -> dict[str, Cases]:
     built = {path.parent.name: path for path in sorted(packs.glob("*/cases.json"))}
     chosen = {}
-    for name in families or built:
+    for name in workloads or built:
         if name not in built:
-            raise BadInput(f"{packs} has no family '{name}', only: {', '.join(built)}")
+            raise BadInput(f"{packs} has no workload '{name}', only: {', '.join(built)}")
         cases: Cases = json.loads(built[name].read_bytes())
         if matching := {key: counts for key, counts in cases.items() if re.search(pattern, key)}:
             chosen[name] = matching
@@ -130,15 +138,25 @@ def choose_cases(packs: Path, families: list[str], pattern: str) -> dict[str, Ca
     return chosen
 
 
+def check_peers(names: list[str], chosen: dict[str, Cases]) -> None:
+    keys = [(load_family(workload), Key.parse(text)) for workload, cases in chosen.items() for text in cases]
+    known = {peer_of(entry) for family, key in keys for entry in family.peers(key)}
+    for name in set(names) - known:
+        raise BadInput(f"--without {name}: the peers of these keys are {', '.join(sorted(known))}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("families", nargs="*", metavar="FAMILY", help="by default all that were built")
+    parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help="by default all that were built")
     parser.add_argument("--packs", type=Path, required=True, metavar="DIR", help="the folder that packs.py filled")
     parser.add_argument("--only", default="", metavar="PATTERN", help="a regular expression: only keys that contain it")
+    parser.add_argument("--without", action="append", default=[], metavar="PEER", help="leave it out; may be repeated")
     parser.add_argument("--out", type=Path, metavar="FILE", help="by default bench/results/GPU.csv")
     options = parser.parse_args()
 
-    chosen = choose_cases(options.packs, options.families, options.only)
+    chosen = choose_cases(options.packs, options.workloads, options.only)
+    if options.without:
+        check_peers(options.without, chosen)
     if not torch.cuda.is_available():
         raise BadInput("PyTorch finds no GPU")
     results = options.out or default_results()
@@ -153,7 +171,9 @@ def main() -> None:
         kiln = import_binding(options.packs, scratch)
         for name, cases in chosen.items():
             packs = {pack: kiln.open(options.packs / name / f"{pack}.kiln") for pack in PACKS}
-            failed += measure_family(name, cases, packs, results, is_whole=not options.only)
+            failed += measure_workload(
+                Workload(name, cases, packs, options.without), results, is_whole=not options.only
+            )
     if cache_misses():
         print(f"{cache_misses()} compiled peers were not in the cache, which made the run slower")
     if failed:

@@ -1,60 +1,50 @@
 """The one way in which everything is timed: replays of a CUDA graph whose calls rotate over more than twice L2."""
 
-import math
 import statistics
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import torch
 from contenders import DEVICE
+from rotation import Rotation
 from torch.utils._pytree import tree_map
 
-MOST_CALLS = 2000
 REPLAYS = 7
-REPLAY_US = 1000  # long enough to hide the few microseconds that a replay takes to start
-QUICKEST_CALL_US = 2
 
 
-@dataclass(frozen=True)
-class Rotation:
-    sets: int
-    calls: int
-    flush_bytes: int = 0  # moved before each replay, if a graph cannot hold enough sets
+def warm_up(call: Callable[[Any], Any], tensors: Any) -> float:
+    """Loading, compiling and tuning cannot be captured. Gives the microseconds of a call, the host's included."""
 
+    def seconds() -> float:
+        start = time.perf_counter()
+        call(tensors)
+        torch.cuda.synchronize()
+        return time.perf_counter() - start
 
-def choose_rotation(set_bytes: int, floor_us: float) -> Rotation:
-    beyond_l2 = 2 * torch.cuda.get_device_properties(DEVICE).L2_cache_size
-    sets = max(beyond_l2 // set_bytes + 1, 2)
-    if sets > MOST_CALLS:
-        return Rotation(MOST_CALLS, MOST_CALLS, flush_bytes=beyond_l2)
-    rounds = math.ceil(REPLAY_US / max(floor_us, QUICKEST_CALL_US) / sets)
-    return Rotation(sets, rounds * sets)
+    return 1e6 * min(seconds() for _ in range(3))
 
 
 class Recording:
-    """A graph of many calls. After a replay, `result` holds what the last of them returned."""
+    """A graph of many calls, on copies of the tensors. After a replay, `result` holds what the last call returned."""
 
     def __init__(self, call: Callable[[Any], Any], tensors: Any, rotation: Rotation) -> None:
+        turns = rotation.turns(warm_up(call, tree_map(torch.clone, tensors)))
         self.call = call  # the graph uses whatever memory this holds
-        self.calls = rotation.calls
-        self.sets = [tree_map(torch.clone, tensors) for _ in range(rotation.sets)]
-        call(tensors)  # loading, compiling and tuning cannot be captured
+        self.calls = len(turns)
+        self.sets = {turn: tree_map(torch.clone, tensors) for turn in set(turns)}
         torch.cuda.synchronize()
 
         # A result that was dropped would give its buffers to the next call, and they would stay in L2.
-        self.results: list[Any] = [None] * rotation.sets
+        self.results = {}
         self.graph = torch.cuda.CUDAGraph()
         self.graph.capture_begin()  # torch.cuda.graph would first empty the allocator's cache, which is slow
         try:
-            for index in range(rotation.calls):
-                self.results[index % rotation.sets] = call(self.sets[index % rotation.sets])
+            for turn in turns:
+                self.results[turn] = call(self.sets[turn])
         finally:
             self.graph.capture_end()
-
-    @property
-    def result(self) -> Any:
-        return self.results[-1]
+        self.result = self.results[turns[-1]]
 
 
 def time_calls(recordings: dict[str, Recording], flush_bytes: int = 0) -> dict[str, float]:

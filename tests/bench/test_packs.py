@@ -2,7 +2,7 @@ import json
 import os
 from pathlib import Path
 
-from packs import Tools, build_family
+from packs import Tools, build_workload
 from scratch import ScratchTest
 
 MANIFEST = "kernels: [{op: instance_norm_fwd, dtype: f16, shapes: workloads/norm.csv}]"
@@ -17,7 +17,7 @@ class Packs(ScratchTest):
         self.write("workloads/norm.csv", "model,count,n,c,spatial\na,2,1,8,64\nb,3,1,8,64\nb,1,2,4,16\n")
         tools = Tools(Path(os.environ["KILN_BIN_DIR"]), "host", self.folder / "work")
         packs = self.folder / "packs"
-        build_family(tools, self.write("norm.yaml", MANIFEST), self.folder / "no tuning.yaml", packs)
+        build_workload(tools, self.write("norm.yaml", MANIFEST), self.folder / "no tuning.yaml", packs)
 
         self.assertEqual(
             json.loads((packs / "cases.json").read_text()),

@@ -6,24 +6,32 @@ from xml.etree import ElementTree
 import report
 from scratch import ScratchTest
 
-# Model a takes 3 * 10 + 20 = 50 us, its peers 3 * 20 + 15 = 75 us, and its floor is 3 * 5 + 10 = 25 us.
-RESULTS = """op,dtype,layout,model,count,key,kiln_us,untuned_us,general_us,peer,peer_us,floor_us
-norm_fwd,f16,nhwc,a,3,norm_fwd dtype=f16 layout=nhwc n=1,10,10,20,cudnn,20,5
-norm_fwd,f16,nhwc,a,1,norm_fwd dtype=f16 layout=nhwc n=2,20,30,40,pytorch,15,10
-norm_fwd,f16,nhwc,b|<i>,7,norm_fwd dtype=f16 layout=nhwc n=3,2,2,6,cudnn,12,1.6
-gemm_dx,f32,,c,1,gemm_dx n=1,4,4,4,cublas,3,2
+# Model a takes 3 * 10 + 20 = 50 us, the fastest libraries 3 * 20 + 15 = 75, torch.compile 40 and the copies 25.
+RESULTS = """workload,op,dtype,layout,model,count,key,kiln_us,untuned_us,general_us,copy_us,floor_us,peers_us
+norm,norm_fwd,f16,nhwc,a,3,norm_fwd dtype=f16 layout=nhwc n=1,10,10,20,5,1,cudnn=20 pytorch=90 torch_compile=5
+norm,norm_fwd,f16,nhwc,a,1,norm_fwd dtype=f16 layout=nhwc n=2,20,30,40,10,1,cudnn=16 pytorch=15 torch_compile=25
+norm,norm_fwd,f16,nhwc,b|<i>,7,norm_fwd dtype=f16 layout=nhwc n=3,2,2,6,1.6,1,cudnn=12 torch_compile=10
+norm_odd,norm_fwd,f32,nchw,c,1,norm_fwd n=5,1,1,1,,1,cudnn=900 torch_compile=7
+norm_odd,norm_fwd,f32,nchw,c,1,norm_fwd n=7,1,1,1,,1,cudnn=100
+norm_odd,norm_fwd,f32,nchw,d,1,norm_fwd n=9,1,1,1,,1,torch_compile=3
+gemm,gemm_dx,f32,,c,1,gemm_dx n=1,4,5,6,2,1,cublas=3
 """
 MACHINE = {"gpu": "G<1>", "driver": "1.2", "pytorch": "3.4", "cudnn": "5.6", "copy_tb_per_s": 7.8}
 NORM = "before\n<!-- bench/report.py: norm -->\nstale\n<!-- end -->\nbetween\n"
-GEMM = "<!-- bench/report.py: gemm -->\n<!-- end -->\nafter\n"
+ODD = "<!-- bench/report.py: norm_odd -->\n<!-- end -->\nbetween\n"
+GEMM = "<!-- bench/report.py: gemm -->\n<!-- end -->\n<!-- bench/report.py: unmeasured -->\n<!-- end -->\nafter\n"
+
+
+def figures(section):
+    return [line for line in section.splitlines() if line.startswith(("| norm", "| gemm"))]
 
 
 class Report(ScratchTest):
     def setUp(self):
         super().setUp()
         self.results = self.write("gpu.csv", RESULTS)
-        self.write("gpu.json", json.dumps({"norm": MACHINE, "gemm": MACHINE}))
-        self.page = self.write("performance.md", NORM + GEMM)
+        self.write("gpu.json", json.dumps({"norm": MACHINE, "norm_odd": MACHINE, "gemm": MACHINE}))
+        self.page = self.write("performance.md", NORM + ODD + GEMM)
 
     def report(self, *flags, status=0):
         command = [sys.executable, "-B", report.__file__, "--results", self.results, "--docs", self.folder, *flags]
@@ -31,36 +39,57 @@ class Report(ScratchTest):
         self.assertEqual(finished.returncode, status, finished.stderr)
         return finished.stderr
 
-    def test_tables_are_weighted_by_count_and_go_to_their_family(self):
+    def sections(self):
         self.report()
-        norm, gemm = self.page.read_text().split("between")
+        return self.page.read_text().split("between")
+
+    def test_tables_are_weighted_by_count_and_keep_the_compiler_apart(self):
+        norm, _, _ = self.sections()
         self.assertEqual(
-            [line for line in norm.splitlines() if line.startswith("| norm")],
+            figures(norm),
             [
                 "| norm_fwd | f16 | nhwc | 1.50 | 6.00 |",
+                "| norm_fwd | f16 | nhwc | 0.80 | 5.00 |",
                 "| norm_fwd | f16 | nhwc | 2.00 | 1.25 |",
-                "| norm_fwd | f16 | nhwc | 1.00 to 1.20 | 2.00 to 3.00 | cudnn 2, pytorch 1 | 0.75 at n=2 |",
+                "| norm_fwd | f16 | nhwc | 1.00 to 1.20 | 2.00 to 3.00 | 0.75 at n=2 |",
             ],
         )
         self.assertIn("| op | dtype | layout | a | b\\|&lt;i&gt; |", norm)
-        self.assertIn("| gemm_dx | f32 |  | 0.75 |", gemm)
-        self.assertTrue(norm.startswith("before\n") and gemm.endswith("after\n") and "stale" not in norm)
+        self.assertTrue(norm.startswith("before\n") and "stale" not in norm)
 
-    def test_bars_are_geometric_means(self):
+    def test_one_model_gets_one_table(self):
+        _, _, gemm = self.sections()
+        self.assertEqual(figures(gemm), ["| gemm_dx | f32 |  | 0.75 |  | 2.00 | 1.25 | 1.50 | 0.75 at n=1 |"])
+        self.assertTrue(gemm.endswith("unmeasured -->\n<!-- end -->\nafter\n"))
+
+    def test_a_figure_needs_the_time_of_every_layer(self):
+        _, odd, _ = self.sections()
+        self.assertEqual(
+            figures(odd),
+            [
+                "| norm_fwd | f32 | nchw | 500.00 |  |",
+                "| norm_fwd | f32 | nchw |  | 3.00 |",
+                "| norm_fwd | f32 | nchw | 1.00 | 1.00 |  |",
+            ],
+        )
+
+    def test_bars_are_geometric_means_of_the_main_workloads(self):
         self.report()
         chart = ElementTree.parse(self.folder / "speed.svg")
-        self.assertLessEqual({"3.00×", "0.75×"}, {text.text for text in chart.findall("{*}text")})
-        norm, gemm = (float(bar.get("width")) for bar in chart.findall("{*}rect"))
-        self.assertAlmostEqual(norm / gemm, 4, delta=0.01)
+        labels = [text.text for text in chart.findall("{*}text")][-6:]
+        self.assertEqual(labels, ["norm_fwd", "3.00×", "2.00×", "gemm_dx", "0.75×", "not measured"])
+        library, compiler, gemm = (float(bar.get("width")) for bar in chart.findall("{*}rect")[-3:])
+        self.assertAlmostEqual(library / gemm, 4, delta=0.01)
+        self.assertAlmostEqual(library / compiler, 1.5, delta=0.01)
 
     def test_check_notices_each_stale_file_and_writes_nothing(self):
         self.assertIn("performance.md is not current", self.report("--check", status=1))
-        self.assertEqual(self.page.read_text(), NORM + GEMM)
+        self.assertEqual(self.page.read_text(), NORM + ODD + GEMM)
         self.report()
         self.report("--check")
         self.write("speed.svg", "<svg/>")
         self.assertIn("speed.svg is not current", self.report("--check", status=1))
 
-    def test_a_family_with_no_place_is_refused(self):
-        self.write("performance.md", NORM)
-        self.assertIn("no place for gemm_dx", self.report(status=1))
+    def test_a_workload_with_no_place_is_refused(self):
+        self.write("performance.md", NORM + ODD)
+        self.assertIn("no place for gemm", self.report(status=1))
