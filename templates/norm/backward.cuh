@@ -1,5 +1,8 @@
 // The backward pass over one slab, written against share.cuh.
 
+#include "view.cuh"
+
+#include "epilogue.cuh"
 #include "tally.cuh"
 
 constexpr int inputs = 2; // the tensors that stay on the chip between the sums and the output
@@ -11,13 +14,16 @@ struct PerChannel {
 
     __device__ bool wanted() const { return dbias || dscale; }
 
-    __device__ void store(int64_t channel, Wide dy_sum, Wide product_sum, int64_t /* samples */) const {
-        auto update = [&](Parameter *gradient, Wide sum) {
-            if (gradient)
-                gradient[channel] = fma(param_alpha, sum, param_beta == 0 ? 0 : param_beta * Wide(gradient[channel]));
-        };
-        update(dbias, dy_sum);
-        update(dscale, product_sum);
+    __device__ Terms old(int64_t channel) const {
+        bool kept = param_beta != 0;
+        return {kept && dbias ? Wide(dbias[channel]) : 0, kept && dscale ? Wide(dscale[channel]) : 0};
+    }
+
+    __device__ void store(int64_t channel, const Terms &old, const Terms &sums, int64_t /* instances */) const {
+        if (dbias)
+            dbias[channel] = fma(param_alpha, sums.first, param_beta * old.first);
+        if (dscale)
+            dscale[channel] = fma(param_alpha, sums.second, param_beta * old.second);
     }
 };
 
@@ -50,12 +56,12 @@ struct Pass {
     template <class Share>
     __device__ void run(Share &share) const {
         constexpr int planes = Share::planes;
-        Wide each = reciprocal(Wide(share.spatial)), gain = 1, mean = 0, inv_std = 0;
+        Wide each = reciprocal(Wide(greatest(share.size, 1))), gain = 1, mean = 0, inv_std = 0;
         Array<Wide, planes> means{};
         auto read_parameters = [&] {
             if (save_mean)
                 means = share.of_my_planes(save_mean);
-            if (share.owner && save_mean)
+            if (share.owner && save_mean && share.size > 0)
                 inv_std = save_inv_std[share.plane];
             if (share.owner && scale)
                 gain = scale[share.channel];
@@ -92,7 +98,7 @@ struct Pass {
         auto fits = share.broadcast(Fit{alpha * gain * inv_std, dy_sum * each, product_sum * each * inv_std});
 
         if (share.speaker)
-            over_batch.add(share.plane, share.channel, dy_sum, product_sum);
+            over_batch.add(share.plane, share.channel, over_batch.old(share.channel), {dy_sum, product_sum});
         if (!dx)
             return;
 
@@ -105,10 +111,6 @@ struct Pass {
             }
             return values;
         };
-        auto add_old = [&](auto &values, int64_t offset) {
-            if (beta != 0)
-                add_scaled<dtype>(values, beta, dx + offset);
-        };
-        share.scatter(dx, gradient, beta != 0, add_old, [](auto values) { return values; });
+        share.scatter(Epilogue<none, Share::last_use>{dx, nullptr, beta}, gradient);
     }
 };

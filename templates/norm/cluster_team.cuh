@@ -3,7 +3,7 @@
 class Team {
   public:
     struct Inbox {
-        Letter letters[largest_team][channels | 1]; // an odd row spreads them over the banks
+        Letter letters[largest_team][most_planes | 1]; // an odd row spreads them over the banks
         Mailbox mailbox;
     };
     const unsigned members, member;
@@ -23,7 +23,7 @@ class Team {
             cluster_arrive(); // this thread has read the letters before
         cluster_wait();
         if (threadIdx.x == 0)
-            inbox.mailbox.expect(members * channels * sizeof(Letter));
+            inbox.mailbox.expect(members * most_planes * sizeof(Letter));
         Letter letter = Letter::of(tally, 0);
 #pragma unroll 1 // unrolled, it takes dozens of registers
         for (unsigned to = 0; crew.owns() && to < members; to++) {

@@ -1,40 +1,44 @@
 // The `lanes` threads of one block that work on one slab: how their tallies become one for each plane, and how all of
 // them learn what was made of it.
 
-constexpr int channels = slab_planes(columns, width); // planes in a slab
-constexpr int warps = threads / warp_size;
+constexpr int most_planes = planes_in(columns, width); // of a slab
 
 static_assert(width == bit_floor(width) && width <= full_width, "width must be a power of two, of at most 16 bytes");
 static_assert(columns == bit_floor(columns), "row_bytes must be a power of two");
-static_assert(threads == bit_floor(threads) && threads >= greatest(warp_size, channels),
+static_assert(threads == bit_floor(threads) && threads >= greatest(warp_size, most_planes),
               "threads must be a power of two, and at least a warp and one for each plane of a slab");
 
-constexpr int64_t most_static_shared = 48 * 1024;
+constexpr bool cut_is_fixed = true;
+constexpr Cut cut_of(View view) { return {most_planes, columns, slab_rows(view, width)}; }
 
 struct Scratch {
-    Tally<1> by_warp[channels][warps + 1]; // the spare entry spreads the channels over the banks
-    Wide broadcast[threads / greatest(least_lanes, warp_size) * channels * 3];
+    Tally<1> by_warp[most_planes][threads / warp_size + 1]; // the spare entry spreads the planes over the banks
+    Wide broadcast[threads / greatest(least_lanes, warp_size) * most_planes * 3];
 };
 
 class Crew {
   public:
     static constexpr int planes = planar ? 1 : width; // that one thread holds parts of
+    static constexpr unsigned slab_planes = most_planes, slab_columns = columns;
 
     const unsigned lanes, lane;
     const unsigned helpers; // the neighbouring threads that merge one plane's entries
-    const unsigned duty;    // the plane that this thread helps with; `channels` or more for none
+    const unsigned duty;    // the plane that this thread helps with; `most_planes` or more for none
 
-    __device__ Crew(unsigned lanes, Scratch &scratch)
-        : lanes(lanes), lane(threadIdx.x & (lanes - 1)), helpers(least(lanes / channels, warp_size)),
+    template <class Geometry>
+    __device__ Crew(const Geometry &geometry, Scratch &scratch)
+        : lanes(geometry.lanes), lane(threadIdx.x & (lanes - 1)), helpers(least(lanes / most_planes, warp_size)),
           duty(lane / helpers), scratch(scratch) {}
 
-    __device__ bool helps() const { return duty < channels; } // alike for a whole warp
+    __device__ bool helps() const { return duty < most_planes; } // alike for a whole warp
     __device__ bool owns() const { return helps() && lane % helpers == 0; }
+
+    __device__ unsigned plane_of(int element) const { return lane % columns * planes + element; } // of its vectors
 
     // The result means something only in a plane's owner.
     template <class Rule>
     __device__ Tally<1> reduce(const Tally<planes> &tally) {
-        Tally<1> total = fold_warp<Rule, warp_size / 2>(tally, lane % columns * planes);
+        Tally<1> total = fold_warp<Rule, warp_size / 2>(tally, plane_of(0));
         if (within_warp())
             return total;
         __syncthreads();
@@ -53,7 +57,7 @@ class Crew {
         static_assert(sizeof(T) <= 3 * sizeof(Wide));
         if (within_warp())
             return {shuffle(from_owner, threadIdx.x - lane)};
-        T *table = reinterpret_cast<T *>(scratch.broadcast) + threadIdx.x / lanes * channels;
+        T *table = reinterpret_cast<T *>(scratch.broadcast) + threadIdx.x / lanes * most_planes;
         if (owns())
             table[duty] = from_owner;
         __syncthreads();

@@ -4,7 +4,7 @@
 //
 // Two boards take turns: no block can be two exchanges ahead of one that has yet to read.
 
-constexpr int letters_per_block = 2 * channels;
+constexpr int letters_per_block = 2 * most_planes;
 
 class Team {
   public:
@@ -55,7 +55,8 @@ class Team {
     template <class Rule>
     __device__ Tally<1> merge_once(const Crew &crew) {
 #pragma unroll 1
-        for (unsigned plane = threadIdx.x / warp_size * members + member; plane < channels; plane += warps * members) {
+        for (unsigned plane = threadIdx.x / warp_size * members + member; plane < crew.slab_planes;
+             plane += threads / warp_size * members) {
             Tally<1> total = merge_letters<Rule>(plane);
             if (threadIdx.x % warp_size == 0)
                 pin(plane, 0, Letter::of(total, total_tag()));
@@ -67,7 +68,7 @@ class Team {
     }
 
     __device__ Letter &slot(unsigned plane, unsigned block) const {
-        return boards[(exchanges % 2 * channels + plane) * members + block];
+        return boards[(exchanges % 2 * most_planes + plane) * members + block];
     }
 
     __device__ void pin(unsigned plane, unsigned block, const Letter &letter) {

@@ -6,6 +6,9 @@ constexpr Layout layout = one_of({nchw, nhwc}, nchw);
 Dim n, c, spatial; // spatial is the product of all spatial extents
 constexpr Type param_dtype = one_of({f16, bf16, f32, f64}, wide);
 
+// What one mean is taken over. Each op declares its `scope`.
+enum Scope { over_spatial, over_n_and_spatial, over_n };
+
 // The types of struct members that are named after the dimensions, and so cannot say `Size<n> n`.
 using Samples = Size<n>;
 using Channels = Size<c>;

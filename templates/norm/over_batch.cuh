@@ -1,22 +1,21 @@
-// Sums two numbers from each plane over the batch, for the pass's PerChannel. A single sample needs no sum; otherwise
-// the planes leave their numbers in the workspace, and a second, small kernel adds them in a fixed order.
+// Sums two numbers from each plane over the instances, for the pass's PerChannel. A single instance needs no sum;
+// otherwise the planes leave their numbers in the workspace, and a second, small kernel adds them in a fixed order.
 
-struct alignas(2 * sizeof(Wide)) PlaneTerms {
-    Wide first, second;
-};
+constexpr bool is_single(int64_t samples) { return scope != over_spatial || samples == 1; }
 
 struct OverBatch {
     PerChannel per_channel;
-    PlaneTerms *per_plane;
+    Terms *per_plane;
     Samples n;
 
-    __device__ void add(int64_t plane, int64_t channel, Wide first, Wide second) const {
-        if (!per_channel.wanted())
-            return;
-        if (n == 1)
-            per_channel.store(channel, first, second, 1);
-        else
-            per_plane[plane] = {first, second};
+    // What `add` needs of a channel's outputs. A pass asks for it early, so as not to wait for it later.
+    __device__ Terms old(int64_t channel) const { return is_single(n) ? per_channel.old(channel) : Terms{}; }
+
+    __device__ void add(int64_t plane, int64_t channel, const Terms &old, const Terms &terms) const {
+        if (is_single(n))
+            per_channel.store(channel, old, terms, 1);
+        else if (per_channel.wanted())
+            per_plane[plane] = terms;
     }
 };
 
@@ -24,7 +23,7 @@ constexpr int sum_columns = least(bit_ceil(c.typical), n.typical > 256 ? 8 : 32)
 constexpr int sum_rows = clamp(bit_ceil(n.fixed ? n.typical / 4 : 32), 1, 1024 / sum_columns);
 
 __global__ void __launch_bounds__(sum_columns *sum_rows) sum_over_batch(OverBatch batch, Channels c) {
-    if (n.fixed && n.typical == 1)
+    if (one_instance)
         return;                                     // never launched, so do not spend time compiling it
     __shared__ double2 sums[sum_rows][sum_columns]; // in double, since a thread may add millions of terms
     int64_t channel = int64_t(blockIdx.x) * sum_columns + threadIdx.x;
@@ -35,7 +34,7 @@ __global__ void __launch_bounds__(sum_columns *sum_rows) sum_over_batch(OverBatc
     if (channel < c) {
 #pragma unroll 4
         for (int64_t sample = threadIdx.y; sample < batch.n; sample += sum_rows) {
-            PlaneTerms terms = batch.per_plane[sample * c + channel];
+            Terms terms = batch.per_plane[sample * c + channel];
             sum = {sum.x + terms.first, sum.y + terms.second};
         }
     }
@@ -50,13 +49,13 @@ __global__ void __launch_bounds__(sum_columns *sum_rows) sum_over_batch(OverBatc
         }
     }
     if (threadIdx.y == 0 && channel < c)
-        batch.per_channel.store(channel, Wide(sum.x), Wide(sum.y), batch.n);
+        batch.per_channel.store(channel, batch.per_channel.old(channel), {Wide(sum.x), Wide(sum.y)}, batch.n);
 }
 
 // For a recipe: the size of its workspace `per_plane`, and its last step.
-inline auto per_plane_terms() { return n == 1 ? 0 : n * c * 2; }
+inline auto per_plane_terms() { return is_single(n) ? 0 : n * c * 2; }
 
 inline auto finish_over_batch() {
-    if (n != 1 && per_channel_wanted())
+    if (!is_single(n) && per_channel_wanted())
         launch(sum_over_batch, ceil_div(c, sum_columns), {sum_columns, sum_rows}, dependent);
 }

@@ -1,9 +1,10 @@
 // Each slab goes to part of a warp, a few warps, a block or (from sm_90) a cluster, and stays there between its one
 // read and its one write.
 
+constexpr bool woven = false;
 #include "slabs.cuh"
 
-constexpr int priority = 2;
+constexpr int priority = 4;
 constexpr int most_team = target.sm < 90 ? 1 : target.sm < 110 ? 16 : 8; // only 8 is promised on every GPU
 constexpr bool rereads = false;
 
@@ -11,35 +12,35 @@ constexpr bool rereads = false;
 
 constexpr int columns = columns_for(row_bytes, width);
 
-constexpr int64_t vectors_in(int64_t elements) { return slab_rows(elements, width) * columns; }
-constexpr int64_t lanes_for(int64_t elements) {
-    return clamp(bit_ceil(ceil_div(vectors_in(elements), depth)), fewest_lanes(columns, width), threads);
+constexpr int64_t vectors_in(View view) { return slab_rows(view, width) * columns; }
+constexpr int64_t lanes_for(View view) {
+    int64_t for_loose = one_run ? 0 : ceil_div(view.runs * loose_of_run(view.length, width), loose_items);
+    int64_t wanted = least(greatest(ceil_div(vectors_in(view), depth), for_loose), threads);
+    return greatest(bit_ceil(wanted), least(fewest_lanes(columns, width), threads));
 }
-constexpr int64_t team_for(int64_t elements) {
-    return least(ceil_div(vectors_in(elements), depth * threads), most_team);
-}
-constexpr int64_t items_for(int64_t elements) {
-    return ceil_div(vectors_in(elements), lanes_for(elements) * team_for(elements));
-}
+constexpr int64_t team_for(View view) { return least(ceil_div(vectors_in(view), depth * threads), most_team); }
+constexpr int64_t items_for(View view) { return ceil_div(vectors_in(view), lanes_for(view) * team_for(view)); }
 
 // Beyond this, a slab takes so much shared memory that too few blocks are resident to hide each other's waits.
 constexpr int64_t most_items = greatest(planar && most_team > 1 ? 16 : 2 * register_items(width), depth);
 
-constexpr int64_t usual_items = items_for(spatial.typical);
-constexpr int batch = spatial.fixed ? ceil_div(usual_items, ceil_div(usual_items, most_batch)) : most_batch;
+// With loose elements, a longer run can have fewer vectors than a shorter one.
+constexpr View fullest{1, largest.runs, 1, is_fixed.length ? usual.length : round_up(largest.length, width)};
+
+constexpr int64_t usual_items = items_for(usual);
+constexpr int batch = plane_is_fixed ? ceil_div(usual_items, ceil_div(usual_items, most_batch)) : most_batch;
 constexpr int64_t batch_bytes = batch * inputs * threads * sizeof(Vector<dtype, width>);
-constexpr int least_lanes = lanes_for(least(spatial.min, 1 << 30));
-constexpr int largest_team = team_for(least(spatial.max, 1 << 30));
-constexpr int64_t usual_slabs = n.typical * ceil_div(c.typical, slab_planes(columns, width));
+constexpr int least_lanes = plane_is_fixed ? lanes_for(usual) : least(fewest_lanes(columns, width), threads);
+constexpr int largest_team = team_for(fullest);
+constexpr int64_t usual_slabs = usual.instances * ceil_div(usual.channels, planes_in(columns, width));
 
 struct Geometry {
-    Known<n.fixed && c.fixed, usual_slabs> slabs;
-    Known<spatial.fixed, lanes_for(spatial.typical)> lanes;
-    Known<spatial.fixed, team_for(spatial.typical)> team;
-    Known<spatial.fixed, usual_items> items;
-    Known<spatial.fixed, (usual_items - 1) / batch> stashed;
-    Channels c;
-    Elements spatial;
+    Known<is_fixed.instances && is_fixed.channels, usual_slabs> slabs;
+    Known<plane_is_fixed, lanes_for(usual)> lanes;
+    Known<plane_is_fixed, team_for(usual)> team;
+    Known<plane_is_fixed, usual_items> items;
+    Known<plane_is_fixed, (usual_items - 1) / batch> stashed;
+    Sizes sizes;
 };
 
 #include "crew.cuh"
@@ -48,14 +49,14 @@ struct Geometry {
 #include "share.cuh"
 
 constexpr int64_t static_shared = round_up(sizeof(Scratch), 16) + sizeof(Team::Inbox);
-constexpr int64_t least_stash = (items_for(clamp(spatial.min, 1, 1 << 30)) - 1) / batch * batch_bytes;
+constexpr int64_t least_stash = plane_is_fixed ? (usual_items - 1) / batch * batch_bytes : 0;
 static_assert(static_shared <= most_static_shared, "the tallies of a block and its cluster take more than 48 KB");
 static_assert(static_shared + least_stash <= target.shared_per_block, "a slab does not fit in shared memory");
 
 __global__ void __launch_bounds__(threads) normalise(Pass pass, Geometry geometry) {
     __shared__ Scratch scratch;
     __shared__ Team::Inbox inbox;
-    Crew crew(geometry.lanes, scratch);
+    Crew crew(geometry, scratch);
     Team team(inbox, largest_team == 1 ? 1 : geometry.team);
     unsigned together = threads / crew.lanes;
     int64_t slab = int64_t(blockIdx.x / team.members) * together + threadIdx.x / crew.lanes;
@@ -66,17 +67,18 @@ __global__ void __launch_bounds__(threads) normalise(Pass pass, Geometry geometr
 }
 
 auto recipe() {
-    auto slabs = n * ceil_div(c, channels);
-    auto lanes = lanes_for(spatial);
-    auto team = team_for(spatial);
-    auto items = items_for(spatial);
+    auto view = view_of(n, c, spatial);
+    auto slabs = view.instances * ceil_div(view.channels, most_planes);
+    auto lanes = lanes_for(view);
+    auto team = team_for(view);
+    auto items = items_for(view);
     auto stashed = (items - 1) / batch;
     auto blocks = ceil_div(slabs, threads / lanes) * team;
 
-    require(planar || c % greatest(width, natural_width()) == 0, "c={c} is not a whole number of 16-byte vectors");
-    require(items <= most_items, "planes of spatial={spatial} are too large for one block or cluster");
+    require_whole_vectors(view, greatest(width, natural_width()));
+    require(items <= most_items, "the planes are too large for one block or cluster");
     require(items <= greatest(depth, register_items(width)) || blocks >= target.multiprocessors / 4,
-            "n={n} and c={c} give too few planes to occupy the GPU");
+            "there are too few planes to occupy the GPU");
     require(tensors_aligned(width * element_bytes), "the tensors must be 16-byte aligned");
 
     Workspace per_plane{wide, {per_plane_terms()}};

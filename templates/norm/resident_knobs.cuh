@@ -3,20 +3,22 @@
 // The rules count in vectors of this width. With two inputs, the statistics of eight planes take too many registers.
 constexpr int64_t widest = least(natural_width(), planar || inputs == 1 ? 8 : 4);
 
+constexpr bool plane_is_open = !plane_is_fixed && size_of_plane(largest) >= vast;
+
 // A small tensor is one wave of blocks and waits for latency: it wants many threads with little work each. A large one
 // wants few and small clusters, and whole cache lines.
 constexpr int64_t load = load_per_multiprocessor(widest);
 constexpr bool tiny = load <= (planar ? 2048 : 640), one_wave = load <= (planar ? 8192 : 4096);
 
-constexpr bool lines_fit = spatial.typical * 8 <= most_team * 256 * register_items(widest);
-constexpr bool whole_lines = !planar && element_bytes >= 4 && !one_wave && spatial.fixed && lines_fit;
+constexpr bool lines_fit = usual.runs * 8 <= most_team * 256 * register_items(widest);
+constexpr bool whole_lines = !planar && element_bytes >= 4 && !one_wave && plane_is_fixed && lines_fit;
 constexpr int row_bytes = knob({planar ? 64 : 32, 64, planar ? 64 : 128}, whole_lines ? 128 : 64);
 
-constexpr int64_t usual_vectors = slab_rows(spatial.typical, widest) * columns_for(row_bytes, widest);
+constexpr int64_t usual_vectors = slab_rows(usual, widest) * columns_for(row_bytes, widest);
 constexpr bool crowds_largest_team = planar && most_team > 1 && usual_vectors > most_team * 256 * 12;
 
 constexpr int64_t widest_depth() {
-    if (spatial.max == unbounded)
+    if (plane_is_open)
         return planar ? 4 : register_items(widest);
     if (usual_vectors <= 1024)
         return (planar ? tiny && usual_vectors <= 512 : usual_vectors <= 256) ? 2 : 4;
@@ -30,7 +32,7 @@ constexpr int64_t widest_depth() {
 }
 
 // Twice as many vectors of half the width leave a thread the same bytes, but half as many planes to reduce.
-constexpr bool reduction_is_dear = !planar && spatial.fixed && usual_vectors <= 32768;
+constexpr bool reduction_is_dear = !planar && plane_is_fixed && usual_vectors <= 32768;
 constexpr bool halved = reduction_is_dear && widest == full_width && widest > 2 && widest_depth() <= 8;
 constexpr int width = knob({natural_width(), other_width()}, halved ? widest / 2 : widest);
 
@@ -41,7 +43,7 @@ constexpr int depth = knob({2, 4, 8, 16}, clamp(elements_of_thread / width, 2, 1
 constexpr int64_t untuned_threads() {
     if (most_team == 1 && usual_vectors > 512 * register_items(widest))
         return 512;
-    if (spatial.max == unbounded)
+    if (plane_is_open)
         return 256;
     bool few_blocks = !planar && most_team > 1 && usual_vectors >= 2048 && usual_vectors <= 8192;
     return few_blocks || usual_vectors * widest / width <= (planar ? 64 : 128) * depth ? 128 : 256;

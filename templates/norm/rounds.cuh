@@ -1,12 +1,12 @@
 // For slabs that are too large, or too few, for a cluster each.
 
+constexpr bool woven = false;
 #include "slabs.cuh"
 
-constexpr int priority = 1;
-constexpr bool vectorised = true;
+constexpr int priority = 2;
 
 constexpr int width = knob({natural_width(), other_width()}, natural_width());
-constexpr bool rows_straddle_lines = !planar && c.fixed && c.typical % (128 / element_bytes) != 0;
+constexpr bool rows_straddle_lines = !planar && is_fixed.channels && usual.channels % (128 / element_bytes) != 0;
 constexpr int row_bytes = knob({planar ? 128 : 64, 128, planar ? 128 : 256}, rows_straddle_lines ? 256 : 128);
 
 // A small tensor gains more from few registers, which let the next launch start beside it, than from loads in flight.
@@ -19,4 +19,12 @@ constexpr int batch =
 // Loads in flight need the rest of an sm_90's L1 cache.
 constexpr int stash_kb = knob({96, 192}, 192);
 
+constexpr int columns = columns_for(row_bytes, width), least_lanes = threads;
+#include "crew.cuh"
+
 #include "in_rounds.cuh"
+
+auto recipe() {
+    require_whole_vectors(view_of(n, c, spatial), width);
+    launch_in_rounds(view_of(n, c, spatial));
+}

@@ -10,12 +10,7 @@
 // memory. If the template `rereads`, any between them are read again: latest first, while L2 is most likely to have
 // them.
 
-// Where a thread's vectors lie.
-struct Span {
-    int64_t offset; // of the first, in elements
-    int count;
-    int64_t edge; // the offset of its loose element, or -1
-};
+#include "walk.cuh"
 
 class Share {
     static constexpr bool edges = has_edges(width);
@@ -24,33 +19,34 @@ class Share {
 
   public:
     static constexpr int planes = Crew::planes;
+    static constexpr Reuse last_use = streaming ? Reuse::never : Reuse::likely;
 
-    int64_t spatial;
+    int64_t size;           // of a plane
     bool owner;             // of a plane, within this block
     bool speaker;           // the owner in the team's first block, which stores the plane's statistics
-    int64_t plane, channel; // that it owns, as indices into [n, c] and [c]
+    int64_t plane, channel; // that it owns, as indices into [instances, channels] and [channels]
 
     // A share of a slab that is not `live` is empty, but still takes part in the barriers.
     __device__ Share(const Geometry &geometry, Array<const Value *, inputs> sources, Crew &crew, Team &team,
                      uint64_t slab, bool live)
-        : spatial(geometry.spatial), geometry(geometry), sources(sources), crew(crew), team(team),
-          batches((int(geometry.items) + batch - 1) / batch), row_step(crew.lanes / columns * team.members),
-          stride(row_step * (planar ? width : int64_t(geometry.c))), mine(locate(slab, live)) {
-        int64_t first_channel = slab % slabs_across() * channels;
-        first_plane = planar ? slab : slab / slabs_across() * geometry.c + first_channel;
+        : geometry(geometry), view(geometry.sizes.view()), sources(sources), crew(crew), team(team),
+          batches((int(geometry.items) + batch - 1) / batch), mine(walk(slab, live)), next(mine) {
+        int64_t first_channel = part_of(slab) * crew.slab_planes;
+        first_plane = planar ? slab : instance_of(slab) * view.channels + first_channel;
+        size = size_of_plane(view);
         channel = first_channel + (planar ? 0 : crew.duty);
         plane = first_plane + (planar ? 0 : crew.duty);
-        owner = live && crew.owns() && (planar || channel < geometry.c);
+        owner = live && crew.owns() && (planar || channel < view.channels);
         speaker = owner && team.member == 0;
     }
 
-    // This thread's planes' entries of an [n, c] tensor.
+    // This thread's planes' entries of an [instances, channels] tensor.
     __device__ Array<Wide, planes> of_my_planes(const Wide *tensor) const {
         Array<Wide, planes> values{};
-        if (mine.count > 0 || mine.edge >= 0) {
+        if (mine.count > 0 || (edges && mine.has_loose(0))) {
 #pragma unroll
             for (int i = 0; i < planes; i++)
-                values[i] = tensor[first_plane + crew.lane % columns * planes + i];
+                values[i] = tensor[first_plane + crew.plane_of(i)];
         }
         return values;
     }
@@ -62,8 +58,9 @@ class Share {
     // be waited for before any data were asked for.
     template <class Prepare, class Visit>
     __device__ void gather(Prepare prepare, Visit visit, bool first = true, bool last = true) {
-        if constexpr (edges)
-            load<Reuse::likely>(first && mine.edge >= 0, true, loose, mine.edge);
+#pragma unroll
+        for (int i = 0; edges && i < loose_items; i++)
+            load<Reuse::likely>(first && mine.has_loose(i), true, loose[i], mine.loose_offset(i));
         bool wanted = first || batches > 1, all_sources = last || batches == 1; // a single batch is still in registers
 #pragma unroll 1
         for (int b = 0; b < batches; b++) {
@@ -81,17 +78,14 @@ class Share {
             if (last && b < geometry.stashed)
                 each_stashed(b, [](auto &vector, auto &slot) { slot = vector; });
         }
-        if constexpr (edges) {
-            if (mine.edge >= 0)
-                visit(loose);
-        }
+        each_loose([&](const Item<1> &item, int64_t) { visit(item); });
     }
 
     // The result means something only in an owner.
     template <class Rule>
     __device__ Tally<1> reduce(const Tally<planes> &tally) {
         Tally<1> total = crew.reduce<Rule>(tally);
-        return team.members == 1 ? total : team.combine<Rule>(crew, total, [&] { prefetch_batch(next); });
+        return team.members == 1 ? total : team.combine<Rule>(crew, total, [&] { fetch_first_batch(next); });
     }
 
     template <class T>
@@ -99,88 +93,72 @@ class Share {
         return crew.broadcast(from_owner);
     }
 
-    // Stores finish(produce(item)) for each item. If `amended`, amend(values, offset) comes between the two. It is for
-    // the uncommon call that reads more tensors, and has a loop of its own to keep the common one short.
-    template <class Produce, class Amend, class Finish>
-    __device__ void scatter(Value *output, Produce produce, bool amended, Amend amend, Finish finish) {
-        auto store_amended = [&](const auto &item, int64_t offset) {
-            auto values = produce(item);
-            amend(values, offset);
-            Vector<dtype, values.size>::round(finish(values)).template store<last_use>(output + offset);
-        };
+    // Takes produce(item), for each item, through the epilogue.
+    template <class Epilogue, class Produce>
+    __device__ void scatter(const Epilogue &epilogue, Produce produce) {
 #pragma unroll 1
         for (int b = batches - 1; b >= 0; b--) {
             if (b < geometry.stashed)
                 each_stashed(b, [](auto &vector, auto &slot) { vector = slot; });
             else if (is_reread(b))
                 load_batch<last_use>(b);
-            int64_t offset = mine.offset + b * batch * stride;
-            if (amended) {
-#pragma unroll 1
-                for (int i = 0; i < batch && has(b, i); i++, offset += stride)
-                    store_amended(pop_held(), offset);
-                continue;
+            if (epilogue.is_plain()) {
+                each_offset<batch>(b * batch, [&](int i, int64_t offset) {
+                    epilogue.store_plain(produce(held[i]), offset, has(b, i));
+                });
+            } else {
+                scatter_adding(b, epilogue, produce);
             }
-#pragma unroll
-            for (int i = 0; i < batch; i++, offset += stride)
-                Vector<dtype, width>::round(finish(produce(held[i])))
-                    .template store<last_use>(output + offset, has(b, i));
         }
-        if constexpr (edges) {
-            if (mine.edge >= 0)
-                store_amended(loose, mine.edge);
-        }
+        each_loose([&](const Item<1> &item, int64_t offset) { epilogue.store(produce(item), offset); });
     }
 
     // Starts to fetch what the first steps of `scatter` will read of another tensor.
     __device__ void expect(const Value *tensor) const {
-#pragma unroll 1
-        for (int i = max(mine.count - 2 * batch, 0); i < mine.count; i++)
-            prefetch(tensor + mine.offset + i * stride);
+        fetch(tensor, mine, max(mine.count - 2 * batch, 0), mine.count);
     }
 
     // These give the memory work while the team waits: before `gather`, and in `reduce`, for the slab that comes next.
-    __device__ void fetch_first_batch() const { prefetch_batch(mine); }
-    __device__ void look_ahead(uint64_t slab, bool live) { next = locate(slab, live); }
+    __device__ void fetch_first_batch() const { fetch_first_batch(mine); }
+    __device__ void look_ahead(uint64_t slab, bool live) { next = walk(slab, live); }
 
   private:
-    static constexpr Reuse last_use = streaming ? Reuse::never : Reuse::likely;
-
     const Geometry &geometry;
+    View view;
     Array<const Value *, inputs> sources;
     Crew &crew;
     Team &team;
-    int batches, row_step;
-    int64_t stride, first_plane;
-    Span mine, next{};
+    int batches;
+    int64_t first_plane;
+    Walk mine, next;
     Item<width> held[batch]{};
-    Item<1> loose{};
+    Item<1> loose[loose_items]{};
 
-    __device__ uint64_t slabs_across() const { return (geometry.c + channels - 1) / channels; }
+    __device__ uint64_t slabs_across() const {
+        return (uint64_t(view.channels) + crew.slab_planes - 1) / crew.slab_planes;
+    }
+    __device__ uint64_t instance_of(uint64_t slab) const { return one_instance ? 0 : slab / slabs_across(); }
+    __device__ uint64_t part_of(uint64_t slab) const { return one_instance ? slab : slab % slabs_across(); }
     __device__ bool is_reread(int b) const { return rereads && b >= geometry.stashed && b < batches - 1; }
 
     // The first test lets the compiler drop the second where it knows that all batches are full.
     __device__ bool has(int b, int i) const { return mine.count == batches * batch || b * batch + i < mine.count; }
 
-    __device__ Span locate(uint64_t slab, bool live) const {
-        int row = team.member * (crew.lanes / columns) + crew.lane / columns;
-        int64_t rows = spatial;
-        Span span{0, 0, -1};
-        if constexpr (planar) {
-            int64_t start = slab * spatial, head = edges ? least(-start & (width - 1), spatial) : 0;
-            rows = uint64_t(spatial - head) / width;
-            span.offset = start + head + row * width;
-            if (edges && live && row < spatial - rows * width)
-                span.edge = start + row + (row < head ? 0 : rows * width);
-        } else {
-            int64_t first_channel = slab % slabs_across() * channels + crew.lane % columns * width;
-            span.offset = (slab / slabs_across() * spatial + row) * geometry.c + first_channel;
-            live = live && (geometry.c % channels == 0 || first_channel < geometry.c);
-        }
-        // Only the last turn can be incomplete. Where the compiler knows that it is not, no check remains.
-        int64_t last_rows = rows - (geometry.items - 1) * row_step;
-        span.count = live ? int(geometry.items) - (last_rows < row_step && row >= last_rows) : 0;
-        return span;
+    __device__ Walk walk(uint64_t slab, bool live) const {
+        unsigned rows = crew.lanes / crew.slab_columns, row = crew.lane / crew.slab_columns;
+        Seat seat{team.member * rows + row, crew.lane % crew.slab_columns, team.members * rows, int(geometry.items),
+                  live && (!woven || row < rows)};
+        if (planar && one_run) // planes follow each other, which saves a division
+            return {view, crew, seat, 0, slab};
+        return {view, crew, seat, instance_of(slab), part_of(slab)};
+    }
+
+    template <int count, class Visit>
+    __device__ void each_offset(int first_item, Visit visit) const {
+        auto cursor = mine.at(first_item);
+#pragma unroll
+        for (int i = 0; i < count; i++, mine.advance(cursor))
+            visit(i, mine.offset(cursor));
     }
 
     template <Reuse reuse, class AnyItem>
@@ -192,27 +170,59 @@ class Share {
 
     template <Reuse reuse>
     __device__ void load_batch(int b, bool wanted = true, bool all_sources = true) {
-        int64_t offset = mine.offset + b * batch * stride;
-#pragma unroll
-        for (int i = 0; i < batch; i++, offset += stride)
-            load<reuse>(wanted && has(b, i), all_sources, held[i], offset);
+        each_offset<batch>(
+            b * batch, [&](int i, int64_t offset) { load<reuse>(wanted && has(b, i), all_sources, held[i], offset); });
     }
 
-    __device__ void prefetch_batch(const Span &span) const {
+    // Those beyond the registers are read again.
+    template <class Visit>
+    __device__ void each_loose(Visit visit) const {
+        if constexpr (edges) {
+#pragma unroll
+            for (int i = 0; i < loose_items; i++) {
+                if (mine.has_loose(i))
+                    visit(loose[i], mine.loose_offset(i));
+            }
 #pragma unroll 1
-        for (int i = 0; i < min(span.count, batch); i++) {
-            for (const Value *source : sources.at)
-                prefetch(source + span.offset + i * stride);
+            for (int i = loose_items; !one_run && mine.has_loose(i); i++) {
+                Item<1> item{};
+                load<Reuse::likely>(true, true, item, mine.loose_offset(i));
+                visit(item, mine.loose_offset(i));
+            }
         }
     }
 
-    // Registers cannot be indexed at run time, so a loop that is not unrolled moves them up instead.
-    __device__ Item<width> pop_held() {
-        Item<width> first = held[0];
+    // A few items at a time, so that their addends are in flight together and yet take few registers. Registers cannot
+    // be indexed at run time, so the loop moves them up instead.
+    template <class Epilogue, class Produce>
+    __device__ void scatter_adding(int b, const Epilogue &epilogue, Produce produce) {
+        constexpr int group = least(batch, sizeof(Item<width>) > 16 ? 2 : 4);
+#pragma unroll 1
+        for (int first = 0; first < batch; first += group) {
+            auto wanted = [&](int i) { return (batch % group == 0 || first + i < batch) && has(b, first + i); };
+            Vector<dtype, width> added[group]{};
+            each_offset<group>(b * batch + first, [&](int i, int64_t offset) {
+                added[i].template load<last_use>(epilogue.addend() + offset, wanted(i));
+            });
+            each_offset<group>(b * batch + first, [&](int i, int64_t offset) {
+                epilogue.store(produce(held[i]), added[i], offset, wanted(i));
+            });
 #pragma unroll
-        for (int i = 1; i < batch; i++)
-            held[i - 1] = held[i];
-        return first;
+            for (int i = group; i < batch; i++)
+                held[i - group] = held[i];
+        }
+    }
+
+    __device__ static void fetch(const Value *tensor, const Walk &walk, int first, int end) {
+        auto cursor = walk.at(first);
+#pragma unroll 1
+        for (int i = first; i < end; i++, walk.advance(cursor))
+            prefetch(tensor + walk.offset(cursor));
+    }
+
+    __device__ void fetch_first_batch(const Walk &walk) const {
+        for (const Value *source : sources.at)
+            fetch(source, walk, 0, min(walk.count, batch));
     }
 
     // Pairs each vector in registers with its slot for batch `b`. The slots are private, so they need no barrier.

@@ -1,13 +1,14 @@
 // What a norm adds up over a plane, and how two parts of a plane combine.
 
-using Value = Element<dtype>;
-using Wide = Element<wide>;
-using Parameter = Element<param_dtype>;
-
 // A first-order and a second-order quantity for each of `size` planes, over `count` elements of each.
 template <int size>
 struct Tally {
     Wide count, first[size], second[size];
+};
+
+// The two numbers that a plane adds to its channel's: see over_batch.cuh.
+struct alignas(2 * sizeof(Wide)) Terms {
+    Wide first, second;
 };
 
 // A tally on its way to another block: pieces of 16 bytes, each with three of its words and a tag.
@@ -78,7 +79,7 @@ struct Moments {
 
     // The biased variance. Only underflow can take the squares below 0.
     __device__ static Wide variance(const Tally<1> &total, int64_t elements) {
-        return total.second[0] < 0 ? 0 : total.second[0] * reciprocal(Wide(elements));
+        return total.second[0] < 0 ? 0 : total.second[0] * reciprocal(Wide(greatest(elements, 1)));
     }
 };
 

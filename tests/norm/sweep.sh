@@ -8,7 +8,7 @@ exits 0 kilnc "$KILN_SOURCE_DIR/tests/norm/sweep.yaml" --sm host --max-candidate
 omits max-candidates
 exits 0 kiln verify sweep.kiln --sweep --emulate --multiprocessors 4
 
-for template in "$KILN_SOURCE_DIR"/templates/norm/*.cu; do
+for template in "$KILN_SOURCE_DIR"/templates/instance_norm/*.cu; do
     [[ $template == *_reference.cu ]] || says "$(sed -n 's/^namespace \(.*\) {$/\1/p' "$template"): "
 done
 says 'row_bytes=32,64,128 width=4,8 depth=2,4,8,16 threads=128,256,512 most_batch=2,4,8,16 streaming=0,1' \

@@ -85,10 +85,10 @@ struct Vector {
     }
 };
 
-// values += factor * tensor[0 .. width): the step by which an epilogue adds the old output or a residual.
+// values += factor * vector: the step by which an epilogue adds the old output or a residual.
 template <Type type, class Wide, int width>
-__device__ void add_scaled(Array<Wide, width> &values, Wide factor, const Element<type> *tensor) {
-    auto terms = Vector<type, width>::at(tensor).widen();
+__device__ void add_scaled(Array<Wide, width> &values, Wide factor, const Vector<type, width> &vector) {
+    auto terms = vector.widen();
 #pragma unroll
     for (int i = 0; i < width; i++)
         values[i] = fma(factor, terms[i], values[i]);

@@ -1,8 +1,8 @@
 #include "instance_norm_fwd.h"
-#include "primitives.cuh"
+#include "norm/primitives.cuh"
 #include <kiln/grid.cuh>
 
 namespace instance_norm_fwd::rounds {
-#include "forward.cuh"
-#include "rounds.cuh"
+#include "norm/forward.cuh"
+#include "norm/rounds.cuh"
 }

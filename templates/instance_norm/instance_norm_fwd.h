@@ -10,7 +10,8 @@
 
 namespace instance_norm_fwd {
 
-#include "key.cuh"
+#include "norm/key.cuh"
+constexpr Scope scope = over_spatial;
 constexpr Activation act = one_of({none, relu, relu6, leaky_relu, silu, gelu}, none);
 constexpr Type stat_dtype = one_of({f16, bf16, f32, f64}, wide);
 
@@ -23,24 +24,13 @@ InOut running_mean{stat_dtype, {c}, seldom}, running_var{stat_dtype, {c}, seldom
 Scalar eps{wide, 1e-5}, momentum{wide, 0.1};
 Scalar alpha{wide, 1.0}, beta{wide, 0.0}, slope{wide, 0.01};
 
-inline auto rules() {
-    key_rules();
-    require(stat_dtype == wide || stat_dtype == dtype,
-            "stat_dtype={stat_dtype} must be dtype={dtype} or its wide type (f64 for f64, else f32)");
-    positive(eps);
-    domain(momentum, 0, 1);
-    may_alias(y, x);
-    may_alias(y, residual);
-    flops(n * c * spatial * 6);
+#include "norm/forward_rules.cuh"
 
-    test_range(x, -1, 3);
-    test_range(scale, -4, 4); // wide enough to reach both ends of relu6
-    test_range(running_var, 0.5, 2);
-    test_range(eps, 1e-4, 1e-1);
+inline auto rules() {
+    forward_rules();
+    domain(momentum, 0, 1);
     test_range(momentum, 0.2, 0.8);
-    test_range(alpha, 1.25, 2);
-    test_range(beta, -1, -0.25);
-    test_range(slope, 0.1, 0.3);
+    flops(n * c * spatial * 6);
 }
 
 }

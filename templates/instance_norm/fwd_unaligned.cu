@@ -1,8 +1,8 @@
 #include "instance_norm_fwd.h"
-#include "primitives.cuh"
+#include "norm/primitives.cuh"
 #include <kiln/grid.cuh>
 
 namespace instance_norm_fwd::unaligned {
-#include "forward.cuh"
-#include "unaligned.cuh"
+#include "norm/forward.cuh"
+#include "norm/unaligned.cuh"
 }

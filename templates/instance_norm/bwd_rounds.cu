@@ -1,8 +1,8 @@
 #include "instance_norm_bwd.h"
-#include "primitives.cuh"
+#include "norm/primitives.cuh"
 #include <kiln/grid.cuh>
 
 namespace instance_norm_bwd::rounds {
-#include "backward.cuh"
-#include "rounds.cuh"
+#include "norm/backward.cuh"
+#include "norm/rounds.cuh"
 }

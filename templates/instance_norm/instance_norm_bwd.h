@@ -12,7 +12,8 @@
 
 namespace instance_norm_bwd {
 
-#include "key.cuh"
+#include "norm/key.cuh"
+constexpr Scope scope = over_spatial;
 
 In dy{dtype, {n, middle(), inner()}}, x{dtype, {n, middle(), inner()}};
 In scale{param_dtype, {c}, optional};
@@ -22,21 +23,8 @@ Out dscale{param_dtype, {c}, optional}, dbias{param_dtype, {c}, optional};
 Scalar eps{wide, 1e-5};
 Scalar alpha{wide, 1.0}, beta{wide, 0.0}, param_alpha{wide, 1.0}, param_beta{wide, 0.0};
 
-inline auto rules() {
-    key_rules();
-    require(n == 0 || given(save_mean) == given(save_inv_std), "give both save_mean and save_inv_std, or neither");
-    positive(eps);
-    may_alias(dx, dy);
-    flops(n * c * spatial * 9);
+#include "norm/backward_rules.cuh"
 
-    test_range(x, -1, 3);
-    test_range(dy, -1, 2); // off centre, so that a missing average(dy) shows
-    test_range(save_inv_std, 0.5, 2);
-    test_range(eps, 1e-4, 1e-1);
-    test_range(alpha, 1.25, 2);
-    test_range(beta, -1, -0.25);
-    test_range(param_alpha, 0.25, 0.75);
-    test_range(param_beta, 1.25, 2);
-}
+inline auto rules() { backward_rules(); }
 
 }

@@ -1,8 +1,8 @@
 #include "instance_norm_bwd.h"
-#include "primitives.cuh"
+#include "norm/primitives.cuh"
 #include <kiln/grid.cuh>
 
 namespace instance_norm_bwd::unaligned {
-#include "backward.cuh"
-#include "unaligned.cuh"
+#include "norm/backward.cuh"
+#include "norm/unaligned.cuh"
 }

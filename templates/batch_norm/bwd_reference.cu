@@ -1,0 +1,5 @@
+#include "batch_norm_bwd.h"
+
+namespace batch_norm_bwd::reference {
+#include "norm/backward_reference.cuh"
+}

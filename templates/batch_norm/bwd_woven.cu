@@ -1,0 +1,8 @@
+#include "batch_norm_bwd.h"
+#include "norm/primitives.cuh"
+#include <kiln/grid.cuh>
+
+namespace batch_norm_bwd::woven {
+#include "norm/backward.cuh"
+#include "norm/woven.cuh"
+}

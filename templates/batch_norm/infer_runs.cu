@@ -1,0 +1,15 @@
+#include "batch_norm_infer.h"
+#include "norm/primitives.cuh"
+
+namespace batch_norm_infer::runs {
+#include "inference.cuh"
+
+constexpr int priority = 2;
+constexpr int width = full_width;
+constexpr int threads = knob({128, 256, 512}, 256);
+constexpr int batch = knob({1, 2, 4}, 2);
+constexpr int streaming = knob({0, 1}, 0);
+constexpr int early = knob({0, 1}, 0);
+
+#include "by_runs.cuh"
+}

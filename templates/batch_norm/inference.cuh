@@ -1,0 +1,69 @@
+// What the templates of inference share. It needs no statistics of x, so a thread reads a batch of vectors, finds their
+// channels' lines meanwhile, and writes them.
+
+#include "norm/view.cuh"
+
+#include "norm/output.cuh"
+
+struct Inference {
+    const Value *x;
+    Output output;
+    const Element<stat_dtype> *running_mean, *running_var;
+
+    __device__ Line line(int64_t channel) const {
+        return output.line(output.affine(channel), running_mean[channel], output.inv_std(running_var[channel]));
+    }
+
+    // The elements after the last whole vector.
+    template <int width>
+    __device__ void finish_tail(const View &view) const {
+        int64_t size = view.runs * period_of(view), offset = size - 1 - threadIdx.x;
+        if (blockIdx.x == 0 && threadIdx.x < size % width) {
+            Array<Line, 1> lines{line(offset / view.length % view.channels)};
+            output.epilogue<Reuse::likely>().store(normalised(Vector<dtype, 1>::at(x + offset), lines), offset);
+        }
+    }
+};
+
+// A thread's vectors: `count` of them, `step` elements apart.
+template <int width, int batch, Reuse reuse>
+class Batch {
+  public:
+    __device__ Batch(const Inference &inference, int64_t first, int64_t step, int count)
+        : epilogue(inference.output.epilogue<reuse>()), first(first), step(step), count(count) {
+        load(inference.x, held);
+        if (!epilogue.is_plain())
+            load(epilogue.addend(), added);
+    }
+
+    // lines_of(i) has the lines of vector `i`.
+    template <class Lines>
+    __device__ void store(Lines lines_of) const {
+        if (epilogue.is_plain()) {
+#pragma unroll
+            for (int i = 0; i < batch; i++)
+                epilogue.store_plain(normalised(held[i], lines_of(i)), first + i * step, i < count);
+        } else {
+#pragma unroll
+            for (int i = 0; i < batch; i++)
+                epilogue.store(normalised(held[i], lines_of(i)), added[i], first + i * step, i < count);
+        }
+    }
+
+  private:
+    Epilogue<act, reuse> epilogue;
+    int64_t first, step;
+    int count;
+    Vector<dtype, width> held[batch]{}, added[batch]{};
+
+    __device__ void load(const Value *tensor, Vector<dtype, width> *vectors) const {
+#pragma unroll
+        for (int i = 0; i < batch; i++)
+            vectors[i].template load<reuse>(tensor + first + i * step, i < count);
+    }
+};
+
+// A tensor with an open dimension is taken to be large.
+constexpr int64_t vectors_per_multiprocessor =
+    n.fixed && c.fixed && spatial.fixed ? n.typical * c.typical * spatial.typical / full_width / target.multiprocessors
+                                        : vast;

@@ -1,0 +1,5 @@
+#include "instance_norm_fwd.h"
+
+namespace instance_norm_fwd::reference {
+#include "norm/forward_reference.cuh"
+}
