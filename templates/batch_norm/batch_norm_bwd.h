@@ -17,10 +17,10 @@ namespace batch_norm_bwd {
 #include "mode.cuh"
 
 In dy{dtype, {n, middle(), inner()}}, x{dtype, {n, middle(), inner()}};
-In scale{param_dtype, {channel_count()}, optional};
-In save_mean{wide, {channel_count()}, optional}, save_inv_std{wide, {channel_count()}, optional};
+In scale{param_dtype, channel_extents(), optional};
+In save_mean{wide, channel_extents(), optional}, save_inv_std{wide, channel_extents(), optional};
 Out dx{dtype, {n, middle(), inner()}, optional};
-Out dscale{param_dtype, {channel_count()}, optional}, dbias{param_dtype, {channel_count()}, optional};
+Out dscale{param_dtype, channel_extents(), optional}, dbias{param_dtype, channel_extents(), optional};
 Scalar eps{wide, 1e-5};
 Scalar alpha{wide, 1.0}, beta{wide, 0.0}, param_alpha{wide, 1.0}, param_beta{wide, 0.0};
 

@@ -16,8 +16,8 @@ constexpr Activation act = one_of({none, relu, relu6, leaky_relu, silu, gelu}, n
 constexpr Type stat_dtype = one_of({f16, bf16, f32, f64}, wide);
 
 In x{dtype, {n, middle(), inner()}};
-In scale{param_dtype, {channel_count()}, optional}, bias{param_dtype, {channel_count()}, optional};
-In running_mean{stat_dtype, {channel_count()}}, running_var{stat_dtype, {channel_count()}};
+In scale{param_dtype, channel_extents(), optional}, bias{param_dtype, channel_extents(), optional};
+In running_mean{stat_dtype, channel_extents()}, running_var{stat_dtype, channel_extents()};
 In residual{dtype, {n, middle(), inner()}, seldom};
 Out y{dtype, {n, middle(), inner()}};
 Scalar eps{wide, 1e-5};

@@ -19,11 +19,11 @@ constexpr Activation act = one_of({none, relu, relu6, leaky_relu, silu, gelu}, n
 constexpr Type stat_dtype = one_of({f16, bf16, f32, f64}, wide);
 
 In x{dtype, {n, middle(), inner()}};
-In scale{param_dtype, {channel_count()}, optional}, bias{param_dtype, {channel_count()}, optional};
+In scale{param_dtype, channel_extents(), optional}, bias{param_dtype, channel_extents(), optional};
 In residual{dtype, {n, middle(), inner()}, seldom};
 Out y{dtype, {n, middle(), inner()}};
-Out save_mean{wide, {channel_count()}, optional}, save_inv_std{wide, {channel_count()}, optional};
-InOut running_mean{stat_dtype, {channel_count()}, optional}, running_var{stat_dtype, {channel_count()}, optional};
+Out save_mean{wide, channel_extents(), optional}, save_inv_std{wide, channel_extents(), optional};
+InOut running_mean{stat_dtype, channel_extents(), optional}, running_var{stat_dtype, channel_extents(), optional};
 Scalar eps{wide, 1e-5}, momentum{wide, 0.1};
 Scalar alpha{wide, 1.0}, beta{wide, 0.0}, slope{wide, 0.01};
 

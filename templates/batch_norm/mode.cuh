@@ -8,4 +8,4 @@ constexpr modes::Mode mode = one_of({modes::spatial, modes::per_activation}, mod
 constexpr Scope scope = mode == modes::spatial ? over_n_and_spatial : over_n;
 
 // With per_activation, each element of a sample is a channel of its own.
-inline auto channel_count() { return mode == modes::spatial ? int64_t(c) : c * spatial; }
+inline auto channel_extents() { return mode == modes::spatial ? Extents{c} : Extents{middle(), inner()}; }

@@ -1,5 +1,7 @@
 """test_inference.py PACK: the keys that calls by name infer, with the pack of emulated.yaml."""
 
+import itertools
+import math
 import sys
 import unittest
 
@@ -98,6 +100,51 @@ class Inference(RefusingCase):
         ]:
             with self.subTest(message), self.refused(NORM, message):
                 infer(NORM, **keywords)
+
+
+PLANES = (), (4,), (4, 5), (1, 4), (2, 4, 5)
+CASES = [(op, "nchw") for op in ("batch_norm_train", "batch_norm_infer", "batch_norm_bwd")]
+CASES += [("batch_norm_train", "nhwc")]
+
+
+def sample_of(layout, plane):
+    return (3, *plane) if layout == "nchw" else (*plane, 3)
+
+
+class BatchNorm(RefusingCase):
+    def check_key(self, op, layout, plane, mode, scale):
+        x = (2, *sample_of(layout, plane))
+        wanted = PACK.plan(op, layout=layout, n=2, c=3, spatial=math.prod(plane), mode=mode).key
+        with self.subTest(wanted, x=x, scale=scale):
+            self.assertEqual(f"{op} {infer(op, scale=scale, x=x, layout=layout, mode=mode)}", wanted)
+
+    def test_parameters_for_each_channel(self):
+        for (op, layout), plane in itertools.product(CASES, PLANES):
+            for scale in (3,), (1, *sample_of(layout, [1] * len(plane))):
+                self.check_key(op, layout, plane, "spatial", scale)
+
+    def test_parameters_for_each_activation(self):
+        for (op, layout), plane in itertools.product(CASES, PLANES):
+            sample = sample_of(layout, plane)
+            for scale in sample, (1, *sample), (math.prod(sample),):
+                self.check_key(op, layout, plane, "per_activation", scale)
+
+    def test_a_plan_tells_their_shape(self):
+        for fields, shape in [
+            ("mode=spatial", (3,)),
+            ("mode=spatial layout=nhwc", (3,)),
+            ("mode=per_activation", (3, 20)),
+            ("mode=per_activation layout=nhwc", (20, 3)),
+        ]:
+            arguments = PACK.plan(f"batch_norm_train n=2 c=3 spatial=20 {fields}").arguments
+            for name in "scale", "bias", "save_mean", "save_inv_std", "running_mean", "running_var":
+                self.assertEqual((arguments[name].shape, arguments[name].nbytes), (shape, 4 * math.prod(shape)))
+
+    def test_the_mode_and_the_order_are_not_guessed(self):
+        with self.refused("scale has shape (3, 4, 5), but must have (3,)", "mode=spatial"):
+            infer("batch_norm_train", x=(2, 3, 4, 5), scale=(3, 4, 5))
+        with self.refused("scale has shape (3, 4, 5), but must have (20, 3)"):
+            infer("batch_norm_train", x=(2, 4, 5, 3), scale=(3, 4, 5), layout="nhwc", mode="per_activation")
 
 
 unittest.main()
