@@ -8,9 +8,10 @@ bundle=$1 sm=$2
 rm -rf "$bundle"
 mkdir -p "$bundle"/{bin,lib,packs}
 cp build/bin/{kiln,example-normalise,driver_checks} "$bundle/bin"
-cp tests/gpu/{run.sh,norm_keys.sh,test_agreement.py} tests/kiln_run.py tests/{builtins,norm}/*.py "$bundle"
+cp tests/gpu/{run.sh,norm_keys.sh,test_agreement.py,test_pytorch.py} tests/kiln_run.py tests/{builtins,norm}/*.py "$bundle"
 cp tests/tools/faulty/check.sh "$bundle/check_faults.sh"
 cp --parents tests/check.sh tests/tune/choices.sh "$bundle"
+python3 -m pip install --quiet --no-deps --no-compile --target "$bundle/python" . # it suits any Python from 3.10
 
 # conda has no static build of some of kiln's libraries.
 ldd build/bin/kiln | sed -n 's|.* => \(.*/\.deps/.*\) (0x.*|\1|p' | xargs -r -d '\n' cp -t "$bundle/lib"
@@ -35,7 +36,9 @@ pack values tests/norm/values.yaml --sm "$sm" --with-reference
 pack sweep tests/gpu/sweep.yaml --sm "$sm" --max-candidates 24
 pack race tests/tune/race.yaml --sm "$sm" --candidates
 pack norms tests/gpu/norms.yaml --sm "$sm" --with-reference
-pack workload bench/instance_norm.yaml --sm "$sm" --with-reference
+for manifest in bench/*.yaml; do
+    pack "workload_$(basename "$manifest" .yaml)" "$manifest" --sm "$sm" --with-reference
+done
 pack sm80_ptx tests/gpu/older_gpus.yaml --sm 80 --ptx --with-reference
 pack sm75_ptx tests/gpu/oldest_gpus.yaml --sm 75 --ptx --with-reference
 

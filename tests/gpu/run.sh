@@ -19,7 +19,7 @@ step_own_op() { kiln verify packs/column_sum.kiln; }
 step_driver() { driver_checks packs/driver.kiln; }
 step_faults() { bash check_faults.sh "$PWD/bin/kiln" packs/faulty.kiln; }
 step_tuner() { KILN_SOURCE_DIR=$PWD KILN_BIN_DIR=$PWD/bin bash tests/tune/choices.sh packs/race.kiln; }
-step_workload() { kiln verify packs/workload.kiln; }
+step_workload() { printf '%s\n' packs/workload_*.kiln | xargs -n 1 kiln verify; }
 step_shapes() { kiln verify packs/norms.kiln --keys <(bash norm_keys.sh all); }
 step_sweep() { kiln verify packs/sweep.kiln --sweep; }
 
@@ -32,6 +32,11 @@ step_values() { with_numpy test_norm_values.py packs/values.kiln; }
 # What the emulator's own tests expect, the hardware must do too.
 step_builtins() { kiln verify packs/right.kiln && with_numpy test_builtins.py packs/builtins.kiln; }
 step_agreement() { with_numpy test_agreement.py packs/agreement.kiln; }
+
+step_pytorch() {
+    python3 -c 'import torch; assert torch.cuda.is_available()' || return 77
+    PYTHONPATH=python${PYTHONPATH:+:$PYTHONPATH} python3 -B test_pytorch.py packs/agreement.kiln
+}
 
 # The code for older GPUs, which the driver compiles from PTX.
 step_older_gpus() {
@@ -48,7 +53,8 @@ sanitize() {
 step_memcheck() { sanitize memcheck; }
 step_racecheck() { sanitize racecheck; }
 
-(($#)) || set -- example own_op driver faults tuner builtins agreement values shapes sweep workload older_gpus memcheck racecheck
+(($#)) || set -- example own_op driver faults tuner builtins agreement values pytorch shapes sweep workload older_gpus \
+    memcheck racecheck
 failures=0
 for step; do
     SECONDS=0

@@ -1,55 +1,61 @@
-"""test_agreement.py PACK: the emulator and this machine's GPU give the same instance norms, within the op's tolerance.
+"""test_agreement.py PACK: the emulator and this machine's GPU give the same norms, within the op's tolerance.
 
 The pack has both targets. Each side runs the variant that its own lookup picks.
 """
 
 import itertools
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from kiln_run import run
+from arrays import TOLERANCES, Comparison, name_of, wide_of, widened
+from norms import BATCH, INSTANCE, LAYOUTS, RUNNING, SAVED
 
-RANDOM = np.random.default_rng(1)
-TOLERANCES = {"f64": 1e-12, "f32": 1e-5, "f16": 1e-3, "bf16": 5e-3}
-SHAPES = [(4, 16, 49), (2, 8, 3136), (2, 3, 1001), (1, 8, 131072)]
-
-
-def draw(dtype, *shape):
-    values = RANDOM.uniform(-1, 3, shape)
-    if dtype == "bf16":
-        return (values.astype(np.float32).view(np.uint32) >> 16).astype(np.uint16)
-    return values.astype(dtype.replace("f", "float"))
+INSTANCE_SHAPES = [(4, 16, 49), (2, 8, 3136), (2, 3, 1001), (1, 8, 131072)]
+BATCH_SHAPES = [(4, 16, 49), (8, 8, 3136), (5, 3, 1001), (3001, 24, 1)]
 
 
-def widen(array):
-    return ((array.astype(np.uint32) << 16).view(np.float32) if array.dtype == np.uint16 else array).astype(np.float64)
+def differences(norm, layout, op, outputs, inputs):
+    """For each output: its description, how far apart the two sides are, and its tolerance."""
+    hardware, emulated = (norm.run(op, outputs, flags, layout=layout, **inputs) for flags in ([], ["--emulate"]))
+    return [
+        (
+            f"{name} of {norm.key(op, dtype=name_of(inputs['x']), layout=layout)} on {inputs['x'].shape}",
+            np.linalg.norm(widened(emulated[name]) - widened(a)) / np.linalg.norm(widened(a)),
+            TOLERANCES[name_of(a)],
+        )
+        for name, a in hardware.items()
+    ]
 
 
-def calls(dtype):
-    wide = "f64" if dtype == "f64" else "f32"
-    for layout, (n, c, spatial) in itertools.product(("nchw", "nhwc"), SHAPES):
-        fields = f"dtype={dtype} layout={layout} n={n} c={c} spatial={spatial}"
-        x, dy, scale = draw(dtype, n * c * spatial), draw(dtype, n * c * spatial), draw(wide, c)
-        yield f"instance_norm_fwd {fields}", ["y", "save_mean", "save_inv_std"], dict(x=x, scale=scale)
-        yield f"instance_norm_bwd {fields}", ["dx", "dbias"], dict(x=x, dy=dy, scale=scale)
+class Agreement(Comparison):
+    def calls(self, norm, shapes, dtype):
+        for layout, shape in itertools.product(LAYOUTS, shapes):
+            x, dy = (self.uniform(shape, dtype, -1, 3) for _ in range(2))
+            scale, *running = (self.uniform(norm.parameter_shape(shape), wide_of(dtype)) for _ in range(3))
+            forward = dict(zip(RUNNING, running, strict=True), x=x, scale=scale)
+            yield norm, layout, "train", ["y", *SAVED, *RUNNING], forward
+            yield norm, layout, "backward", ["dx", "dbias"], dict(x=x, dy=dy, scale=scale)
+            if "infer" in norm.ops:
+                yield norm, layout, "infer", ["y"], forward
 
+    def check(self, norm, shapes):
+        for dtype in TOLERANCES:
+            with ThreadPoolExecutor(8) as pool:  # `kiln run` spends most of its time waiting for a context
+                futures = [pool.submit(differences, *call) for call in self.calls(norm, shapes, dtype)]
+            results = [result for future in futures for result in future.result()]
+            for output, difference, tolerance in results:
+                with self.subTest(output):
+                    self.assertLessEqual(difference, tolerance)
+            apart = [difference for _, difference, _ in results]
+            equal = f"{apart.count(0)} of {len(apart)} outputs are equal"
+            print(f"{self.id()}, {dtype}: at most {max(apart):.1e} apart; {equal}")
 
-class Agreement(unittest.TestCase):
-    def test_every_type(self):
-        for dtype, tolerance in TOLERANCES.items():
-            differences = []
-            for key, outputs, inputs in calls(dtype):
-                pairs = zip(run(key, outputs, **inputs), run(key, outputs, ["--emulate"], **inputs), strict=True)
-                for name, (hardware, emulated) in zip(outputs, pairs, strict=True):
-                    differences.append(
-                        np.linalg.norm(widen(emulated) - widen(hardware)) / np.linalg.norm(widen(hardware))
-                    )
-                    is_wide = hardware.itemsize == 4
-                    self.assertLessEqual(
-                        differences[-1], TOLERANCES["f32"] if is_wide else tolerance, f"{name} of {key}"
-                    )
-            equal = differences.count(0)
-            print(f"{dtype}: at most {max(differences):.1e} apart; {equal} of {len(differences)} outputs are equal")
+    def test_instance_norm(self):
+        self.check(INSTANCE, INSTANCE_SHAPES)
+
+    def test_batch_norm(self):
+        self.check(BATCH, BATCH_SHAPES)
 
 
 if __name__ == "__main__":
