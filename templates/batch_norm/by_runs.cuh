@@ -20,9 +20,7 @@ __global__ void __launch_bounds__(threads) normalise(Inference inference, Sizes 
     };
 
     wait_for_earlier_kernels();
-    if (early)
-        let_later_kernels_start();
-    Batch<width, batch, streaming ? Reuse::never : Reuse::likely> mine(inference, start + threadIdx.x * width,
+    Batch<width, batch> mine(inference, start + threadIdx.x * width,
                                                                        threads * width, count);
     Line lines[batch][2];
     unsigned ends[batch];

@@ -9,11 +9,9 @@ namespace batch_norm_infer::columns {
 
 constexpr int priority = 1;
 constexpr int width = full_width;
-constexpr int threads = knob({128, 256, 512}, 256);
-constexpr int batch = knob({1, 2, 4, 8}, 4);
-constexpr int streaming = knob({0, 1}, 0);
-constexpr int early = knob({0, 1}, 0);
-constexpr int most_columns = knob({8, 16, threads / width}, 16);
+constexpr int threads = knob({128, 256}, 128);
+constexpr int batch = knob({2, 4}, 4);
+constexpr int most_columns = knob({8, 16}, 16);
 static_assert(most_columns * width <= threads, "each element of a tile's row needs a thread to find its line");
 
 constexpr int64_t columns_of(View view) { return in_whole_vectors(greatest(period_of(view), 1), width) / width; }
@@ -42,9 +40,7 @@ __global__ void __launch_bounds__(threads) normalise(Inference inference, Sizes 
         count += row < rows && first_column + column < columns && first + i * step < end;
 
     wait_for_earlier_kernels();
-    if (early)
-        let_later_kernels_start();
-    Batch<width, batch, streaming ? Reuse::never : Reuse::likely> mine(inference, first, step, count);
+    Batch<width, batch> mine(inference, first, step, count);
     if (threadIdx.x < tile_columns * width) {
         uint64_t element = first_column * width + threadIdx.x;
         table[threadIdx.x % width][threadIdx.x / width] = inference.line(element / view.length % view.channels);

@@ -6,10 +6,8 @@ namespace batch_norm_infer::runs {
 
 constexpr int priority = 2;
 constexpr int width = full_width;
-constexpr int threads = knob({128, 256, 512}, 256);
+constexpr int threads = knob({128, 256}, 256);
 constexpr int batch = knob({1, 2, 4}, 2);
-constexpr int streaming = knob({0, 1}, 0);
-constexpr int early = knob({0, 1}, 0);
 
 #include "by_runs.cuh"
 }

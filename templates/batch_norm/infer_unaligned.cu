@@ -7,7 +7,7 @@ namespace batch_norm_infer::unaligned {
 #include "inference.cuh"
 
 constexpr int priority = 0;
-constexpr int width = 1, threads = 256, batch = 4, streaming = 0, early = 0;
+constexpr int width = 1, threads = 256, batch = 4;
 
 #include "by_runs.cuh"
 }

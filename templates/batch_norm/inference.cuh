@@ -26,8 +26,10 @@ struct Inference {
 };
 
 // A thread's vectors: `count` of them, `step` elements apart.
-template <int width, int batch, Reuse reuse>
+template <int width, int batch>
 class Batch {
+    static constexpr Reuse reuse = Reuse::never;
+
   public:
     __device__ Batch(const Inference &inference, int64_t first, int64_t step, int count)
         : epilogue(inference.output.epilogue<reuse>()), first(first), step(step), count(count) {
@@ -62,8 +64,3 @@ class Batch {
             vectors[i].template load<reuse>(tensor + first + i * step, i < count);
     }
 };
-
-// A tensor with an open dimension is taken to be large.
-constexpr int64_t vectors_per_multiprocessor =
-    n.fixed && c.fixed && spatial.fixed ? n.typical * c.typical * spatial.typical / full_width / target.multiprocessors
-                                        : vast;

@@ -14,12 +14,14 @@ class Team {
         : members(members), member(blockIdx.x % members),
           boards(all_boards + (blockIdx.x - member) * letters_per_block) {}
 
-    // The workspace comes dirty. This is the grid's only barrier.
-    template <class Work>
-    __device__ void wipe_boards(Work meanwhile) {
+    // The workspace comes dirty. Each block wipes the slots that it will write, and none reads before all have: the
+    // grid's only barrier, which is long past by the first exchange.
+    __device__ void wipe_boards() {
+        if (members == 1)
+            return;
         if (threadIdx.x < letters_per_block)
             boards[member * letters_per_block + threadIdx.x] = {};
-        grid_sync(meanwhile);
+        wiped.arrive();
     }
 
     // From each block's tally of a plane to the whole plane's, in its owners.
@@ -28,6 +30,8 @@ class Team {
         exchanges++;
         if (crew.owns())
             pin(crew.duty, member, Letter::of(tally, part_tag()));
+        if (exchanges == 1)
+            wiped.wait();
         meanwhile();
 
         if constexpr (planar)
@@ -38,6 +42,7 @@ class Team {
 
   private:
     Letter *boards;
+    GridBarrier wiped;
     unsigned exchanges = 0;
 
     __device__ unsigned part_tag() const { return 2 * exchanges; }
@@ -51,7 +56,7 @@ class Team {
     }
 
     // It would take too long for every block to read the letters of many planes. So one warp of the team merges a
-    // plane's, and pins the total over the first.
+    // plane's, and pins the total over its own block's.
     template <class Rule>
     __device__ Tally<1> merge_once(const Crew &crew) {
 #pragma unroll 1
@@ -59,16 +64,16 @@ class Team {
              plane += threads / warp_size * members) {
             Tally<1> total = merge_letters<Rule>(plane);
             if (threadIdx.x % warp_size == 0)
-                pin(plane, 0, Letter::of(total, total_tag()));
+                pin(plane, member, Letter::of(total, total_tag()));
         }
         Tally<1> total{};
-        while (crew.owns() && !read(crew.duty, 0, total_tag(), total)) {
+        while (crew.owns() && !read(crew.duty, crew.duty % members, total_tag(), total)) {
         }
         return total;
     }
 
     __device__ Letter &slot(unsigned plane, unsigned block) const {
-        return boards[(exchanges % 2 * most_planes + plane) * members + block];
+        return boards[block * letters_per_block + exchanges % 2 * most_planes + plane];
     }
 
     __device__ void pin(unsigned plane, unsigned block, const Letter &letter) {

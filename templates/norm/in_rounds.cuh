@@ -27,11 +27,10 @@ __global__ void __launch_bounds__(threads, 1) normalise(Pass pass, Geometry geom
     unsigned place = blockIdx.x / team.members * together + threadIdx.x / crew.lanes;
 
     wait_for_earlier_kernels();
+    team.wipe_boards();
     for (int64_t first = 0; first < geometry.slabs; first += places) {
         int64_t slab = first + place;
         Share share(geometry, pass.sources(), crew, team, slab, slab < geometry.slabs);
-        if (first == 0 && team.members > 1)
-            team.wipe_boards([&] { share.fetch_first_batch(); });
         share.look_ahead(slab + places, slab + places < geometry.slabs);
         pass.run(share);
     }

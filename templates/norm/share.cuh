@@ -118,8 +118,7 @@ class Share {
         fetch(tensor, mine, max(mine.count - 2 * batch, 0), mine.count);
     }
 
-    // These give the memory work while the team waits: before `gather`, and in `reduce`, for the slab that comes next.
-    __device__ void fetch_first_batch() const { fetch_first_batch(mine); }
+    // Names the slab that comes next, which gives the memory work while the team waits in `reduce`.
     __device__ void look_ahead(uint64_t slab, bool live) { next = walk(slab, live); }
 
   private:

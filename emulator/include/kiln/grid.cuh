@@ -5,14 +5,15 @@
 
 namespace kiln {
 
-// On the GPU, what `meanwhile` writes is not ordered by the barrier, and it cannot rely on other blocks' writes.
-// Running it before the barrier shows the second mistake.
-template <class Work>
-void grid_sync(Work meanwhile) {
-    __syncthreads();
-    meanwhile();
-    emulator_sync_grid();
-}
+// Between the halves a thread cannot rely on other blocks' writes, and this shows that mistake. It does not show that
+// what is written there is not ordered on a GPU.
+class GridBarrier {
+  public:
+    void arrive() { __syncthreads(); }
+    void wait() { emulator_sync_grid(); }
+};
+
+inline void grid_sync() { emulator_sync_grid(); }
 
 inline void store_whole(uint4 &slot, uint4 value) { emulator_atomic_store(&slot, &value, sizeof value, false); }
 

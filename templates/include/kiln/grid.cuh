@@ -8,15 +8,18 @@
 
 namespace kiln {
 
-// A barrier for all threads of the grid. What each wrote before it, all can read after it. `meanwhile` runs while the
-// other blocks arrive.
-template <class Work>
-__device__ void grid_sync(Work meanwhile) {
-    auto grid = cooperative_groups::this_grid();
-    auto token = grid.barrier_arrive();
-    meanwhile();
-    grid.barrier_wait(static_cast<decltype(token) &&>(token));
-}
+// A barrier for all threads of the grid, in two halves. What each wrote before it arrived, all can read after they have
+// waited. Each half is also a barrier for the block.
+class GridBarrier {
+  public:
+    __device__ void arrive() { token = cooperative_groups::this_grid().barrier_arrive(); }
+    __device__ void wait() { cooperative_groups::this_grid().barrier_wait(unsigned(token)); }
+
+  private:
+    unsigned token = 0;
+};
+
+__device__ inline void grid_sync() { cooperative_groups::this_grid().sync(); }
 
 // Sixteen bytes of global memory that other blocks see whole or not at all. With a tag in one of the four words, they
 // carry a message that needs no fence.

@@ -13,7 +13,7 @@ __global__ void add(const int *x, int *y, int *copies, unsigned *arrived) {
         next = (blockIdx.x + 1) % rows;
 
     if (way == by_grid_barrier) {
-        grid_sync([] {});
+        grid_sync();
     } else {
         __syncthreads();
         if (threadIdx.x == 0) {

@@ -21,7 +21,7 @@ __global__ void wait(float *y, unsigned *flag) {
     if (mistake == leaves_itself_out && is_culprit())
         __ballot_sync(0x1f, true); // leaves_itself_out
     if (mistake == skips_grid_barrier && blockIdx.x != 2)
-        grid_sync([] {}); // skips_grid_barrier
+        grid_sync(); // skips_grid_barrier
 
     while (mistake == loops_for_ever)
         __syncthreads();
