@@ -20,8 +20,7 @@ __global__ void __launch_bounds__(threads) normalise(Inference inference, Sizes 
     };
 
     wait_for_earlier_kernels();
-    Batch<width, batch> mine(inference, start + threadIdx.x * width,
-                                                                       threads * width, count);
+    Batch<width, batch> mine(inference, start + threadIdx.x * width, threads * width, count);
     Line lines[batch][2];
     unsigned ends[batch];
 #pragma unroll

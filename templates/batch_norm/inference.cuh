@@ -34,21 +34,22 @@ class Batch {
     __device__ Batch(const Inference &inference, int64_t first, int64_t step, int count)
         : epilogue(inference.output.epilogue<reuse>()), first(first), step(step), count(count) {
         load(inference.x, held);
-        if (!epilogue.is_plain())
-            load(epilogue.addend(), added);
+        if (epilogue.residual)
+            load(epilogue.residual, added);
     }
 
     // lines_of(i) has the lines of vector `i`.
     template <class Lines>
     __device__ void store(Lines lines_of) const {
-        if (epilogue.is_plain()) {
 #pragma unroll
-            for (int i = 0; i < batch; i++)
-                epilogue.store_plain(normalised(held[i], lines_of(i)), first + i * step, i < count);
-        } else {
-#pragma unroll
-            for (int i = 0; i < batch; i++)
-                epilogue.store(normalised(held[i], lines_of(i)), added[i], first + i * step, i < count);
+        for (int i = 0; i < batch; i++) {
+            auto values = normalised(held[i], lines_of(i));
+            if (epilogue.beta != 0 && i < count)
+                epilogue.store(values, first + i * step);
+            else if (epilogue.residual)
+                epilogue.store_sum(values, added[i], first + i * step, i < count);
+            else
+                epilogue.store_activated(values, first + i * step, i < count);
         }
     }
 

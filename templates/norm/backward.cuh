@@ -111,6 +111,6 @@ struct Pass {
             }
             return values;
         };
-        share.scatter(Epilogue<none, Share::last_use>{dx, nullptr, beta}, gradient);
+        share.scatter(Epilogue<none, Share::output_use>{dx, nullptr, beta}, gradient);
     }
 };

@@ -42,7 +42,6 @@ struct Pass {
 
     template <class Share>
     __device__ void run(Share &share) const {
-        auto epilogue = output.epilogue<Share::last_use>();
         Affine affine;
         Terms old{};
         auto read_parameters = [&] {
@@ -54,8 +53,8 @@ struct Pass {
 
         Tally<Share::planes> tally{};
         share.gather(read_parameters, [&](const auto &item) { Moments::add(tally, item[0].widen()); });
-        if (!epilogue.is_plain())
-            share.expect(epilogue.addend());
+        if (output.residual)
+            share.expect(output.residual);
         Tally<1> total = share.template reduce<Moments>(tally);
 
         Wide mean = total.first[0], variance = Moments::variance(total, share.size), inv_std = output.inv_std(variance);
@@ -70,6 +69,7 @@ struct Pass {
             if (share.size > 0)
                 over_batch.add(share.plane, share.channel, old, {mean, unbiased});
         }
-        share.scatter(epilogue, [&](const auto &item) { return normalised(item[0], lines); });
+        share.scatter(output.epilogue<Share::output_use>(),
+                      [&](const auto &item) { return normalised(item[0], lines); });
     }
 };

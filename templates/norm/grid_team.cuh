@@ -1,4 +1,4 @@
-// A team of neighbouring blocks of a cooperative grid. Each pins its tallies to a board in the workspace, tagged with
+// A team of the blocks in one row of a cooperative grid. Each pins its tallies to a board in the workspace, tagged with
 // the number of the exchange, and polls for the others'. Teams do not wait for each other, so while one exchanges, the
 // rest keep the memory busy.
 //
@@ -10,17 +10,16 @@ class Team {
   public:
     const unsigned members, member;
 
-    __device__ Team(Letter *all_boards, unsigned members)
-        : members(members), member(blockIdx.x % members),
-          boards(all_boards + (blockIdx.x - member) * letters_per_block) {}
+    __device__ explicit Team(Letter *all_boards)
+        : members(gridDim.x), member(blockIdx.x), boards(all_boards + blockIdx.y * members * letters_per_block) {}
 
     // The workspace comes dirty. Each block wipes the slots that it will write, and none reads before all have: the
     // grid's only barrier, which is long past by the first exchange.
     __device__ void wipe_boards() {
         if (members == 1)
             return;
-        if (threadIdx.x < letters_per_block)
-            boards[member * letters_per_block + threadIdx.x] = {};
+        for (unsigned letter = threadIdx.x; letter < letters_per_block; letter += threads)
+            boards[member * letters_per_block + letter] = {};
         wiped.arrive();
     }
 

@@ -8,12 +8,13 @@ struct OverBatch {
     Terms *per_plane;
     Samples n;
 
-    // What `add` needs of a channel's outputs. A pass asks for it early, so as not to wait for it later.
-    __device__ Terms old(int64_t channel) const { return is_single(n) ? per_channel.old(channel) : Terms{}; }
+    // What `add` needs of a channel's outputs. Where most calls need it, it is worth two registers not to wait for it.
+    static constexpr bool early = scope != over_spatial;
+    __device__ Terms old(int64_t channel) const { return early ? per_channel.old(channel) : Terms{}; }
 
     __device__ void add(int64_t plane, int64_t channel, const Terms &old, const Terms &terms) const {
         if (is_single(n))
-            per_channel.store(channel, old, terms, 1);
+            per_channel.store(channel, early ? old : per_channel.old(channel), terms, 1);
         else if (per_channel.wanted())
             per_plane[plane] = terms;
     }

@@ -66,6 +66,13 @@ __global__ void __launch_bounds__(threads) normalise(Pass pass, Geometry geometr
     pass.run(share);
 }
 
+// One instance's interleaved slabs lie side by side in the same rows. Unless all are in flight at once, the memory's
+// pages are read in scraps, and `rounds` is faster.
+constexpr bool is_in_one_wave(View view, int64_t team) {
+    int64_t most_runs = (team > 8 ? 10 << 20 : 14 << 20) / element_bytes / view.channels;
+    return view.runs * inputs <= clamp(most_runs, 4096, 16384);
+}
+
 auto recipe() {
     auto view = view_of(n, c, spatial);
     auto slabs = view.instances * ceil_div(view.channels, most_planes);
@@ -79,6 +86,7 @@ auto recipe() {
     require(items <= most_items, "the planes are too large for one block or cluster");
     require(items <= greatest(depth, register_items(width)) || blocks >= target.multiprocessors / 4,
             "there are too few planes to occupy the GPU");
+    require(planar || !one_instance || is_in_one_wave(view, team), "the slabs are too large to run side by side");
     require(tensors_aligned(width * element_bytes), "the tensors must be 16-byte aligned");
 
     Workspace per_plane{wide, {per_plane_terms()}};

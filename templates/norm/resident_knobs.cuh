@@ -1,57 +1,84 @@
 // The knobs of `resident`, and how it picks them. The thresholds come from `kiln tune` on an H100.
 
-// The rules count in vectors of this width. With two inputs, the statistics of eight planes take too many registers.
-constexpr int64_t widest = least(natural_width(), planar || inputs == 1 ? 8 : 4);
-
 constexpr bool plane_is_open = !plane_is_fixed && size_of_plane(largest) >= vast;
+constexpr int64_t load = load_per_multiprocessor(roomy_width());
 
 // A small tensor is one wave of blocks and waits for latency: it wants many threads with little work each. A large one
 // wants few and small clusters, and whole cache lines.
-constexpr int64_t load = load_per_multiprocessor(widest);
-constexpr bool tiny = load <= (planar ? 2048 : 640), one_wave = load <= (planar ? 8192 : 4096);
+constexpr bool one_wave = planar ? load <= 8192 : most_team > 1 && load *roomy_width() * element_bytes <= 110000;
+constexpr bool tiny = planar && load <= 2048;
 
-constexpr bool lines_fit = usual.runs * 8 <= most_team * 256 * register_items(widest);
-constexpr bool whole_lines = !planar && element_bytes >= 4 && !one_wave && plane_is_fixed && lines_fit;
-constexpr int row_bytes = knob({planar ? 64 : 32, 64, planar ? 64 : 128}, whole_lines ? 128 : 64);
+constexpr int64_t usual_slabs_of(int64_t bytes) {
+    return usual.instances * ceil_div(usual.channels, planes_in(columns_for(bytes, roomy_width()), roomy_width()));
+}
 
-constexpr int64_t usual_vectors = slab_rows(usual, widest) * columns_for(row_bytes, widest);
+constexpr int64_t untuned_row_bytes() {
+    if (!planar && one_wave)
+        return usual_slabs_of(64) < 8 ? 32 : 64;
+    bool lines_fit = plane_is_fixed && usual.runs * 8 <= most_team * 256 * register_items(roomy_width());
+    return !planar && element_bytes >= 4 && load > 4096 && lines_fit ? 128 : 64;
+}
+
+constexpr int row_bytes = knob({planar ? 64 : 32, 64, planar ? 64 : 128}, untuned_row_bytes());
+
+constexpr int64_t usual_vectors = slab_rows(usual, roomy_width()) * columns_for(row_bytes, roomy_width());
 constexpr bool crowds_largest_team = planar && most_team > 1 && usual_vectors > most_team * 256 * 12;
 
-constexpr int64_t widest_depth() {
+struct Picks {
+    int64_t width, elements_of_thread, threads;
+};
+
+// A slab that takes all registers of the largest block has to go there without a cluster.
+constexpr int64_t threads_or(int64_t threads) {
+    return most_team == 1 && usual_vectors > 512 * register_items(roomy_width()) ? 512 : plane_is_open ? 256 : threads;
+}
+
+constexpr Picks planar_picks() {
+    int64_t width = roomy_width(), depth = greatest(register_items(width), crowds_largest_team ? 8 : 1);
     if (plane_is_open)
-        return planar ? 4 : register_items(widest);
-    if (usual_vectors <= 1024)
-        return (planar ? tiny && usual_vectors <= 512 : usual_vectors <= 256) ? 2 : 4;
-    if (planar ? one_wave && usual_vectors % 1024 == 0 && !crowds_largest_team : tiny)
-        return 4;
+        depth = one_run ? 4 : depth;
+    else if (usual_vectors <= 1024)
+        depth = tiny && usual_vectors <= 512 ? 2 : 4;
+    else if (one_wave && usual_vectors % 1024 == 0 && !crowds_largest_team)
+        depth = 4;
+    return {width, width * depth, threads_or(usual_vectors <= 64 * depth ? 128 : 256)};
+}
+
+// A slab is spread over as large a cluster as lets all start at once: the GPU has room for seven of more than 8 blocks.
+constexpr Picks one_wave_picks() {
+    int64_t slabs = usual_slabs_of(row_bytes), slab_bytes = usual_vectors * roomy_width() * element_bytes;
+    int64_t team = slabs <= 7 ? most_team : clamp(448 / slabs, 1, 8);
+    int64_t block_bytes = clamp(bit_ceil(ceil_div(slab_bytes, team)), 2048, 65536 / inputs);
+    bool crowded = slabs * ceil_div(slab_bytes, block_bytes) > 256;
+    int64_t threads = block_bytes <= 8192 || (crowded && block_bytes * inputs <= 32768) ? 128 : 256;
+    int64_t vector_bytes = block_bytes / threads > 128 || element_bytes == 8 ? 16 : 8; // narrow ones reduce sooner
+    return {least(vector_bytes / element_bytes, natural_width()), block_bytes / threads / element_bytes, threads};
+}
+
+constexpr Picks many_waves_picks() {
+    int64_t width = roomy_width(), depth = register_items(width);
     // With 16-bit channels a plane has few bytes in each thread, which makes the reduction dear: give a thread more.
-    bool pays = inputs == 1 ? !one_wave && usual_vectors <= 4096 : usual_vectors > 8192;
-    if (!planar && element_bytes == 2 && pays)
-        return 16;
-    return greatest(register_items(widest), crowds_largest_team ? 8 : 1);
+    if (!plane_is_open && usual_vectors <= 1024)
+        depth = usual_vectors <= 256 ? 2 : 4;
+    else if (!plane_is_open && element_bytes == 2 && (inputs == 1 ? usual_vectors <= 4096 : usual_vectors > 8192))
+        depth = 16;
+    // Twice as many vectors of half the width leave a thread the same bytes, but half as many planes to reduce.
+    bool halved = plane_is_fixed && usual_vectors <= 32768 && width == full_width && width > 2 && depth <= 8;
+    bool few_blocks = most_team > 1 && usual_vectors >= 2048 && usual_vectors <= 8192;
+    return {halved ? width / 2 : width, width * depth,
+            threads_or(few_blocks || usual_vectors <= 128 * depth ? 128 : 256)};
 }
 
-// Twice as many vectors of half the width leave a thread the same bytes, but half as many planes to reduce.
-constexpr bool reduction_is_dear = !planar && plane_is_fixed && usual_vectors <= 32768;
-constexpr bool halved = reduction_is_dear && widest == full_width && widest > 2 && widest_depth() <= 8;
-constexpr int width = knob({natural_width(), other_width()}, halved ? widest / 2 : widest);
+constexpr Picks picks = planar ? planar_picks() : one_wave ? one_wave_picks() : many_waves_picks();
 
-// The items for each thread, where the slab's size allows.
-constexpr int64_t elements_of_thread = widest * widest_depth();
-constexpr int depth = knob({2, 4, 8, 16}, clamp(elements_of_thread / width, 2, 16));
-
-constexpr int64_t untuned_threads() {
-    if (most_team == 1 && usual_vectors > 512 * register_items(widest))
-        return 512;
-    if (plane_is_open)
-        return 256;
-    bool few_blocks = !planar && most_team > 1 && usual_vectors >= 2048 && usual_vectors <= 8192;
-    return few_blocks || usual_vectors * widest / width <= (planar ? 64 : 128) * depth ? 128 : 256;
-}
-
-constexpr int threads = knob({128, 256, 512}, untuned_threads());
+constexpr int width = knob({natural_width(), other_width()}, picks.width);
+constexpr int depth =
+    knob({2, 4, 8, 16}, clamp(picks.elements_of_thread / width, 2, 16)); // items, where the slab allows
+constexpr int threads = knob({128, 256, 512}, picks.threads);
 
 // What stays in registers is not stashed, which leaves shared memory for more blocks.
 constexpr int most_batch = knob({least(depth, 4), least(depth, 8), depth},
                                 least(depth, greatest(register_items(width), crowds_largest_team ? 8 : 1)));
-constexpr int streaming = knob({0, 1}, !planar || tiny);
+
+// What L2 is told to drop first: nothing, the inputs, or the output too.
+constexpr int streaming = knob({0, 1, 2}, planar ? (tiny ? 2 : 0) : one_wave ? 1 : 2);

@@ -19,7 +19,8 @@ class Share {
 
   public:
     static constexpr int planes = Crew::planes;
-    static constexpr Reuse last_use = streaming ? Reuse::never : Reuse::likely;
+    static constexpr Reuse last_use = streaming >= 1 ? Reuse::never : Reuse::likely;
+    static constexpr Reuse output_use = streaming >= 2 ? Reuse::never : Reuse::likely;
 
     int64_t size;           // of a plane
     bool owner;             // of a plane, within this block
@@ -30,7 +31,7 @@ class Share {
     __device__ Share(const Geometry &geometry, Array<const Value *, inputs> sources, Crew &crew, Team &team,
                      uint64_t slab, bool live)
         : geometry(geometry), view(geometry.sizes.view()), sources(sources), crew(crew), team(team),
-          batches((int(geometry.items) + batch - 1) / batch), mine(walk(slab, live)), next(mine) {
+          batches((int(geometry.items) + batch - 1) / batch), mine(walk(slab, live)) {
         int64_t first_channel = part_of(slab) * crew.slab_planes;
         first_plane = planar ? slab : instance_of(slab) * view.channels + first_channel;
         size = size_of_plane(view);
@@ -85,7 +86,7 @@ class Share {
     template <class Rule>
     __device__ Tally<1> reduce(const Tally<planes> &tally) {
         Tally<1> total = crew.reduce<Rule>(tally);
-        return team.members == 1 ? total : team.combine<Rule>(crew, total, [&] { fetch_first_batch(next); });
+        return team.members == 1 ? total : team.combine<Rule>(crew, total, [&] { fetch_next_slab(); });
     }
 
     template <class T>
@@ -102,13 +103,13 @@ class Share {
                 each_stashed(b, [](auto &vector, auto &slot) { vector = slot; });
             else if (is_reread(b))
                 load_batch<last_use>(b);
-            if (epilogue.is_plain()) {
-                each_offset<batch>(b * batch, [&](int i, int64_t offset) {
-                    epilogue.store_plain(produce(held[i]), offset, has(b, i));
-                });
-            } else {
-                scatter_adding(b, epilogue, produce);
-            }
+            if (epilogue.beta != 0)
+                store_one_by_one(b, epilogue, produce);
+            else if (epilogue.residual)
+                store_sums(b, epilogue, produce);
+            else
+                each_offset(
+                    b, [&](int i, int64_t offset) { epilogue.store_activated(produce(held[i]), offset, has(b, i)); });
         }
         each_loose([&](const Item<1> &item, int64_t offset) { epilogue.store(produce(item), offset); });
     }
@@ -119,7 +120,7 @@ class Share {
     }
 
     // Names the slab that comes next, which gives the memory work while the team waits in `reduce`.
-    __device__ void look_ahead(uint64_t slab, bool live) { next = walk(slab, live); }
+    __device__ void look_ahead(int64_t slab) { next_slab = slab; }
 
   private:
     const Geometry &geometry;
@@ -128,8 +129,8 @@ class Share {
     Crew &crew;
     Team &team;
     int batches;
-    int64_t first_plane;
-    Walk mine, next;
+    int64_t first_plane, next_slab = unbounded;
+    Walk mine;
     Item<width> held[batch]{};
     Item<1> loose[loose_items]{};
 
@@ -152,11 +153,11 @@ class Share {
         return {view, crew, seat, instance_of(slab), part_of(slab)};
     }
 
-    template <int count, class Visit>
-    __device__ void each_offset(int first_item, Visit visit) const {
-        auto cursor = mine.at(first_item);
+    template <class Visit>
+    __device__ void each_offset(int b, Visit visit) const {
+        auto cursor = mine.at(b * batch);
 #pragma unroll
-        for (int i = 0; i < count; i++, mine.advance(cursor))
+        for (int i = 0; i < batch; i++, mine.advance(cursor))
             visit(i, mine.offset(cursor));
     }
 
@@ -169,8 +170,7 @@ class Share {
 
     template <Reuse reuse>
     __device__ void load_batch(int b, bool wanted = true, bool all_sources = true) {
-        each_offset<batch>(
-            b * batch, [&](int i, int64_t offset) { load<reuse>(wanted && has(b, i), all_sources, held[i], offset); });
+        each_offset(b, [&](int i, int64_t offset) { load<reuse>(wanted && has(b, i), all_sources, held[i], offset); });
     }
 
     // Those beyond the registers are read again.
@@ -191,24 +191,35 @@ class Share {
         }
     }
 
-    // A few items at a time, so that their addends are in flight together and yet take few registers. Registers cannot
-    // be indexed at run time, so the loop moves them up instead.
+    // Each item that is stored frees the registers for two more of the residual's loads, so soon all are in flight.
     template <class Epilogue, class Produce>
-    __device__ void scatter_adding(int b, const Epilogue &epilogue, Produce produce) {
-        constexpr int group = least(batch, sizeof(Item<width>) > 16 ? 2 : 4);
-#pragma unroll 1
-        for (int first = 0; first < batch; first += group) {
-            auto wanted = [&](int i) { return (batch % group == 0 || first + i < batch) && has(b, first + i); };
-            Vector<dtype, width> added[group]{};
-            each_offset<group>(b * batch + first, [&](int i, int64_t offset) {
-                added[i].template load<last_use>(epilogue.addend() + offset, wanted(i));
-            });
-            each_offset<group>(b * batch + first, [&](int i, int64_t offset) {
-                epilogue.store(produce(held[i]), added[i], offset, wanted(i));
-            });
+    __device__ void store_sums(int b, const Epilogue &epilogue, Produce produce) const {
+        constexpr int head_start = sizeof(Vector<dtype, width>) < 16 ? 2 : 1;
+        Vector<dtype, width> added[batch]{};
+        auto cursor = mine.at(b * batch);
+        auto load_added = [&](int first, int end) {
 #pragma unroll
-            for (int i = group; i < batch; i++)
-                held[i - group] = held[i];
+            for (int i = first; i < end && i < batch; i++, mine.advance(cursor))
+                added[i].template load<last_use>(epilogue.residual + mine.offset(cursor), has(b, i));
+        };
+        load_added(0, head_start);
+        each_offset(b, [&](int i, int64_t offset) {
+            epilogue.store_sum(produce(held[i]), added[i], offset, has(b, i));
+            load_added(head_start + 2 * i, head_start + 2 * i + 2);
+        });
+    }
+
+    // The rare call should cost little code. Registers cannot be indexed at run time, so the loop moves them up
+    // instead.
+    template <class Epilogue, class Produce>
+    __device__ void store_one_by_one(int b, const Epilogue &epilogue, Produce produce) {
+        auto cursor = mine.at(b * batch);
+#pragma unroll 1
+        for (int i = 0; i < batch && has(b, i); i++, mine.advance(cursor)) {
+            epilogue.store(produce(held[0]), mine.offset(cursor));
+#pragma unroll
+            for (int later = 1; later < batch; later++)
+                held[later - 1] = held[later];
         }
     }
 
@@ -219,9 +230,12 @@ class Share {
             prefetch(tensor + walk.offset(cursor));
     }
 
-    __device__ void fetch_first_batch(const Walk &walk) const {
+    __device__ void fetch_next_slab() const {
+        if (next_slab >= geometry.slabs)
+            return;
+        Walk next = walk(next_slab, true);
         for (const Value *source : sources.at)
-            fetch(source, walk, 0, min(walk.count, batch));
+            fetch(source, next, 0, min(next.count, batch));
     }
 
     // Pairs each vector in registers with its slot for batch `b`. The slots are private, so they need no barrier.

@@ -8,16 +8,22 @@ constexpr bool one_run = is_fixed.runs && usual.runs == 1;
 constexpr bool planar = !woven && (one_run || largest.length > 1);
 constexpr bool plane_is_fixed = is_fixed.runs && is_fixed.length;
 
-// Short runs lie among those of other channels in the same sectors, so a planar slab would fetch mostly theirs.
-constexpr bool runs_are_short(View view) { return !one_run && view.length * element_bytes < 64; }
+// Short runs share their sectors with other channels, so a planar slab would fetch and write mostly parts of sectors.
+// A small tensor of listed planes gains more from planar slabs' short code than it loses by that.
+constexpr int64_t longest_short_run = 64;
+constexpr bool runs_are_short(View view) {
+    int64_t bytes = view.length * element_bytes, fewest_bytes = is_fixed.length ? 16 : 64;
+    bool many = view.runs >= 128 && view.runs >= (1 << 21) / greatest(period_of(view), 1);
+    return !one_run && (bytes < fewest_bytes || (many && bytes % 32 != 0 && view.length <= longest_short_run));
+}
 
 // Elements in a vector. Runs that do not start on a vector's boundary have loose elements at their edges, which cost
-// less than narrow vectors do unless the planes are small. Open channels are taken to be a multiple of the full width.
+// less than narrow vectors do unless the runs are short. Open channels are taken to be a multiple of the full width.
 constexpr int64_t natural_width() {
     if (!planar)
         return is_fixed.channels ? even_width(usual.channels) : full_width;
     int64_t even = even_width(evenness.length);
-    bool small = one_run && (largest.length <= 128 || (largest.length <= 1024 && even * element_bytes >= 8));
+    bool small = largest.length <= (one_run ? 128 : 64) || (largest.length <= 1024 && even * element_bytes >= 8);
     return small ? even : full_width;
 }
 
@@ -27,6 +33,9 @@ constexpr int64_t other_width() {
         return greatest(natural_width() / 2, 1);
     return natural_width() == full_width ? even_width(evenness.length) : full_width;
 }
+
+// With two inputs, the statistics of eight planes leave too few registers.
+constexpr int64_t roomy_width() { return least(natural_width(), planar || inputs == 1 ? 8 : 4); }
 
 constexpr bool has_edges(int64_t width) { return planar && evenness.length % width != 0; }
 

@@ -4,10 +4,13 @@ constexpr bool woven = false;
 #include "slabs.cuh"
 
 constexpr int priority = 0;
-constexpr int width = 1, threads = 512, batch = register_items(width), stash_kb = 192;
+constexpr int width = 1, threads = 512, batch = register_items(width), stash_kb = 192, streaming = 2;
 constexpr int columns = columns_for(128, width), least_lanes = fewest_lanes(columns, width);
 #include "crew.cuh"
 
 #include "in_rounds.cuh"
 
-auto recipe() { launch_in_rounds(view_of(n, c, spatial)); }
+auto recipe() {
+    require(planar || !one_instance, "`woven_unaligned` takes all of these");
+    launch_in_rounds(view_of(n, c, spatial));
+}

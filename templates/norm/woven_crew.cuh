@@ -4,22 +4,23 @@
 // channels, the slab is flat, and a row goes on through as many runs as make whole vectors. A thread keeps to its
 // column, so each element of its vectors keeps to a plane.
 
-constexpr int most_planes = clamp(bit_ceil(largest.channels), 1, 128);
-constexpr int longest_run = 64, least_lanes = threads;
+constexpr int most_planes = is_fixed.channels && usual.channels <= threads ? bit_ceil(usual.channels) : 128;
+constexpr int least_lanes = threads;
 
 inline auto require_short_runs(View view) {
     require(!one_run, "each plane is a single run");
-    require(view.length <= longest_run, "spatial={spatial} is too long a run to share a row with others");
+    require(one_instance || view.runs * period_of(view) >= 8192, "an instance is too small to occupy a block");
+    require(view.length <= longest_short_run, "spatial={spatial} is too long a run to share a row with others");
 }
 
 constexpr bool is_flat(View view) {
     bool fits = view.channels <= most_planes && in_whole_vectors(period_of(view), width) <= threads * width;
-    return fits && (period_of(view) % width != 0 || period_of(view) * element_bytes <= 256);
+    return fits && (period_of(view) * element_bytes % 128 != 0);
 }
 
 // Rows have at least 128 bytes. More, if there are few of them, gives each thread more than an item.
 constexpr int64_t planes_of_row(View view) {
-    int64_t length = clamp(view.length, 1, longest_run), fewest = in_whole_vectors(length, width) / length;
+    int64_t length = clamp(view.length, 1, longest_short_run), fewest = in_whole_vectors(length, width) / length;
     int64_t busy =
         least(batch * threads * width / greatest(size_of_plane(view), 1), view.channels / target.multiprocessors);
     int64_t wanted = greatest(bit_ceil(ceil_div(128 / element_bytes, length)), bit_floor(busy));
@@ -53,11 +54,13 @@ class Crew {
     template <class Geometry>
     __device__ Crew(const Geometry &geometry, Scratch &scratch)
         : lane(threadIdx.x), slab_planes(geometry.slab_planes), slab_columns(geometry.slab_columns),
-          helpers(least(threads / bit_ceil(slab_planes), warp_size)), duty(lane / helpers),
+          helpers(least(threads >> (32 - __clz(slab_planes - 1)), warp_size)), duty(lane / helpers),
           length(geometry.sizes.view().length), scratch(scratch) {}
 
     __device__ bool owns() const { return duty < slab_planes && lane % helpers == 0; }
-    __device__ bool helps() const { return (lane - lane % warp_size) / helpers < slab_planes; } // alike for a whole warp
+    __device__ bool helps() const {
+        return (lane - lane % warp_size) / helpers < slab_planes;
+    } // alike for a whole warp
 
     __device__ unsigned plane_of(int element) const { return (lane * width + element) / length % slab_planes; }
 
