@@ -11,7 +11,9 @@ struct Inference {
     const Element<stat_dtype> *running_mean, *running_var;
 
     __device__ Line line(int64_t channel) const {
-        return output.line(output.affine(channel), running_mean[channel], output.inv_std(running_var[channel]));
+        Affine affine;
+        output.load(affine, channel);
+        return output.line(affine, running_mean[channel], output.inv_std(running_var[channel]));
     }
 
     // The elements after the last whole vector.
@@ -41,15 +43,17 @@ class Batch {
     // lines_of(i) has the lines of vector `i`.
     template <class Lines>
     __device__ void store(Lines lines_of) const {
-#pragma unroll
-        for (int i = 0; i < batch; i++) {
-            auto values = normalised(held[i], lines_of(i));
-            if (epilogue.beta != 0 && i < count)
-                epilogue.store(values, first + i * step);
-            else if (epilogue.residual)
-                epilogue.store_sum(values, added[i], first + i * step, i < count);
-            else
-                epilogue.store_activated(values, first + i * step, i < count);
+        if (epilogue.beta != 0) {
+            each(lines_of, [&](int i, auto values, int64_t offset) {
+                if (i < count)
+                    epilogue.store(values, offset);
+            });
+        } else if (epilogue.residual) {
+            each(lines_of,
+                 [&](int i, auto values, int64_t offset) { epilogue.store_sum(values, added[i], offset, i < count); });
+        } else {
+            each(lines_of,
+                 [&](int i, auto values, int64_t offset) { epilogue.store_activated(values, offset, i < count); });
         }
     }
 
@@ -58,6 +62,13 @@ class Batch {
     int64_t first, step;
     int count;
     Vector<dtype, width> held[batch]{}, added[batch]{};
+
+    template <class Lines, class Visit>
+    __device__ void each(Lines lines_of, Visit visit) const {
+#pragma unroll
+        for (int i = 0; i < batch; i++)
+            visit(i, normalised(held[i], lines_of(i)), first + i * step);
+    }
 
     __device__ void load(const Value *tensor, Vector<dtype, width> *vectors) const {
 #pragma unroll

@@ -2,6 +2,7 @@
 
 #include "view.cuh"
 
+#include "entry.cuh"
 #include "epilogue.cuh"
 #include "tally.cuh"
 
@@ -14,16 +15,20 @@ struct PerChannel {
 
     __device__ bool wanted() const { return dbias || dscale; }
 
-    __device__ Terms old(int64_t channel) const {
-        bool kept = param_beta != 0;
-        return {kept && dbias ? Wide(dbias[channel]) : 0, kept && dscale ? Wide(dscale[channel]) : 0};
+    struct Old {
+        Entry<param_dtype> dbias, dscale;
+    };
+
+    __device__ void load(Old &old, int64_t channel, bool wanted) const {
+        old.dbias.load(dbias, channel, wanted && param_beta != 0);
+        old.dscale.load(dscale, channel, wanted && param_beta != 0);
     }
 
-    __device__ void store(int64_t channel, const Terms &old, const Terms &sums, int64_t /* instances */) const {
+    __device__ void store(int64_t channel, const Old &old, const Terms &sums, int64_t /* instances */) const {
         if (dbias)
-            dbias[channel] = fma(param_alpha, sums.first, param_beta * old.first);
+            dbias[channel] = fma(param_alpha, sums.first, param_beta * old.dbias.value());
         if (dscale)
-            dscale[channel] = fma(param_alpha, sums.second, param_beta * old.second);
+            dscale[channel] = fma(param_alpha, sums.second, param_beta * old.dscale.value());
     }
 };
 
@@ -56,15 +61,15 @@ struct Pass {
     template <class Share>
     __device__ void run(Share &share) const {
         constexpr int planes = Share::planes;
-        Wide each = reciprocal(Wide(greatest(share.size, 1))), gain = 1, mean = 0, inv_std = 0;
+        Wide each = reciprocal(Wide(greatest(share.size, 1))), mean = 0, inv_std = 0;
         Array<Wide, planes> means{};
+        Entry<param_dtype> gain{1};
         auto read_parameters = [&] {
-            if (save_mean)
-                means = share.of_my_planes(save_mean);
-            if (share.owner && save_mean && share.size > 0)
-                inv_std = save_inv_std[share.plane];
-            if (share.owner && scale)
-                gain = scale[share.channel];
+            Entry<wide> saved_inv_std;
+            means = share.of_my_planes(save_mean);
+            saved_inv_std.load(save_inv_std, share.plane, share.owner && share.size > 0);
+            inv_std = saved_inv_std.value();
+            gain.load(scale, share.channel, share.owner);
         };
 
         // Each turn sums some w, and w * (x - mean). In the last, w is dy. Without saved statistics two turns come
@@ -95,10 +100,10 @@ struct Pass {
         struct Fit {
             Wide gain, level, tilt; // dx is what is left of dy after the line level + tilt * (x - mean)
         };
-        auto fits = share.broadcast(Fit{alpha * gain * inv_std, dy_sum * each, product_sum * each * inv_std});
+        auto fits = share.broadcast(Fit{alpha * gain.value() * inv_std, dy_sum * each, product_sum * each * inv_std});
 
         if (share.speaker)
-            over_batch.add(share.plane, share.channel, over_batch.old(share.channel), {dy_sum, product_sum});
+            over_batch.add(share.plane, share.channel, {dy_sum, product_sum});
         if (!dx)
             return;
 

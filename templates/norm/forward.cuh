@@ -14,17 +14,22 @@ struct PerChannel {
 
     __device__ bool wanted() const { return running_mean || running_var; }
 
-    __device__ Terms old(int64_t channel) const {
-        return {running_mean ? Wide(running_mean[channel]) : 0, running_var ? Wide(running_var[channel]) : 0};
+    struct Old {
+        Entry<stat_dtype> mean, variance;
+    };
+
+    __device__ void load(Old &old, int64_t channel, bool wanted) const {
+        old.mean.load(running_mean, channel, wanted);
+        old.variance.load(running_var, channel, wanted);
     }
 
-    __device__ void store(int64_t channel, const Terms &old, const Terms &sums, int64_t instances) const {
+    __device__ void store(int64_t channel, const Old &old, const Terms &sums, int64_t instances) const {
         auto update = [&](Element<stat_dtype> *running, Wide old, Wide sum) {
             if (running)
                 running[channel] = fma(momentum, sum * reciprocal(Wide(instances)), (1 - momentum) * old);
         };
-        update(running_mean, old.first, sums.first);
-        update(running_var, old.second, sums.second);
+        update(running_mean, old.mean.value(), sums.first);
+        update(running_var, old.variance.value(), sums.second);
     }
 };
 
@@ -43,12 +48,10 @@ struct Pass {
     template <class Share>
     __device__ void run(Share &share) const {
         Affine affine;
-        Terms old{};
+        PerChannel::Old old;
         auto read_parameters = [&] {
-            if (share.owner)
-                affine = output.affine(share.channel);
-            if (share.speaker)
-                old = over_batch.old(share.channel);
+            output.load(affine, share.channel, share.owner);
+            over_batch.load_early(old, share.channel, share.speaker);
         };
 
         Tally<Share::planes> tally{};
@@ -67,7 +70,7 @@ struct Pass {
                 save_inv_std[share.plane] = inv_std;
             Wide unbiased = variance * (Wide(share.size) * reciprocal(Wide(greatest(share.size - 1, 1))));
             if (share.size > 0)
-                over_batch.add(share.plane, share.channel, old, {mean, unbiased});
+                over_batch.add(share.plane, share.channel, {mean, unbiased}, old);
         }
         share.scatter(output.epilogue<Share::output_use>(),
                       [&](const auto &item) { return normalised(item[0], lines); });

@@ -1,5 +1,6 @@
 // How the forward ops get from x to y.
 
+#include "entry.cuh"
 #include "epilogue.cuh"
 
 // A plane's result is gain * (x - mean) + shift. The mean is not folded into the shift: a constant plane must give
@@ -11,7 +12,7 @@ struct Line {
 };
 
 struct Affine {
-    Wide scale = 1, bias = 0;
+    Entry<param_dtype> scale{1}, bias;
 };
 
 struct Output {
@@ -20,19 +21,15 @@ struct Output {
     const Parameter *scale, *bias;
     Wide eps, alpha, beta, slope;
 
-    __device__ Affine affine(int64_t channel) const {
-        Affine affine;
-        if (scale)
-            affine.scale = scale[channel];
-        if (bias)
-            affine.bias = bias[channel];
-        return affine;
+    __device__ void load(Affine &affine, int64_t channel, bool wanted = true) const {
+        affine.scale.load(scale, channel, wanted);
+        affine.bias.load(bias, channel, wanted);
     }
 
     __device__ Wide inv_std(Wide variance) const { return rsqrt(variance + eps); }
 
     __device__ Line line(const Affine &affine, Wide mean, Wide inv_std) const {
-        return {mean, alpha * affine.scale * inv_std, alpha * affine.bias};
+        return {mean, alpha * affine.scale.value() * inv_std, alpha * affine.bias.value()};
     }
 
     template <Reuse reuse>

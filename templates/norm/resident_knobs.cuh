@@ -5,7 +5,8 @@ constexpr int64_t load = load_per_multiprocessor(roomy_width());
 
 // A small tensor is one wave of blocks and waits for latency: it wants many threads with little work each. A large one
 // wants few and small clusters, and whole cache lines.
-constexpr bool one_wave = planar ? load <= 8192 : most_team > 1 && load *roomy_width() * element_bytes <= 110000;
+constexpr int64_t bytes_read = load * roomy_width() * element_bytes * inputs;
+constexpr bool one_wave = planar ? load <= 8192 : most_team > 1 && bytes_read <= 110000;
 constexpr bool tiny = planar && load <= 2048;
 
 constexpr int64_t usual_slabs_of(int64_t bytes) {
@@ -47,7 +48,7 @@ constexpr Picks planar_picks() {
 // A slab is spread over as large a cluster as lets all start at once: the GPU has room for seven of more than 8 blocks.
 constexpr Picks one_wave_picks() {
     int64_t slabs = usual_slabs_of(row_bytes), slab_bytes = usual_vectors * roomy_width() * element_bytes;
-    int64_t team = slabs <= 7 ? most_team : clamp(448 / slabs, 1, 8);
+    int64_t team = slab_bytes <= 16384 ? 1 : slabs <= 7 ? most_team : clamp(448 / slabs, 1, 8);
     int64_t block_bytes = clamp(bit_ceil(ceil_div(slab_bytes, team)), 2048, 65536 / inputs);
     bool crowded = slabs * ceil_div(slab_bytes, block_bytes) > 256;
     int64_t threads = block_bytes <= 8192 || (crowded && block_bytes * inputs <= 32768) ? 128 : 256;
