@@ -37,8 +37,8 @@ constexpr int64_t threads_or(int64_t threads) {
 constexpr Picks planar_picks() {
     int64_t width = roomy_width(), depth = greatest(register_items(width), crowds_largest_team ? 8 : 1);
     if (plane_is_open)
-        depth = one_run ? 4 : depth;
-    else if (usual_vectors <= 1024)
+        return one_run ? Picks{width, width * 4, 256} : Picks{width, width * 16, element_bytes == 2 ? 128 : 256};
+    if (usual_vectors <= 1024)
         depth = tiny && usual_vectors <= 512 ? 2 : 4;
     else if (one_wave && usual_vectors % 1024 == 0 && !crowds_largest_team)
         depth = 4;
@@ -78,8 +78,9 @@ constexpr int depth =
 constexpr int threads = knob({128, 256, 512}, picks.threads);
 
 // What stays in registers is not stashed, which leaves shared memory for more blocks.
-constexpr int most_batch = knob({least(depth, 4), least(depth, 8), depth},
-                                least(depth, greatest(register_items(width), crowds_largest_team ? 8 : 1)));
+// Finding the runs of an open plane takes many registers itself.
+constexpr int64_t untuned_batch = planar && !one_run && plane_is_open ? 2 * inputs : greatest(register_items(width), crowds_largest_team ? 8 : 1);
+constexpr int most_batch = knob({least(depth, 4), least(depth, 8), depth}, least(depth, untuned_batch));
 
 // What L2 is told to drop first: nothing, the inputs, or the output too.
 constexpr int streaming = knob({0, 1, 2}, planar ? (tiny ? 2 : 0) : one_wave ? 1 : 2);

@@ -43,12 +43,11 @@ class Share {
 
     // This thread's planes' entries of an [instances, channels] tensor, or zeros if it is absent.
     __device__ Array<Wide, planes> of_my_planes(const Wide *tensor) const {
-        Array<Wide, planes> values;
+        Array<Wide, planes> values{};
+        if (tensor && (mine.count > 0 || (edges && mine.has_loose(0)))) {
 #pragma unroll
-        for (int i = 0; i < planes; i++) {
-            Entry<wide> entry;
-            entry.load(tensor, first_plane + crew.plane_of(i), mine.count > 0 || (edges && mine.has_loose(0)));
-            values[i] = entry.value();
+            for (int i = 0; i < planes; i++)
+                values[i] = tensor[first_plane + crew.plane_of(i)];
         }
         return values;
     }

@@ -58,7 +58,7 @@ class RunWalk {
         count = seat.live ? seat.items - (last_rows < seat.rows_per_turn && seat.row >= last_rows) : 0;
     }
 
-    __device__ Cursor at(int item) const { return locate(start, turn(item)); }
+    __device__ Cursor at(int item) const { return locate(one_run ? aligned_up(start) : start, turn(item)); }
 
     __device__ void advance(Cursor &cursor) const {
         Cursor step = locate(0, seat.rows_per_turn);
@@ -67,7 +67,7 @@ class RunWalk {
             cursor = {cursor.unaligned + (period - int64_t(vectors) * width), cursor.row - vectors};
     }
 
-    __device__ int64_t offset(const Cursor &cursor) const { return aligned_up(cursor.unaligned); }
+    __device__ int64_t offset(const Cursor &cursor) const { return one_run ? cursor.unaligned : aligned_up(cursor.unaligned); }
 
     __device__ bool has_loose(int item) const { return turn(item) < all_loose; }
 
