@@ -2,5 +2,9 @@
 # (make kernels MANIFEST=FILE). Other shapes of these types and options are answered by general variants.
 kernels:
   # n and c are left out, so they stay run-time.
-  - {op: instance_norm_fwd, dtype: [f32, f16, bf16], layout: [nchw, nhwc], spatial: [196, 784, 3136]}
-  - {op: instance_norm_bwd, dtype: [f32, f16, bf16], layout: [nchw, nhwc], spatial: [196, 784, 3136]}
+  - {op: [instance_norm_fwd, instance_norm_bwd], dtype: [f32, f16, bf16], layout: [nchw, nhwc], spatial: [196, 784, 3136]}
+
+  # [n, c] inputs, and two layers of ResNet-50.
+  - {op: &batch_norm [batch_norm_train, batch_norm_infer, batch_norm_bwd], spatial: 1}
+  - {op: *batch_norm, n: 32, c: 256, spatial: [196, 3136]}
+  - {op: *batch_norm, dtype: [f16, bf16], layout: nhwc, n: 32, c: 256, spatial: [196, 3136]}

@@ -15,20 +15,13 @@ struct PerChannel {
 
     __device__ bool wanted() const { return dbias || dscale; }
 
-    struct Old {
-        Entry<param_dtype> dbias, dscale;
-    };
-
-    __device__ void load(Old &old, int64_t channel, bool wanted) const {
-        old.dbias.load(dbias, channel, wanted && param_beta != 0);
-        old.dscale.load(dscale, channel, wanted && param_beta != 0);
-    }
-
-    __device__ void store(int64_t channel, const Old &old, const Terms &sums, int64_t /* instances */) const {
-        if (dbias)
-            dbias[channel] = fma(param_alpha, sums.first, param_beta * old.dbias.value());
-        if (dscale)
-            dscale[channel] = fma(param_alpha, sums.second, param_beta * old.dscale.value());
+    __device__ void store(int64_t channel, const Terms &sums, int64_t /* instances */) const {
+        auto update = [&](Parameter *gradient, Wide sum) {
+            if (gradient)
+                gradient[channel] = fma(param_alpha, sum, param_beta == 0 ? 0 : param_beta * Wide(gradient[channel]));
+        };
+        update(dbias, sums.first);
+        update(dscale, sums.second);
     }
 };
 

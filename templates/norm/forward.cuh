@@ -23,7 +23,13 @@ struct PerChannel {
         old.variance.load(running_var, channel, wanted);
     }
 
-    __device__ void store(int64_t channel, const Old &old, const Terms &sums, int64_t instances) const {
+    __device__ void store(int64_t channel, const Terms &sums, int64_t instances) const {
+        Old old;
+        load(old, channel, true);
+        store(channel, sums, instances, old);
+    }
+
+    __device__ void store(int64_t channel, const Terms &sums, int64_t instances, const Old &old) const {
         auto update = [&](Element<stat_dtype> *running, Wide old, Wide sum) {
             if (running)
                 running[channel] = fma(momentum, sum * reciprocal(Wide(instances)), (1 - momentum) * old);
@@ -51,7 +57,8 @@ struct Pass {
         PerChannel::Old old;
         auto read_parameters = [&] {
             output.load(affine, share.channel, share.owner);
-            over_batch.load_early(old, share.channel, share.speaker);
+            if (scope != over_spatial) // nearly every call of batch norm updates them, so it should not wait for them
+                over_batch.per_channel.load(old, share.channel, share.speaker);
         };
 
         Tally<Share::planes> tally{};
@@ -69,8 +76,10 @@ struct Pass {
             if (save_inv_std)
                 save_inv_std[share.plane] = inv_std;
             Wide unbiased = variance * (Wide(share.size) * reciprocal(Wide(greatest(share.size - 1, 1))));
-            if (share.size > 0)
-                over_batch.add(share.plane, share.channel, {mean, unbiased}, old);
+            if (scope == over_spatial)
+                over_batch.add(share.plane, share.channel, {mean, unbiased});
+            else if (share.size > 0)
+                over_batch.per_channel.store(share.channel, {mean, unbiased}, 1, old);
         }
         share.scatter(output.epilogue<Share::output_use>(),
                       [&](const auto &item) { return normalised(item[0], lines); });

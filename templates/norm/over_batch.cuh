@@ -8,24 +8,13 @@ struct OverBatch {
     Terms *per_plane;
     Samples n;
 
-    // Where most calls update a channel's outputs, it is worth two registers not to wait for their old values in `add`.
-    static constexpr bool early = inputs == 1 && scope != over_spatial;
-
-    __device__ void load_early(PerChannel::Old &old, int64_t channel, bool wanted) const {
-        if (early)
-            per_channel.load(old, channel, wanted);
-    }
-
-    __device__ void add(int64_t plane, int64_t channel, const Terms &terms, PerChannel::Old old = {}) const {
+    __device__ void add(int64_t plane, int64_t channel, const Terms &terms) const {
         if (!per_channel.wanted())
             return;
-        if (is_single(n)) {
-            if (!early)
-                per_channel.load(old, channel, true);
-            per_channel.store(channel, old, terms, 1);
-        } else {
+        if (is_single(n))
+            per_channel.store(channel, terms, 1);
+        else
             per_plane[plane] = terms;
-        }
     }
 };
 
@@ -58,11 +47,8 @@ __global__ void __launch_bounds__(sum_columns *sum_rows) sum_over_batch(OverBatc
             sum = {sum.x + other.x, sum.y + other.y};
         }
     }
-    if (threadIdx.y == 0 && channel < c) {
-        PerChannel::Old old;
-        batch.per_channel.load(old, channel, true);
-        batch.per_channel.store(channel, old, {Wide(sum.x), Wide(sum.y)}, batch.n);
-    }
+    if (threadIdx.y == 0 && channel < c)
+        batch.per_channel.store(channel, {Wide(sum.x), Wide(sum.y)}, batch.n);
 }
 
 // For a recipe: the size of its workspace `per_plane`, and its last step.

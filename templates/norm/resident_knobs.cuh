@@ -79,7 +79,8 @@ constexpr int threads = knob({128, 256, 512}, picks.threads);
 
 // What stays in registers is not stashed, which leaves shared memory for more blocks.
 // Finding the runs of an open plane takes many registers itself.
-constexpr int64_t untuned_batch = planar && !one_run && plane_is_open ? 2 * inputs : greatest(register_items(width), crowds_largest_team ? 8 : 1);
+constexpr int64_t untuned_batch =
+    planar && !one_run && plane_is_open ? 2 * inputs : greatest(register_items(width), crowds_largest_team ? 8 : 1);
 constexpr int most_batch = knob({least(depth, 4), least(depth, 8), depth}, least(depth, untuned_batch));
 
 // What L2 is told to drop first: nothing, the inputs, or the output too.

@@ -67,7 +67,9 @@ class RunWalk {
             cursor = {cursor.unaligned + (period - int64_t(vectors) * width), cursor.row - vectors};
     }
 
-    __device__ int64_t offset(const Cursor &cursor) const { return one_run ? cursor.unaligned : aligned_up(cursor.unaligned); }
+    __device__ int64_t offset(const Cursor &cursor) const {
+        return one_run ? cursor.unaligned : aligned_up(cursor.unaligned);
+    }
 
     __device__ bool has_loose(int item) const { return turn(item) < all_loose; }
 
