@@ -10,7 +10,4 @@ constexpr int columns = columns_for(128, width), least_lanes = fewest_lanes(colu
 
 #include "in_rounds.cuh"
 
-auto recipe() {
-    require(planar || !one_instance, "`woven_unaligned` takes all of these");
-    launch_in_rounds(view_of(n, c, spatial));
-}
+auto recipe() { launch_in_rounds(view_of(n, c, spatial)); }

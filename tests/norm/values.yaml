@@ -13,18 +13,12 @@ kernels:
   - {op: instance_norm_fwd, act: &acts [relu, relu6, leaky_relu, silu, gelu], template: resident, general: false}
 
   - {<<: *any, op: *batch, dtype: f16}
-  - {<<: *any, op: [batch_norm_train, batch_norm_infer], act: *acts}
-
-  # Where a batch's runs have one element, that template is another.
-  - {<<: &woven {template: woven_unaligned, general: false}, op: batch_norm_train, dtype: f16, layout: nhwc}
-  - {<<: *woven, op: &statistics [batch_norm_train, batch_norm_bwd], dtype: bf16, layout: nhwc, param_dtype: bf16}
-  - {<<: *any, op: batch_norm_infer, dtype: bf16, layout: nhwc, param_dtype: bf16}
-  - {<<: *woven, op: *statistics, dtype: f64, layout: nhwc}
-  - {<<: *any, op: batch_norm_infer, dtype: f64, layout: nhwc}
-  - {<<: *woven, op: *statistics, mode: per_activation}
-  - {<<: *any, op: batch_norm_infer, mode: per_activation}
-  - {<<: *woven, op: batch_norm_train, mode: per_activation, dtype: f16, layout: nhwc, stat_dtype: f16}
-  - {<<: *any, op: batch_norm_infer, mode: per_activation, dtype: f16, layout: nhwc, stat_dtype: f16}
-  - {<<: *woven, op: batch_norm_bwd, mode: per_activation, dtype: f16, layout: nhwc}
+  - {<<: *any, op: batch_norm_train, dtype: f16, layout: nhwc}
+  - {<<: *any, op: *batch, dtype: bf16, layout: nhwc, param_dtype: bf16}
+  - {<<: *any, op: *batch, dtype: f64, layout: nhwc}
+  - {<<: *any, op: &forward [batch_norm_train, batch_norm_infer], act: *acts}
+  - {<<: *any, op: *batch, mode: per_activation}
+  - {<<: *any, op: *forward, mode: per_activation, dtype: f16, layout: nhwc, stat_dtype: f16}
+  - {<<: *any, op: batch_norm_bwd, mode: per_activation, dtype: f16, layout: nhwc}
 
   - {op: column_sum, dtype: [f16, f32, f64]}
