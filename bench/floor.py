@@ -6,6 +6,7 @@ import math
 import torch
 from contenders import DEVICE, DTYPES, configure_pytorch
 from rotation import Rotation
+from rows import COPY
 from timing import Recording, time_calls
 
 MOVED_BYTES = (2**29, 2**31)
@@ -17,8 +18,8 @@ def record_copies(moved_bytes: int, rotation: Rotation) -> dict[str, Recording]:
     """Plain copies whose reads and writes add up to those bytes. Which is faster depends on the size."""
     tensors = {name: torch.randn(math.ceil(moved_bytes / 32), 4, device=DEVICE) for name in ("from", "to")}
     return {
-        "copy/memcpy": Recording(lambda pair: pair["to"].copy_(pair["from"]), tensors, rotation),
-        "copy/kernel": Recording(lambda pair: torch.neg(pair["from"], out=pair["to"]), tensors, rotation),
+        f"{COPY}/memcpy": Recording(lambda pair: pair["to"].copy_(pair["from"]), tensors, rotation),
+        f"{COPY}/kernel": Recording(lambda pair: torch.neg(pair["from"], out=pair["to"]), tensors, rotation),
     }
 
 

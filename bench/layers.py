@@ -6,6 +6,8 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+WORKLOADS = Path(__file__).resolve().parent / "workloads"
+
 
 class BadInput(Exception):
     """A mistake in a file or a command line, for which the message is enough."""
@@ -86,6 +88,28 @@ def read_workload(path: Path) -> list[Layer]:
             raise BadInput(f"{place}: count={count!r} must be a whole number from 1 up")
         layers.append(Layer(model, int(count), {name: cell.lower() for name, cell in cells.items() if cell}))
     return layers
+
+
+class Workloads:
+    """Those in a folder, to say which of them a row of results belongs to."""
+
+    def __init__(self, folder: Path = WORKLOADS) -> None:
+        self.folder = folder
+        self.models = {path.stem: {layer.model for layer in read_workload(path)} for path in folder.glob("*.csv")}
+
+    def find(self, op: str, model: str) -> str:
+        """Of the op's family, the one with that model. A model that none has any more counts to the main one."""
+        family = self.family_of(op)
+        names = sorted(name for name, models in self.models.items() if name.startswith(family) and model in models)
+        if len(names) > 1:
+            raise BadInput(f"{self.folder}: '{model}' is a model of {' and '.join(names)}, but may be of only one")
+        return names[0] if names else family
+
+    def family_of(self, op: str) -> str:
+        names = [name for name in self.models if op.startswith(name)]
+        if not names:
+            raise BadInput(f"{self.folder}: the name of a workload must start that of the op '{op}'")
+        return max(names, key=len)
 
 
 def count_by_model(key: Key, layers: list[Layer]) -> dict[str, int]:

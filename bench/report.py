@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from chart import draw_chart
-from layers import BadInput
+from layers import WORKLOADS, BadInput, Workloads
 from rows import Row, read_rows, write_atomically
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -117,8 +117,7 @@ def workload_section(rows: list[Row], machine: dict[str, Any]) -> str:
     return "\n" + "\n\n".join(paragraphs) + "\n\n"
 
 
-def fill_page(page: str, rows: list[Row], machines: dict[str, Any]) -> str:
-    workloads = group(rows, lambda row: row.workload)
+def fill_page(page: str, workloads: dict[str, list[Row]], machines: dict[str, Any]) -> str:
     places = [section["workload"] for section in SECTION.finditer(page)]
     for name in workloads:
         if name not in places:
@@ -134,10 +133,11 @@ def fill_page(page: str, rows: list[Row], machines: dict[str, Any]) -> str:
     return SECTION.sub(fill, page)
 
 
-def speed_chart(rows: list[Row], machines: dict[str, Any]) -> str:
+def speed_chart(workloads: dict[str, list[Row]], machines: dict[str, Any]) -> str:
     """Of each family's main workload, which has the family's name."""
+    rows = [row for name, members in workloads.items() for row in members if row.op.startswith(name)]
     speedups = {}
-    for op, members in group([row for row in rows if row.op.startswith(row.workload)], lambda row: row.op).items():
+    for op, members in group(rows, lambda row: row.op).items():
         models = group(members, lambda row: (row.dtype, row.layout, row.model)).values()
         speedups[op] = [ratio.of_all(models) for ratio in (LIBRARY, COMPILER)]
     gpus = ", ".join(sorted({machine["gpu"] for machine in machines.values()}))
@@ -147,18 +147,21 @@ def speed_chart(rows: list[Row], machines: dict[str, Any]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--results", type=Path, default=ROOT / "bench/results/h100.csv", metavar="FILE")
+    parser.add_argument("--workloads", type=Path, default=WORKLOADS, metavar="DIR")
     parser.add_argument("--docs", type=Path, default=ROOT / "docs", metavar="DIR")
     parser.add_argument("--check", action="store_true", help="write nothing, and fail unless the docs are current")
     options = parser.parse_args()
 
     rows = read_rows(options.results)
     if not rows:
-        raise BadInput(f"{options.results} has no rows")
+        raise BadInput(f"{options.results} is missing or has no rows")
+    known = Workloads(options.workloads)
+    workloads = group(rows, lambda row: known.find(row.op, row.model))
     machines = json.loads(options.results.with_suffix(".json").read_bytes())
     page = options.docs / "performance.md"
     texts = {
-        page: fill_page(page.read_text(encoding="utf-8"), rows, machines),
-        options.docs / "speed.svg": speed_chart(rows, machines),
+        page: fill_page(page.read_text(encoding="utf-8"), workloads, machines),
+        options.docs / "speed.svg": speed_chart(workloads, machines),
     }
     for path, text in texts.items():
         if path.exists() and path.read_text(encoding="utf-8") == text:

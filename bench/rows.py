@@ -1,22 +1,28 @@
-"""The results file: a row for each workload, key and model."""
+"""The results: GPU.csv has a row for each key and model, and GPU_times.csv the copy's and each peer's time for it."""
 
 import csv
 import io
 import math
 import re
-from collections.abc import Iterable
-from dataclasses import astuple, dataclass, fields
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from layers import BadInput, read_table
 
-COMPILER = "torch_compile"  # every other peer is a library
+# Scripts outside the project read these, so whatever else is worth keeping goes into the file of times.
+HEADER = "op,dtype,layout,model,count,key,kiln_us,untuned_us,general_us,peer,peer_us,floor_us"
+COLUMNS = HEADER.split(",")
+TIME_COLUMNS = ["model", "key", "contender", "time_us"]
+
+COPY = "copy"
+COMPILER = "torch_compile"
+CUDNN_F16 = "cudnn_f16"  # times another type than the key's
 
 
 @dataclass(frozen=True)
 class Row:
-    workload: str
     op: str
     dtype: str
     layout: str
@@ -26,59 +32,76 @@ class Row:
     kiln_us: float
     untuned_us: float
     general_us: float
-    copy_us: float | None
     floor_us: float
-    peers_us: dict[str, float]  # spelt as PEER=TIME PEER=TIME
+    others_us: dict[str, float]  # of the copy and the peers
+
+    def fastest(self, *excluded: str) -> str:
+        return min(sorted(self.others_us.keys() - excluded), key=self.others_us.__getitem__, default="")
+
+    @property
+    def peer(self) -> str:
+        return self.fastest(COPY, CUDNN_F16)
+
+    @property
+    def peer_us(self) -> float | None:
+        return self.others_us.get(self.peer)
 
     @property
     def library_us(self) -> float | None:
-        return min((time for peer, time in self.peers_us.items() if peer != COMPILER), default=None)
+        return self.others_us.get(self.fastest(COPY, COMPILER))
 
     @property
     def compiler_us(self) -> float | None:
-        return self.peers_us.get(COMPILER)
+        return self.others_us.get(COMPILER)
+
+    @property
+    def copy_us(self) -> float | None:
+        return self.others_us.get(COPY)
 
 
-COLUMNS = [field.name for field in fields(Row)]
+def times_path(results: Path) -> Path:
+    return results.with_stem(f"{results.stem}_times")
 
 
-def parse_number(place: str, name: str, text: str, kind: type[float] = float) -> float:
+def parse_cell(place: str, column: str, cells: dict[str, str]) -> Any:
+    text = cells[column]
+    if column == "peer_us" and not text and not cells["peer"]:
+        return None
+    if column != "count" and not column.endswith("_us"):
+        return text
     try:
-        number = kind(text)
+        number = int(text) if column == "count" else float(text)
     except ValueError:
         number = 0
     if not 0 < number < math.inf:
-        raise BadInput(f"{place}: {name}={text!r} must be a positive number")
+        raise BadInput(f"{place}: {column}={text!r} must be a positive number")
     return number
 
 
-def parse_cell(place: str, column: str, text: str) -> Any:
-    if column == "peers_us":
-        pairs = (pair.partition("=") for pair in text.split())
-        return {peer: parse_number(place, peer, time) for peer, _, time in pairs}
-    if column == "copy_us" and not text:
-        return None
-    if column == "count":
-        return parse_number(place, column, text, int)
-    return parse_number(place, column, text) if column.endswith("_us") else text
-
-
-def spell_cell(cell: Any) -> Any:
-    if isinstance(cell, dict):
-        return " ".join(f"{peer}={spell_cell(time)}" for peer, time in sorted(cell.items()))
-    return f"{cell:.3f}" if isinstance(cell, float) else cell
+def read_lines(path: Path, columns: list[str]) -> list[dict[str, Any]]:
+    """A file that does not exist has none."""
+    headings, table = read_table(path) if path.exists() else ([], {})
+    if headings not in ([], columns):
+        raise BadInput(f"{path}: the columns must be {','.join(columns)}")
+    return [{column: parse_cell(place, column, cells) for column in columns} for place, cells in table.items()]
 
 
 def read_rows(path: Path) -> list[Row]:
-    headings, table = read_table(path)
-    if headings not in ([], COLUMNS):
-        raise BadInput(f"{path}: the columns must be {','.join(COLUMNS)}")
-    return [Row(*(parse_cell(place, column, cells[column]) for column in COLUMNS)) for place, cells in table.items()]
+    times: dict[tuple[str, str], dict[str, float]] = {}
+    for line in read_lines(times_path(path), TIME_COLUMNS):
+        times.setdefault((line["key"], line["model"]), {})[line["contender"]] = line["time_us"]
+
+    rows = []
+    for line in read_lines(path, COLUMNS):
+        peer, peer_us = line.pop("peer"), line.pop("peer_us")
+        others_us = times.get((line["key"], line["model"]), {}) | ({peer: peer_us} if peer else {})
+        rows.append(Row(**line, others_us=others_us))
+    return rows
 
 
 def order(row: Row) -> tuple[object, ...]:
     key_by_sizes = [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", row.key)]
-    return row.workload, row.op, row.dtype, row.layout, row.model, key_by_sizes
+    return row.op, row.dtype, row.layout, row.model, key_by_sizes
 
 
 def write_atomically(path: Path, text: str) -> None:
@@ -88,14 +111,20 @@ def write_atomically(path: Path, text: str) -> None:
     draft.replace(path)
 
 
-def store_rows(path: Path, rows: Iterable[Row], replaced_workload: str | None = None) -> None:
-    """Each row takes the place of the one with its workload, key and model. All others of `replaced_workload` go."""
-    kept = [row for row in read_rows(path) if row.workload != replaced_workload] if path.exists() else []
-    merged = {(row.workload, row.key, row.model): row for row in [*kept, *rows]}
-
+def write_lines(path: Path, columns: list[str], lines: Iterable[Iterable[Any]]) -> None:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(COLUMNS)
-    for row in sorted(merged.values(), key=order):
-        writer.writerow(map(spell_cell, astuple(row)))
+    writer.writerow(columns)
+    for line in lines:
+        writer.writerow(f"{cell:.3f}" if isinstance(cell, float) else cell for cell in line)
     write_atomically(path, text.getvalue())
+
+
+def store_rows(path: Path, rows: Iterable[Row], is_dropped: Callable[[Row], bool] = lambda _: False) -> None:
+    """Each row takes the place of the one with its key and model. Of the other stored rows, the dropped ones go."""
+    kept = [row for row in read_rows(path) if not is_dropped(row)]
+    merged = sorted({(row.key, row.model): row for row in [*kept, *rows]}.values(), key=order)
+
+    times = ((row.model, row.key, *other) for row in merged for other in sorted(row.others_us.items()))
+    write_lines(times_path(path), TIME_COLUMNS, times)
+    write_lines(path, COLUMNS, ([getattr(row, column) for column in COLUMNS] for row in merged))

@@ -20,7 +20,7 @@ import torch
 from compiling import cache_misses, fill_cache
 from contenders import load_family, peer_of
 from contest import hold_contest
-from layers import BadInput, Key
+from layers import BadInput, Key, Workloads
 from rows import COMPILER, Row, read_rows, store_rows, write_atomically
 
 PACKS = ("tuned", "untuned", "general")
@@ -87,10 +87,10 @@ def measure_key(workload: Workload, key: Key) -> list[Row]:
 
     if not all(name in times for name in PACKS):
         return []
-    peers = {name: us for name, us in times.items() if name not in (*PACKS, "copy")}
-    figures = (times["tuned"], times["untuned"], times["general"], times["copy"], outcome.floor_us, peers)
+    others = {name: us for name, us in times.items() if name not in PACKS}
+    figures = (times["tuned"], times["untuned"], times["general"], outcome.floor_us, others)
     return [
-        Row(workload.name, key.op, key.precision, key.layout, model, count, plans["tuned"].key, *figures)
+        Row(key.op, key.precision, key.layout, model, count, plans["tuned"].key, *figures)
         for model, count in workload.cases[str(key)].items()
     ]
 
@@ -119,7 +119,8 @@ def measure_workload(workload: Workload, results: Path, is_whole: bool) -> list[
         rows += measured
 
     if is_whole and not failed:
-        store_rows(results, rows, replaced_workload=workload.name)
+        workloads = Workloads()
+        store_rows(results, rows, is_dropped=lambda row: workloads.find(row.op, row.model) == workload.name)
     print(f"{workload.name}: {len(rows)} rows in {results}, after {time.monotonic() - start:.0f} s", flush=True)
     return failed
 
@@ -160,8 +161,7 @@ def main() -> None:
     if not torch.cuda.is_available():
         raise BadInput("PyTorch finds no GPU")
     results = options.out or default_results()
-    if results.exists():
-        read_rows(results)  # a damaged file is refused before anything is measured
+    read_rows(results)  # a damaged file is refused before anything is measured
     torch.cuda.set_stream(torch.cuda.Stream())  # the default stream cannot be captured
     gc.disable()  # a graph that was collected during a capture would break it, so garbage goes between keys
     gc.freeze()  # which is quick without the modules

@@ -9,7 +9,7 @@ import torch
 from compiling import Compiled
 from contenders import DEVICE, Contender, Tensors
 from layers import Key
-from rows import COMPILER
+from rows import COMPILER, CUDNN_F16
 
 from families import norm
 
@@ -91,6 +91,6 @@ def peers(key: Key) -> dict[str, Contender | float]:
     }
     for way, view in cudnn_views(key).items():
         # PyTorch cannot pass bf16 to cuDNN's batch norm.
-        name, view = ("cudnn_f16", in_f16(view)) if key.precision == "bf16" else ("cudnn", view)
+        name, view = (CUDNN_F16, in_f16(view)) if key.precision == "bf16" else ("cudnn", view)
         found[f"{name}/{way}"] = library(key, view, norm.cudnn_forward, norm.cudnn_backward, norm.cudnn_reserve)
     return found

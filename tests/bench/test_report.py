@@ -7,15 +7,28 @@ import report
 from scratch import ScratchTest
 
 # Model a takes 3 * 10 + 20 = 50 us, the fastest libraries 3 * 20 + 15 = 75, torch.compile 40 and the copies 25.
-RESULTS = """workload,op,dtype,layout,model,count,key,kiln_us,untuned_us,general_us,copy_us,floor_us,peers_us
-norm,norm_fwd,f16,nhwc,a,3,norm_fwd dtype=f16 layout=nhwc n=1,10,10,20,5,1,cudnn=20 pytorch=90 torch_compile=5
-norm,norm_fwd,f16,nhwc,a,1,norm_fwd dtype=f16 layout=nhwc n=2,20,30,40,10,1,cudnn=16 pytorch=15 torch_compile=25
-norm,norm_fwd,f16,nhwc,b|<i>,7,norm_fwd dtype=f16 layout=nhwc n=3,2,2,6,1.6,1,cudnn=12 torch_compile=10
-norm_odd,norm_fwd,f32,nchw,c,1,norm_fwd n=5,1,1,1,,1,cudnn=900 torch_compile=7
-norm_odd,norm_fwd,f32,nchw,c,1,norm_fwd n=7,1,1,1,,1,cudnn=100
-norm_odd,norm_fwd,f32,nchw,d,1,norm_fwd n=9,1,1,1,,1,torch_compile=3
-gemm,gemm_dx,f32,,c,1,gemm_dx n=1,4,5,6,2,1,cublas=3
+RESULTS = """op,dtype,layout,model,count,key,kiln_us,untuned_us,general_us,peer,peer_us,floor_us
+norm_fwd,f16,nhwc,a,3,norm_fwd dtype=f16 layout=nhwc n=1,10,10,20,torch_compile,5,1
+norm_fwd,f16,nhwc,a,1,norm_fwd dtype=f16 layout=nhwc n=2,20,30,40,pytorch,15,1
+norm_fwd,f16,nhwc,b|<i>,7,norm_fwd dtype=f16 layout=nhwc n=3,2,2,6,torch_compile,10,1
+norm_fwd,f32,nchw,c,1,norm_fwd n=5,1,1,1,torch_compile,7,1
+norm_fwd,f32,nchw,c,1,norm_fwd n=7,1,1,1,cudnn,100,1
+norm_fwd,f32,nchw,d,1,norm_fwd n=9,1,1,1,torch_compile,3,1
+gemm_dx,f32,,c,1,gemm_dx n=1,4,5,6,cublas,3,1
 """
+TIMES = """model,key,contender,time_us
+a,norm_fwd dtype=f16 layout=nhwc n=1,copy,5
+a,norm_fwd dtype=f16 layout=nhwc n=1,cudnn,20
+a,norm_fwd dtype=f16 layout=nhwc n=1,pytorch,90
+a,norm_fwd dtype=f16 layout=nhwc n=2,copy,10
+a,norm_fwd dtype=f16 layout=nhwc n=2,cudnn,16
+a,norm_fwd dtype=f16 layout=nhwc n=2,torch_compile,25
+b|<i>,norm_fwd dtype=f16 layout=nhwc n=3,copy,1.6
+b|<i>,norm_fwd dtype=f16 layout=nhwc n=3,cudnn_f16,12
+c,norm_fwd n=5,cudnn,900
+c,gemm_dx n=1,copy,2
+"""
+WORKLOADS = {"norm": "a,1\nb|<i>,1\n", "norm_odd": "c,1\nd,1\n", "gemm": "c,1\n"}
 MACHINE = {"gpu": "G<1>", "driver": "1.2", "pytorch": "3.4", "cudnn": "5.6", "copy_tb_per_s": 7.8}
 NORM = "before\n<!-- bench/report.py: norm -->\nstale\n<!-- end -->\nbetween\n"
 ODD = "<!-- bench/report.py: norm_odd -->\n<!-- end -->\nbetween\n"
@@ -30,11 +43,15 @@ class Report(ScratchTest):
     def setUp(self):
         super().setUp()
         self.results = self.write("gpu.csv", RESULTS)
+        self.write("gpu_times.csv", TIMES)
+        for name, layers in WORKLOADS.items():
+            self.write(f"workloads/{name}.csv", "model,count\n" + layers)
         self.write("gpu.json", json.dumps({"norm": MACHINE, "norm_odd": MACHINE, "gemm": MACHINE}))
         self.page = self.write("performance.md", NORM + ODD + GEMM)
 
     def report(self, *flags, status=0):
         command = [sys.executable, "-B", report.__file__, "--results", self.results, "--docs", self.folder, *flags]
+        command += ["--workloads", self.folder / "workloads"]
         finished = subprocess.run(command, capture_output=True, text=True)
         self.assertEqual(finished.returncode, status, finished.stderr)
         return finished.stderr
