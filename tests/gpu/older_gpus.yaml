@@ -3,3 +3,4 @@ include: [../../bench/instance_norm.yaml]
 kernels:
   - {op: instance_norm_fwd, dtype: [f32, bf16], layout: [nchw, nhwc], spatial: &planes [1, 7, 49, 196, 784, 3136]}
   - {op: instance_norm_bwd, dtype: [f32, bf16], layout: [nchw, nhwc], spatial: *planes}
+  - {op: [batch_norm_train, batch_norm_infer, batch_norm_bwd], dtype: [f32, bf16], layout: [nchw, nhwc], n: 32, c: 256, spatial: 196}

@@ -2,3 +2,4 @@
 kernels:
   - {op: instance_norm_fwd, dtype: bf16, layout: [nchw, nhwc], spatial: [49, 3136]}
   - {op: instance_norm_bwd, dtype: bf16, layout: [nchw, nhwc], spatial: [49, 3136]}
+  - {op: [batch_norm_train, batch_norm_infer, batch_norm_bwd], dtype: bf16, layout: [nchw, nhwc]}
