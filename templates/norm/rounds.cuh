@@ -6,15 +6,15 @@ constexpr bool woven = false;
 constexpr int priority = 2;
 
 constexpr int width = knob({natural_width(), other_width()}, is_fixed.channels ? roomy_width() : natural_width());
-constexpr bool rows_straddle_lines = !planar && is_fixed.channels && usual.channels % (128 / element_bytes) != 0;
-constexpr int row_bytes = knob({planar ? 128 : 64, 128, planar ? 128 : 256}, rows_straddle_lines ? 256 : 128);
 
-// A small tensor gains more from few registers, which let the next launch start beside it, than from loads in flight.
+// Narrow rows make small teams, which exchange sooner. A large tensor needs whole cache lines more.
 constexpr int64_t load = load_per_multiprocessor(natural_width()) * inputs;
-constexpr int64_t half_batch = greatest(register_items(width) / 2, 2);
-constexpr int threads = knob({256, 512}, load <= (planar ? 4096 : 2048) ? 256 : 512);
-constexpr int batch =
-    knob({half_batch, register_items(width), 8}, !planar && load <= 8192 ? half_batch : register_items(width));
+constexpr bool rows_straddle_lines = !planar && is_fixed.channels && usual.channels % (128 / element_bytes) != 0;
+constexpr int64_t untuned_row_bytes = rows_straddle_lines ? 256 : !planar && load * inputs <= 6500 ? 64 : 128;
+constexpr int row_bytes = knob({planar ? 128 : 64, 128, planar ? 128 : 256}, untuned_row_bytes);
+
+constexpr int threads = knob({256, 512}, planar &&load <= 4096 ? 256 : 512);
+constexpr int batch = knob({greatest(register_items(width) / 2, 2), register_items(width)}, register_items(width));
 
 // Loads in flight need the rest of an sm_90's L1 cache.
 constexpr int stash_kb = knob({96, 192}, 192);
