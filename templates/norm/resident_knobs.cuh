@@ -49,9 +49,9 @@ constexpr int64_t planar_depth() {
         return 8;
     if (usual_vectors <= 1024)
         return tiny && usual_vectors <= 512 ? 2 : 4;
-    if (!one_run && usual_vectors <= 256 * 8) // no cluster
+    if (!one_run && usual_vectors <= 256 * 8) // which needs no cluster
         return 8;
-    if (!one_run && inputs == 1 && usual_vectors > 8 * 256 * 8) // a small one
+    if (!one_run && inputs == 1 && ceil_div(usual_vectors, 8 * 256 * 8) == 2) // which keeps the cluster to 8
         return 16;
     if (crowds_largest_team)
         return greatest(in_registers, 8);
@@ -68,7 +68,8 @@ constexpr Picks planar_picks() {
 constexpr Picks one_wave_picks() {
     int64_t slabs = usual_slabs_of(row_bytes), slab_bytes = usual_vectors * roomy_width() * element_bytes;
     int64_t team = slab_bytes <= 16384 ? 1 : slabs <= 7 ? most_team : clamp(448 / slabs, 1, 8);
-    bool alone = slabs * team <= 120; // on its multiprocessor, so a block may take all of the registers
+    // A block that is alone on its multiprocessor may take all of the registers.
+    bool alone = slabs * team <= 120 && slab_bytes <= team * 65536;
     int64_t block_bytes = clamp(bit_ceil(ceil_div(slab_bytes, team)), 2048, alone ? 65536 : 65536 / inputs);
     bool crowded = slabs * ceil_div(slab_bytes, block_bytes) > 256 && block_bytes * inputs <= 32768;
     int64_t threads = block_bytes <= 8192 || crowded ? 128 : block_bytes * inputs > 65536 ? 512 : 256;

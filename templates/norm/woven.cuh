@@ -19,7 +19,7 @@ constexpr int stash_kb = 192, streaming = 2;
 // Interleaved slabs need whole vectors, and are slow where they are mostly empty or cut through sectors.
 constexpr bool interleaves_well(View view) {
     int64_t bytes = view.channels * element_bytes;
-    bool fills_rows = is_fixed.channels ? bytes <= 128 || bytes % 32 == 0 : bytes % 128 == 0;
+    bool fills_rows = is_fixed.channels ? bytes <= 128 || bytes % 64 == 0 : bytes % 128 == 0;
     return view.channels % width == 0 && (fills_rows || !is_flat(view));
 }
 
