@@ -6,9 +6,9 @@ constexpr int64_t stretch = threads * batch * width;
 
 __global__ void __launch_bounds__(threads) normalise(Inference inference, Sizes sizes) {
     View view = sizes.view();
-    uint64_t start = uint64_t(blockIdx.x) * stretch, vectors = uint64_t(view.runs * period_of(view)) / width;
-    int64_t left = vectors - start / width - threadIdx.x;
-    int count = vectors % (threads * batch) == 0 ? batch : int(clamp(left + threads - 1, 0, threads * batch)) / threads;
+    uint64_t start = uint64_t(blockIdx.x) * stretch, size = view.runs * period_of(view);
+    int vectors = size % stretch == 0 ? threads * batch : least(size - start, stretch) / width; // of this block
+    int count = vectors == threads * batch ? batch : (vectors + threads - 1 - threadIdx.x) / threads;
 
     // From here on 32 bits do: a stretch sees no more than its own length of a longer run, or of more channels.
     uint64_t run = start / view.length, first_channel = run % view.channels;
