@@ -1,41 +1,36 @@
-// Inference where a run is at least a vector long. A block takes a stretch of the flat tensor, and each vector looks up
-// its own line, or the two of the runs that meet in it.
+// Inference where a run is at least a vector long. A block takes a stretch of the flat tensor, and works out the line
+// of each run in it once. A vector needs one of them, or the two that meet in it.
 
 constexpr bool straddles = evenness.length % width != 0;
 constexpr int64_t stretch = threads * batch * width;
+constexpr int most_runs = stretch / greatest(smallest.length, width) + 2;
 
 __global__ void __launch_bounds__(threads) normalise(Inference inference, Sizes sizes) {
+    __shared__ Line lines[most_runs];
     View view = sizes.view();
     uint64_t start = uint64_t(blockIdx.x) * stretch, size = view.runs * period_of(view);
     int vectors = size % stretch == 0 ? threads * batch : least(size - start, stretch) / width; // of this block
     int count = vectors == threads * batch ? batch : (vectors + threads - 1 - threadIdx.x) / threads;
 
-    // From here on 32 bits do: a stretch sees no more than its own length of a longer run, or of more channels.
-    uint64_t run = start / view.length, first_channel = run % view.channels;
-    unsigned length = least(view.length, stretch), channels = least(view.channels, stretch + 1);
-    unsigned skipped = length - least((run + 1) * view.length - start, length);
-    auto line_after = [&](unsigned runs) {
-        int64_t channel = first_channel + runs % channels;
-        return inference.line(channel < view.channels ? channel : channel - view.channels);
-    };
-
     wait_for_earlier_kernels();
     Batch<width, batch> mine(inference, start + threadIdx.x * width, threads * width, count);
-    Line lines[batch][2];
-    unsigned ends[batch];
-#pragma unroll
-    for (int i = 0; i < batch; i++) {
-        unsigned at = skipped + (i * threads + threadIdx.x) * width;
-        ends[i] = length - at % length;
-        lines[i][0] = line_after(at / length);
-        if (straddles)
-            lines[i][1] = line_after(at / length + 1);
-    }
+
+    // Within the stretch 32 bits do: it sees no more than its own length of a longer run.
+    uint64_t whole_length = greatest(view.length, 1), first_run = start / whole_length;
+    unsigned length = least(whole_length, stretch),
+             skipped = length - least((first_run + 1) * whole_length - start, length);
+#pragma unroll 1
+    for (unsigned run = threadIdx.x; run * length < skipped + stretch; run += threads)
+        lines[run] = inference.line((first_run + run) % view.channels);
+    __syncthreads();
+
     mine.store([&](int i) {
+        unsigned at = skipped + (i * threads + threadIdx.x) * width, run = at / length, left = length - at % length;
+        Line first = lines[run], second = lines[run + (straddles && left < width)];
         Array<Line, width> each;
 #pragma unroll
-        for (unsigned j = 0; j < width; j++)
-            each[j] = straddles && j >= ends[i] ? lines[i][1] : lines[i][0];
+        for (unsigned element = 0; element < width; element++)
+            each[element] = straddles && element >= left ? second : first;
         return each;
     });
     inference.finish_tail<width>(view);

@@ -3,6 +3,7 @@
 
 #include "norm/view.cuh"
 
+#include "norm/entry.cuh"
 #include "norm/output.cuh"
 
 struct Inference {
@@ -11,9 +12,13 @@ struct Inference {
     const Element<stat_dtype> *running_mean, *running_var;
 
     __device__ Line line(int64_t channel) const {
-        Affine affine;
-        output.load(affine, channel);
-        return output.line(affine, running_mean[channel], output.inv_std(running_var[channel]));
+        Entry<param_dtype> gain{1}, shift;
+        Entry<stat_dtype> mean, variance;
+        gain.load(output.scale, channel);
+        shift.load(output.bias, channel);
+        mean.load(running_mean, channel);
+        variance.load(running_var, channel);
+        return output.line(gain.value(), shift.value(), mean.value(), output.inv_std(variance.value()));
     }
 
     // The elements after the last whole vector.

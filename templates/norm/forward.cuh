@@ -2,6 +2,7 @@
 
 #include "view.cuh"
 
+#include "entry.cuh"
 #include "output.cuh"
 #include "tally.cuh"
 
@@ -53,10 +54,11 @@ struct Pass {
 
     template <class Share>
     __device__ void run(Share &share) const {
-        Affine affine;
+        Entry<param_dtype> gain{1}, shift;
         PerChannel::Old old;
         auto read_parameters = [&] {
-            output.load(affine, share.channel, share.owner);
+            gain.load(output.scale, share.channel, share.owner);
+            shift.load(output.bias, share.channel, share.owner);
             if (scope != over_spatial) // nearly every call of batch norm updates them, so it should not wait for them
                 over_batch.per_channel.load(old, share.channel, share.speaker);
         };
@@ -68,7 +70,7 @@ struct Pass {
         Tally<1> total = share.template reduce<Moments>(tally);
 
         Wide mean = total.first[0], variance = Moments::variance(total, share.size), inv_std = output.inv_std(variance);
-        auto lines = share.broadcast(output.line(affine, mean, inv_std));
+        auto lines = share.broadcast(output.line(gain.value(), shift.value(), mean, inv_std));
 
         if (share.speaker) {
             if (save_mean)

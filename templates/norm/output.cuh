@@ -1,6 +1,5 @@
 // How the forward ops get from x to y.
 
-#include "entry.cuh"
 #include "epilogue.cuh"
 
 // A plane's result is gain * (x - mean) + shift. The mean is not folded into the shift: a constant plane must give
@@ -11,25 +10,16 @@ struct Line {
     __device__ Wide at(Wide value) const { return fma(value - mean, gain, shift); }
 };
 
-struct Affine {
-    Entry<param_dtype> scale{1}, bias;
-};
-
 struct Output {
     const Value *residual;
     Value *y;
     const Parameter *scale, *bias;
     Wide eps, alpha, beta, slope;
 
-    __device__ void load(Affine &affine, int64_t channel, bool wanted = true) const {
-        affine.scale.load(scale, channel, wanted);
-        affine.bias.load(bias, channel, wanted);
-    }
-
     __device__ Wide inv_std(Wide variance) const { return rsqrt(variance + eps); }
 
-    __device__ Line line(const Affine &affine, Wide mean, Wide inv_std) const {
-        return {mean, alpha * affine.scale.value() * inv_std, alpha * affine.bias.value()};
+    __device__ Line line(Wide gain, Wide shift, Wide mean, Wide inv_std) const {
+        return {mean, alpha * gain * inv_std, alpha * shift};
     }
 
     template <Reuse reuse>
