@@ -55,6 +55,7 @@ struct Pass {
     __device__ void run(Share &share) const {
         constexpr int planes = Share::planes;
         Wide each = reciprocal(Wide(greatest(share.size, 1))), mean = 0, inv_std = 0;
+        Wide mean_error = 0; // what rounding took from a mean that is found here: it counts if the deviations are tiny
         Array<Wide, planes> means{};
         Entry<param_dtype> gain{1};
         auto read_parameters = [&] {
@@ -86,14 +87,16 @@ struct Pass {
                 break;
             Wide step = total.first[0] * each, variance = fma(-step, step, total.second[0] * each);
             inv_std = rsqrt((variance < 0 ? 0 : variance) + eps);
+            mean_error = step - ((mean + step) - mean);
             means = share.broadcast(mean += step);
         }
 
-        Wide dy_sum = total.first[0], product_sum = total.second[0] * inv_std;
+        Wide dy_sum = total.first[0], product_sum = fma(-mean_error, dy_sum, total.second[0]) * inv_std;
+        Wide tilt = product_sum * each * inv_std;
         struct Fit {
             Wide gain, level, tilt; // dx is what is left of dy after the line level + tilt * (x - mean)
         };
-        auto fits = share.broadcast(Fit{alpha * gain.value() * inv_std, dy_sum * each, product_sum * each * inv_std});
+        auto fits = share.broadcast(Fit{alpha * gain.value() * inv_std, fma(-mean_error, tilt, dy_sum * each), tilt});
 
         if (share.speaker)
             over_batch.add(share.plane, share.channel, {dy_sum, product_sum});

@@ -31,7 +31,7 @@ struct Planes {
     __device__ int64_t index(int64_t instance, int64_t channel, int64_t i) const {
         if (scope == over_n)
             return i * channels() + channel;
-        int64_t sample = instance + i / spatial, at = i % spatial;
+        int64_t sample = scope == over_spatial ? instance : i / spatial, at = scope == over_spatial ? i : i % spatial;
         return layout == nchw ? (sample * c + channel) * spatial + at : (sample * spatial + at) * c + channel;
     }
 

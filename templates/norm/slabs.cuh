@@ -70,6 +70,7 @@ constexpr int64_t fewest_lanes(int64_t columns, int64_t width) {
 
 // The items that a thread keeps in registers: 128 bytes, if 16 loads can bring that much. Then its loose ones.
 constexpr int64_t register_items(int64_t width) { return least(128 / (width * element_bytes), 16) / inputs; }
+constexpr int64_t unaligned_items = register_items(1) / (dtype == f64 ? 2 : 1); // each has an address too
 constexpr int loose_items = one_run ? 1 : 2;
 
 // The vectors in a typical tensor for each multiprocessor. A tensor with an open n or c is taken to be large.

@@ -50,6 +50,13 @@ class AnyNorm:
                     for channel, tolerance in enumerate((2e-3, 1e-5, 1e-5, 1e-5)):
                         self.assert_close(dx[:, channel], expected[:, channel], tolerance, f"channel {channel}")
 
+    def test_backward_finds_a_mean_that_f32_cannot_hold(self):
+        x, dy = np.float32([[[1000, 1000.001, 1000.003]]]), np.float32([[[1, 0, 2]]])
+        expected = oracle.backward(self.norm.axes, x=x, dy=dy)
+        found = self.norm.run("backward", ["dx", "dscale"], x=x, dy=dy)
+        for name in found:
+            self.assert_close(found[name], expected[name], 1e-5, name)
+
     def test_nan_passes_every_activation(self):
         x, residual, one = np.float32([[[0, 1]]]), np.float32([[[np.nan, 0]]]), np.float32([[[1]]])
         needs = dict(train={}, infer=dict.fromkeys(RUNNING, one))
