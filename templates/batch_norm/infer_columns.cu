@@ -14,7 +14,10 @@ constexpr int batch = knob({2, 4}, 4);
 constexpr int most_columns = knob({8, 16}, 16);
 static_assert(most_columns * width <= threads, "each element of a tile's row needs a thread to find its line");
 
-constexpr int64_t columns_of(View view) { return in_whole_vectors(greatest(period_of(view), 1), width) / width; }
+constexpr int64_t columns_of(View view) {
+    int64_t period = greatest(period_of(view), 1), periods = in_whole_vectors(period, width) / period;
+    return ceil_div(clamp(view.runs, 1, periods) * period, width); // a small tensor is less than one such row
+}
 
 // A row that is no whole number of cache lines is not cut where a tile could take all of it.
 constexpr int64_t tile_columns_of(View view) {

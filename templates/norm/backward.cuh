@@ -71,7 +71,13 @@ struct Pass {
         Tally<1> total;
 #pragma unroll 1
         for (int left = save_mean ? 0 : 2, turn = 0;; left--, turn++) {
-            Tally<planes> tally{};
+            Tally<planes> tally{}, earlier{};
+            auto put_aside = [&](const auto &) {
+                if (Share::adds_in_stages) {
+                    Sums::merge(earlier, tally);
+                    tally = {};
+                }
+            };
             auto add = [&](const auto &item) {
                 auto deviations = centred(item[0], means), gradients = item[1].widen();
 #pragma unroll
@@ -81,7 +87,9 @@ struct Pass {
                     tally.second[i % planes] = fma(w, deviations[i], tally.second[i % planes]);
                 }
             };
-            share.gather(read_parameters, add, turn == 0, left == 0);
+            share.gather(read_parameters, put_aside, add, turn == 0, left == 0);
+            if (Share::adds_in_stages)
+                Sums::merge(tally, earlier);
             total = share.template reduce<Sums>(tally);
             if (left == 0)
                 break;

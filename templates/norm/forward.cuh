@@ -63,11 +63,12 @@ struct Pass {
                 over_batch.per_channel.load(old, share.channel, share.speaker);
         };
 
-        Tally<Share::planes> tally{};
-        share.gather(read_parameters, [&](const auto &item) { Moments::add(tally, item[0].widen()); });
+        Deviations<Share::planes, Share::adds_in_stages> deviations;
+        auto centre = [&](const auto &item) { deviations.centre(item[0].widen()); };
+        share.gather(read_parameters, centre, [&](const auto &item) { deviations.add(item[0].widen()); });
         if (output.residual)
             share.expect(output.residual);
-        Tally<1> total = share.template reduce<Moments>(tally);
+        Tally<1> total = share.template reduce<Moments>(deviations.moments());
 
         Wide mean = total.first[0], variance = Moments::variance(total, share.size), inv_std = output.inv_std(variance);
         auto lines = share.broadcast(output.line(gain.value(), shift.value(), mean, inv_std));

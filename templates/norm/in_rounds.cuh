@@ -1,5 +1,5 @@
-// The kernel of all templates but `resident`. There is one block on each multiprocessor; the blocks form teams, and a
-// team takes one slab after another. A round is as many slabs as the chip can hold.
+// The kernel of `rounds`, `unaligned` and the woven templates. Its blocks form teams, and a team takes one slab after
+// another. Teams of several blocks have one on each multiprocessor, and a round is as many slabs as the chip can hold.
 
 constexpr bool rereads = true;
 constexpr int64_t batch_bytes = batch * inputs * threads * sizeof(Vector<dtype, width>);
@@ -53,7 +53,8 @@ inline auto launch_in_rounds(View view) {
     auto items = ceil_div(turns, team);
     auto stashed = least((items - 1) / batch, room);
 
-    require(width == 1 || tensors_aligned(width * element_bytes), "the tensors must be 16-byte aligned");
+    require(width == 1 || tensors_aligned(width * element_bytes),
+            "the tensors must be aligned to a vector, of up to 16 bytes");
 
     Workspace per_plane{wide, {per_plane_terms()}};
     Workspace boards{u8, {team == 1 ? 0 : teams * team * letters_per_block * int64_t(sizeof(Letter))}};

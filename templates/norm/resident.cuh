@@ -87,7 +87,7 @@ auto recipe() {
     require(items <= greatest(depth, register_items(width)) || blocks >= target.multiprocessors / 4,
             "there are too few planes to occupy the GPU");
     require(planar || !one_instance || is_in_one_wave(view, team), "the slabs are too large to run side by side");
-    require(tensors_aligned(width * element_bytes), "the tensors must be 16-byte aligned");
+    require(tensors_aligned(width * element_bytes), "the tensors must be aligned to a vector, of up to 16 bytes");
 
     Workspace per_plane{wide, {per_plane_terms()}};
     launch(normalise, blocks, threads, shared(stashed * batch_bytes), cluster(team), dependent);

@@ -19,6 +19,8 @@ class Share {
 
   public:
     static constexpr int planes = Crew::planes;
+    // A long sum of like terms drifts, so where there are registers to spare a pass sums each batch on its own.
+    static constexpr bool adds_in_stages = rereads && planes <= 4;
     static constexpr Reuse last_use = streaming >= 1 ? Reuse::never : Reuse::likely;
     static constexpr Reuse output_use = streaming >= 2 ? Reuse::never : Reuse::likely;
 
@@ -55,10 +57,12 @@ class Share {
     // Shows `visit` each item: a vector from each source. A pass may gather several times, and then says which is the
     // first and which the last; before the last, it may use only the first source.
     //
+    // `begin` sees the first item of each batch ahead of `visit`.
+    //
     // `prepare` is for the pass's own small loads. It runs once, behind the first batch's: ahead of a loop, they would
     // be waited for before any data were asked for.
-    template <class Prepare, class Visit>
-    __device__ void gather(Prepare prepare, Visit visit, bool first = true, bool last = true) {
+    template <class Prepare, class Begin, class Visit>
+    __device__ void gather(Prepare prepare, Begin begin, Visit visit, bool first = true, bool last = true) {
 #pragma unroll
         for (int i = 0; edges && i < loose_items; i++)
             load<Reuse::likely>(first && mine.has_loose(i), true, loose[i], mine.loose_offset(i));
@@ -71,6 +75,8 @@ class Share {
                 load_batch<last_use>(b, wanted, all_sources);
             if (first && b == 0)
                 prepare();
+            if (has(b, 0))
+                begin(held[0]);
 #pragma unroll
             for (int i = 0; i < batch; i++) {
                 if (has(b, i))
@@ -79,7 +85,10 @@ class Share {
             if (last && b < geometry.stashed)
                 each_stashed(b, [](auto &vector, auto &slot) { slot = vector; });
         }
-        each_loose([&](const Item<1> &item, int64_t) { visit(item); });
+        each_loose([&](const Item<1> &item, int64_t) {
+            begin(item);
+            visit(item);
+        });
     }
 
     // The result means something only in an owner.

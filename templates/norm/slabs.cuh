@@ -2,7 +2,7 @@
 //
 // Planar: a slab is one plane, in one column, and a vector holds neighbouring elements of a run.
 // Interleaved, where runs have one element: a slab is the planes of a few neighbouring channels, a row is a run of
-// each, and a vector holds one element of each of several planes. Woven: see woven.cuh.
+// each, and a vector holds one element of each of several planes. Woven: see woven_crew.cuh.
 
 constexpr bool one_run = is_fixed.runs && usual.runs == 1;
 constexpr bool planar = !woven && (one_run || largest.length > 1);
@@ -13,7 +13,7 @@ constexpr bool plane_is_fixed = is_fixed.runs && is_fixed.length;
 constexpr int64_t longest_short_run = 64;
 constexpr bool runs_are_short(View view) {
     int64_t bytes = view.length * element_bytes, fewest_bytes = is_fixed.length ? 16 : 64;
-    bool many = view.runs >= 128 && view.runs >= (1 << 21) / greatest(period_of(view), 1);
+    bool many = view.runs >= 128 && (!is_fixed.length || view.runs >= (1 << 21) / greatest(period_of(view), 1));
     return !one_run && (bytes < fewest_bytes || (many && bytes % 32 != 0 && view.length <= longest_short_run));
 }
 

@@ -36,34 +36,9 @@ struct Letter {
 
 // first: the mean. second: the sum of squared deviations from it.
 //
-// Both are updated from differences (Welford; Chan, Golub and LeVeque), so a large mean costs no precision, the
-// variance is never negative, and a constant plane has exactly its value and 0.
+// Parts merge by their means' distance (Chan, Golub and LeVeque), so a large mean costs no precision, and a constant
+// plane has exactly its value and 0.
 struct Moments {
-    // One element for each plane, or, if there is only one plane, several of it.
-    template <int size, int width>
-    __device__ static void add(Tally<size> &tally, const Array<Wide, width> &values) {
-        if constexpr (size == width) {
-            Wide weight = reciprocal(++tally.count), rest = 1 - weight;
-#pragma unroll
-            for (int i = 0; i < size; i++) {
-                Wide deviation = values[i] - tally.first[i];
-                tally.first[i] = fma(deviation, weight, tally.first[i]);
-                tally.second[i] = fma(deviation, deviation * rest, tally.second[i]);
-            }
-        } else {
-            Wide mean = tally.count == 0 ? values[0] : tally.first[0], sum = 0, squares = 0;
-#pragma unroll
-            for (int i = 0; i < width; i++) {
-                Wide deviation = values[i] - mean;
-                sum += deviation;
-                squares = fma(deviation, deviation, squares);
-            }
-            Wide step = sum * reciprocal(tally.count += width);
-            tally.first[0] = mean + step;
-            tally.second[0] += fma(-sum, step, squares);
-        }
-    }
-
     template <int size>
     __device__ static void merge(Tally<size> &tally, const Tally<size> &other) {
         Wide count = tally.count + other.count;
@@ -77,10 +52,59 @@ struct Moments {
         }
     }
 
-    // The biased variance. Only underflow can take the squares below 0.
+    // The biased variance. Only rounding can take the squares below 0.
     __device__ static Wide variance(const Tally<1> &total, int64_t elements) {
         return total.second[0] < 0 ? 0 : total.second[0] * reciprocal(Wide(greatest(elements, 1)));
     }
+};
+
+// How one thread finds the Moments of its elements: it sums their distances from a pivot, and the squares of those.
+template <int size, bool in_stages>
+class Deviations {
+  public:
+    // Before each few elements, given the first. The pivot starts there and then follows the mean, so that an outlier
+    // does not make the sums cancel. What rounding takes from its move stays in the sum, so no drift is lost.
+    template <int width>
+    __device__ void centre(const Array<Wide, width> &values) {
+#pragma unroll
+        for (int i = 0; i < size; i++) {
+            Wide mean = count == 0 ? values[i] : fma(sum[i], reciprocal(count), pivot[i]);
+            Wide moved = count == 0 ? 0 : mean - pivot[i], rest = fma(-count, moved, sum[i]);
+            squares[i] = fma(-moved, sum[i] + rest, squares[i]);
+            sum[i] = rest;
+            pivot[i] = mean;
+            if (in_stages) {
+                earlier_squares[i] += squares[i];
+                squares[i] = 0;
+            }
+        }
+    }
+
+    // One element for each plane, or, if there is only one plane, several of it.
+    template <int width>
+    __device__ void add(const Array<Wide, width> &values) {
+        count += width / size;
+#pragma unroll
+        for (int i = 0; i < width; i++) {
+            Wide deviation = values[i] - pivot[i % size];
+            sum[i % size] += deviation;
+            squares[i % size] = fma(deviation, deviation, squares[i % size]);
+        }
+    }
+
+    __device__ Tally<size> moments() const {
+        Tally<size> tally{count};
+#pragma unroll
+        for (int i = 0; i < size; i++) {
+            Wide step = sum[i] * reciprocal(count == 0 ? 1 : count);
+            tally.first[i] = pivot[i] + step;
+            tally.second[i] = fma(-step, sum[i], squares[i]) + (in_stages ? earlier_squares[i] : 0);
+        }
+        return tally;
+    }
+
+  private:
+    Wide count = 0, pivot[size]{}, sum[size]{}, squares[size]{}, earlier_squares[size]{};
 };
 
 // Two plain sums.

@@ -42,7 +42,8 @@ struct Sizes {
     __device__ View view() const { return view_of(n, c, spatial); }
 };
 
-// What is known of the view while compiling. An open dimension counts as at most `vast`, so that no product overflows.
+// What is known of the view while compiling. An open dimension counts as at most `vast`, so that a product of two
+// cannot overflow.
 constexpr int64_t vast = 1 << 28;
 
 template <class Dimension>

@@ -32,7 +32,7 @@ constexpr bool cut_is_fixed = plane_is_fixed && is_fixed.channels;
 constexpr Cut cut_of(View view) {
     int64_t planes = is_flat(view) ? view.channels : least(planes_of_row(view), view.channels);
     int64_t row_elements = greatest(in_whole_vectors(planes * view.length, width), width);
-    int64_t rows = is_flat(view) ? ceil_div(view.runs * period_of(view), row_elements) : view.runs;
+    int64_t rows = is_flat(view) ? ceil_div(view.runs, row_elements / greatest(period_of(view), 1)) : view.runs;
     return {planes, row_elements / width, greatest(rows, 1)};
 }
 
@@ -54,13 +54,12 @@ class Crew {
     template <class Geometry>
     __device__ Crew(const Geometry &geometry, Scratch &scratch)
         : lane(threadIdx.x), slab_planes(geometry.slab_planes), slab_columns(geometry.slab_columns),
-          helpers(least(threads >> (32 - __clz(slab_planes - 1)), warp_size)), duty(lane / helpers),
+          helpers(least(threads >> bits_for(slab_planes), warp_size)), duty(lane / helpers),
           length(geometry.sizes.view().length), scratch(scratch) {}
 
     __device__ bool owns() const { return duty < slab_planes && lane % helpers == 0; }
-    __device__ bool helps() const {
-        return (lane - lane % warp_size) / helpers < slab_planes;
-    } // alike for a whole warp
+    // Alike for a whole warp.
+    __device__ bool helps() const { return (lane - lane % warp_size) / helpers < slab_planes; }
 
     __device__ unsigned plane_of(int element) const { return (lane * width + element) / length % slab_planes; }
 
@@ -103,6 +102,8 @@ class Crew {
   private:
     const unsigned length;
     Scratch &scratch;
+
+    __device__ static int bits_for(unsigned count) { return 32 - __clz(count - 1); } // log2, rounded up
 
     // Of all elements that the block's threads hold of a plane, each `step`th from the `first`.
     template <class Rule>

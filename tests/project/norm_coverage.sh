@@ -22,6 +22,9 @@ for key in {instance_norm_{fwd,bwd},batch_norm_{train,infer,bwd}}" dtype=bf16 la
     done
 done
 
+echo 'kernels: [{op: batch_norm_train, layout: nhwc, c: 255, n: &any {max: 1000000000}, spatial: *any, general: false}]' >wide.yaml
+exits 0 kilnc wide.yaml --sm 90 -o .
+
 refuses() {
     exits 1 kiln explain norms.kiln "instance_norm_fwd n=1 $1" --sm 90
     says "$2"
