@@ -30,10 +30,10 @@ __global__ void __launch_bounds__(threads) normalise(Inference inference, Sizes 
     View view = sizes.view();
     uint64_t columns = columns_of(view);
     unsigned tile_columns = tile_columns_of(view), rows = threads / tile_columns;
-    unsigned across = (columns + tile_columns - 1) / tile_columns, row = threadIdx.x / tile_columns,
-             column = threadIdx.x % tile_columns;
-    uint64_t first_column = uint64_t(blockIdx.x % across) * tile_columns,
-             first_row = uint64_t(blockIdx.x / across) * rows * batch;
+    unsigned row = threadIdx.x / tile_columns, column = threadIdx.x % tile_columns;
+    unsigned across = (columns + tile_columns - 1) / tile_columns;
+    uint64_t first_column = uint64_t(blockIdx.x % across) * tile_columns;
+    uint64_t first_row = uint64_t(blockIdx.x / across) * rows * batch;
 
     int64_t first = ((first_row + row) * columns + first_column + column) * width, step = rows * columns * width;
     int64_t end = view.runs * period_of(view) & -width;

@@ -1,3 +1,5 @@
+// For runs of at least a vector: see by_runs.cuh.
+
 #include "batch_norm_infer.h"
 #include "norm/primitives.cuh"
 

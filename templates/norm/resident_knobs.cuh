@@ -99,8 +99,9 @@ constexpr Picks picks = planar     ? (plane_is_open ? open_planar_picks() : plan
                                    : many_waves_picks();
 
 constexpr int width = knob({natural_width(), other_width()}, picks.width);
-constexpr int depth =
-    knob({2, 4, 8, 16}, clamp(picks.elements_of_thread / width, 2, 16)); // items, where the slab allows
+
+// The items for each thread, where the slab's size allows.
+constexpr int depth = knob({2, 4, 8, 16}, clamp(picks.elements_of_thread / width, 2, 16));
 constexpr int threads = knob({128, 256, 512}, picks.threads);
 
 // What stays in registers is not stashed, which leaves shared memory for more blocks.

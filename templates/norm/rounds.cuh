@@ -13,7 +13,7 @@ constexpr bool rows_straddle_lines = !planar && is_fixed.channels && usual.chann
 constexpr int64_t untuned_row_bytes = rows_straddle_lines ? 256 : !planar && load * inputs <= 6500 ? 64 : 128;
 constexpr int row_bytes = knob({planar ? 128 : 64, 128, planar ? 128 : 256}, untuned_row_bytes);
 
-constexpr int threads = knob({256, 512}, planar &&load <= 4096 ? 256 : 512);
+constexpr int threads = knob({256, 512}, !planar || load > 4096 ? 512 : 256);
 constexpr int batch = knob({greatest(register_items(width) / 2, 2), register_items(width)}, register_items(width));
 
 // Loads in flight need the rest of an sm_90's L1 cache.

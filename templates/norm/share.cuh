@@ -57,7 +57,7 @@ class Share {
     // Shows `visit` each item: a vector from each source. A pass may gather several times, and then says which is the
     // first and which the last; before the last, it may use only the first source.
     //
-    // `begin` sees the first item of each batch ahead of `visit`.
+    // `begin` sees each batch's first item, and each loose one, ahead of `visit`.
     //
     // `prepare` is for the pass's own small loads. It runs once, behind the first batch's: ahead of a loop, they would
     // be waited for before any data were asked for.
@@ -218,8 +218,7 @@ class Share {
         });
     }
 
-    // The rare call should cost little code. Registers cannot be indexed at run time, so the loop moves them up
-    // instead.
+    // The rare call should cost little code. Registers cannot be indexed at run time, so the loop moves them up.
     template <class Epilogue, class Produce>
     __device__ void store_one_by_one(int b, const Epilogue &epilogue, Produce produce) {
         auto cursor = mine.at(b * batch);

@@ -62,13 +62,13 @@ struct Moments {
 template <int size, bool in_stages>
 class Deviations {
   public:
-    // Before each few elements, given the first. The pivot starts there and then follows the mean, so that an outlier
+    // Before each few vectors, given the first. The pivot starts there and then follows the mean, so that an outlier
     // does not make the sums cancel. What rounding takes from its move stays in the sum, so no drift is lost.
     template <int width>
     __device__ void centre(const Array<Wide, width> &values) {
 #pragma unroll
         for (int i = 0; i < size; i++) {
-            Wide mean = count == 0 ? values[i] : fma(sum[i], reciprocal(count), pivot[i]);
+            Wide mean = count == 0 ? average(values, i) : fma(sum[i], reciprocal(count), pivot[i]);
             Wide moved = count == 0 ? 0 : mean - pivot[i], rest = fma(-count, moved, sum[i]);
             squares[i] = fma(-moved, sum[i] + rest, squares[i]);
             sum[i] = rest;
@@ -105,6 +105,16 @@ class Deviations {
 
   private:
     Wide count = 0, pivot[size]{}, sum[size]{}, squares[size]{}, earlier_squares[size]{};
+
+    // Of one plane's values, and exact if they are all the same.
+    template <int width>
+    __device__ static Wide average(const Array<Wide, width> &values, int plane) {
+        Wide rest = 0;
+#pragma unroll
+        for (int i = plane + size; i < width; i += size)
+            rest += values[i] - values[plane];
+        return size == width ? values[plane] : fma(rest, Wide(size) / width, values[plane]);
+    }
 };
 
 // Two plain sums.

@@ -6,8 +6,7 @@ constexpr bool woven = true;
 constexpr int priority = 3;
 constexpr int width = full_width;
 
-// Small planes make many slabs of a block each, and two smaller blocks on a multiprocessor hide each other's
-// reductions.
+// Small planes make many slabs of a block each. Two small blocks on a multiprocessor hide each other's reductions.
 constexpr bool small_planes = largest.length > 1 && (!plane_is_fixed || size_of_plane(usual) < 10000);
 constexpr int threads = knob({256, 512}, small_planes || load_per_multiprocessor(width) <= 4096 ? 256 : 512);
 constexpr int batch = knob({2, 4, register_items(width)}, 4);

@@ -45,6 +45,15 @@ class AnyNorm:
             y = self.norm.run("train", ["y"], SMALL_CHIP, layout=layout, x=x)["y"]
             self.assert_close(y, expected, 2e-3, layout)
 
+    def test_an_outlier_that_a_thread_meets_first(self):
+        x = self.normal((1, 64, 8192))
+        x[..., 0] = np.geomspace(1e3, 1e6, 64)
+        expected = oracle.train(self.norm.axes, x=x)["y"]
+        for layout in LAYOUTS:
+            y = self.norm.run("train", ["y"], layout=layout, x=x)["y"]
+            for channel in range(64):
+                self.assert_close(y[:, channel], expected[:, channel], 1e-5, f"{layout}, channel {channel}")
+
     def test_a_long_sum_of_like_terms(self):
         x, dy = self.normal((1, 1, 1 << 21)), np.full((1, 1, 1 << 21), 0.1, np.float32)
         saved = dict.fromkeys(SAVED, np.float32([[[1]]]))
