@@ -165,6 +165,44 @@ class BatchNorm(unittest.TestCase):
         key = dict(dtype="bf16", layout="nhwc", param_dtype="bf16", stat_dtype="bf16")
         self.check([key], [(4, 64, 49), (32, 256, 3136), (4096, 1024, 1)])
 
+    @unittest.skipIf(OPTIONS.emulate or torch.cuda.mem_get_info()[0] < 30e9, "it needs 30 GB of a GPU's memory")
+    def test_more_than_2_to_the_32_elements(self):
+        self.worst = 0
+        for layout, shape in (
+            ("nchw", (5, 64, 3137)),
+            ("nchw", (999, 8, 3)),
+            ("nhwc", (5, 64, 49)),
+            ("nhwc", (8, 3, 49)),
+        ):
+            with self.subTest(layout=layout, shape=shape):
+                self.check_repeated_batch(dict(dtype="bf16", layout=layout), shape, 2**32 // math.prod(shape) + 99)
+
+    def check_repeated_batch(self, key, shape, repeats):
+        """Repeating a batch repeats its y and dx, keeps its statistics and multiplies its parameters' gradients."""
+        small = Ours(key, shape)
+        x = normal(shape, torch.bfloat16, mean=1)
+        dy = normal(shape, torch.bfloat16, mean=x / 2)
+        inferred, (expected, _) = Theirs(small).infer(x), Theirs(small).step(x, dy)
+
+        order = (0, 2, 1) if key["layout"] == "nhwc" else (0, 1, 2)
+        x, dy = (data.permute(order).repeat(repeats, 1, 1) for data in (x, dy))
+        out = torch.empty_like(x)
+
+        def call(op, output, **arguments):
+            PACK.plan(op, **small.key | dict(n=len(x)))(x=x, eps=EPS, **{output: out.fill_(math.nan)}, **arguments)
+            batches = out.view(repeats, -1)
+            self.assertTrue(torch.equal(batches.amin(0), batches.amax(0)), f"the repeats of {output} differ")
+            return {output: out[-shape[0] :].permute(order)}
+
+        scale, bias = small.scale.flatten(), small.bias.flatten()
+        saved = {name: torch.empty_like(scale) for name in ("save_mean", "save_inv_std")}
+        sums = {name: torch.empty_like(scale) for name in ("dscale", "dbias")}
+        running = {name: tensor.flatten() for name, tensor in small.running.items()}
+        self.compare(call("batch_norm_infer", "y", scale=scale, bias=bias, **running), inferred, "inference")
+        self.compare(call("batch_norm_train", "y", scale=scale, bias=bias, **saved) | saved, expected, "training")
+        dx = call("batch_norm_bwd", "dx", dy=dy, scale=scale, **saved, **sums)
+        self.compare(dx | {name: total / repeats for name, total in sums.items()}, expected, "the backward pass")
+
 
 if __name__ == "__main__":
     unittest.main()
