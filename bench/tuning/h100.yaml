@@ -1,155 +1,263 @@
 # Written by `kiln tune`. kilnc reads it with --tuning, or through a manifest's `tuning:`.
 version: 1
 records:
-  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=1 c=32 spatial=2073600, target: sm_90, us: 216.51, untuned_us: 216.51, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "868f5931"}
-  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=1 c=64 spatial=65536, target: sm_90, us: 14.40, untuned_us: 14.40, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "caa077ff"}
-  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=1 c=64 spatial=518400, target: sm_90, us: 106.30, untuned_us: 106.30, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "ddc2f60c"}
-  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=1 c=128 spatial=16384, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 8, threads: 512, most_batch: 8, streaming: 1}, source: "09d3d95b744516b0", us: 8.79, untuned_us: 10.41, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "a2b9300c"}
-  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=1 c=128 spatial=129600, target: sm_90, template: rounds, knobs: {width: 4, row_bytes: 256, threads: 512, batch: 8, stash_kb: 192}, source: "8964e734039ff44f", us: 43.30, untuned_us: 45.41, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "105f7443"}
-  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=1 c=256 spatial=4096, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 16, threads: 256, most_batch: 16, streaming: 1}, source: "09d3d95b744516b0", us: 5.28, untuned_us: 5.68, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "d35aa02c"}
-  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=2 c=32 spatial=2097152, target: sm_90, us: 435.41, untuned_us: 435.41, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "8b1787be"}
-  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=2 c=64 spatial=262144, target: sm_90, us: 93.77, untuned_us: 93.77, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "71c29876"}
-  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=2 c=128 spatial=32768, target: sm_90, us: 23.90, untuned_us: 23.90, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "d0cf7b1f"}
-  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=2 c=256 spatial=4096, target: sm_90, us: 8.91, untuned_us: 8.91, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "16ba9909"}
-  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=2 c=320 spatial=64, target: sm_90, template: resident, knobs: {row_bytes: 32, width: 4, depth: 2, threads: 128, most_batch: 2, streaming: 1}, source: "09d3d95b744516b0", us: 2.93, untuned_us: 3.01, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "23cb584f"}
-  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=2 c=320 spatial=512, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 8, threads: 128, most_batch: 8, streaming: 1}, source: "09d3d95b744516b0", us: 3.92, untuned_us: 4.07, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "8d42aa51"}
-  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=4 c=32 spatial=65536, target: sm_90, us: 23.51, untuned_us: 23.51, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "55d3cd7c"}
-  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=4 c=64 spatial=16384, target: sm_90, us: 14.92, untuned_us: 14.92, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "5e8f8301"}
-  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=4 c=128 spatial=4096, target: sm_90, us: 8.80, untuned_us: 8.80, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "e8929af8"}
-  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=32 c=256 spatial=49, target: sm_90, us: 3.48, untuned_us: 3.48, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "c8c31d19"}
-  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=32 c=256 spatial=196, target: sm_90, us: 6.10, untuned_us: 6.10, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "0dafc07d"}
-  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=32 c=256 spatial=784, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 8, threads: 128, most_batch: 8, streaming: 0}, source: "09d3d95b744516b0", us: 16.97, untuned_us: 17.60, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "ba470cec"}
-  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=32 c=256 spatial=3136, target: sm_90, template: resident, knobs: {row_bytes: 128, width: 4, depth: 16, threads: 512, most_batch: 8, streaming: 1}, source: "09d3d95b744516b0", us: 57.69, untuned_us: 59.41, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "784a6d8b"}
-  - {shape: instance_norm_bwd dtype=bf16 n=1 c=32 spatial=2073600, target: sm_90, us: 147.87, untuned_us: 147.87, gpu: NVIDIA H100 80GB HBM3, tried: 12, among: "2d3a2283"}
-  - {shape: instance_norm_bwd dtype=bf16 n=1 c=64 spatial=65536, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 8, depth: 8, threads: 128, most_batch: 4, streaming: 1}, source: "09d3d95b744516b0", us: 11.02, untuned_us: 12.18, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "3a13a7a8"}
-  - {shape: instance_norm_bwd dtype=bf16 n=1 c=64 spatial=518400, target: sm_90, us: 71.13, untuned_us: 71.13, gpu: NVIDIA H100 80GB HBM3, tried: 40, among: "9ee6180d"}
-  - {shape: instance_norm_bwd dtype=bf16 n=1 c=128 spatial=16384, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 8, depth: 8, threads: 128, most_batch: 4, streaming: 1}, source: "09d3d95b744516b0", us: 6.47, untuned_us: 6.64, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "2aae51fb"}
-  - {shape: instance_norm_bwd dtype=bf16 n=1 c=128 spatial=129600, target: sm_90, us: 35.83, untuned_us: 35.83, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "afd08ba8"}
-  - {shape: instance_norm_bwd dtype=bf16 n=1 c=256 spatial=4096, target: sm_90, us: 3.90, untuned_us: 3.90, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "4b60c57f"}
-  - {shape: instance_norm_bwd dtype=bf16 n=2 c=32 spatial=2097152, target: sm_90, us: 296.24, untuned_us: 296.24, gpu: NVIDIA H100 80GB HBM3, tried: 12, among: "5a3ca2d4"}
-  - {shape: instance_norm_bwd dtype=bf16 n=2 c=64 spatial=262144, target: sm_90, us: 69.72, untuned_us: 69.72, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "bae2b9ea"}
-  - {shape: instance_norm_bwd dtype=bf16 n=2 c=128 spatial=32768, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 8, depth: 8, threads: 256, most_batch: 4, streaming: 0}, source: "09d3d95b744516b0", us: 19.21, untuned_us: 19.96, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "ba5ef4ee"}
-  - {shape: instance_norm_bwd dtype=bf16 n=2 c=256 spatial=4096, target: sm_90, us: 7.09, untuned_us: 7.09, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "71df4ced"}
-  - {shape: instance_norm_bwd dtype=bf16 n=2 c=320 spatial=64, target: sm_90, us: 2.89, untuned_us: 2.89, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "8d149d40"}
-  - {shape: instance_norm_bwd dtype=bf16 n=2 c=320 spatial=512, target: sm_90, us: 3.42, untuned_us: 3.42, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "689a6fb6"}
-  - {shape: instance_norm_bwd dtype=bf16 n=4 c=32 spatial=65536, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 8, depth: 16, threads: 256, most_batch: 8, streaming: 0}, source: "09d3d95b744516b0", us: 19.66, untuned_us: 20.09, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "8803bc87"}
-  - {shape: instance_norm_bwd dtype=bf16 n=4 c=64 spatial=16384, target: sm_90, us: 11.10, untuned_us: 11.10, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "d87cd3db"}
-  - {shape: instance_norm_bwd dtype=bf16 n=4 c=128 spatial=4096, target: sm_90, us: 6.86, untuned_us: 6.86, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "14662077"}
-  - {shape: instance_norm_bwd dtype=bf16 n=32 c=256 spatial=49, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 1, depth: 4, threads: 256, most_batch: 4, streaming: 1}, source: "09d3d95b744516b0", us: 3.49, untuned_us: 3.69, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "e5814c14"}
-  - {shape: instance_norm_bwd dtype=bf16 n=32 c=256 spatial=196, target: sm_90, us: 5.96, untuned_us: 5.96, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "a54ba4ac"}
-  - {shape: instance_norm_bwd dtype=bf16 n=32 c=256 spatial=784, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 8, depth: 8, threads: 256, most_batch: 4, streaming: 0}, source: "09d3d95b744516b0", us: 15.52, untuned_us: 16.01, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "f3c5c0c6"}
-  - {shape: instance_norm_bwd dtype=bf16 n=32 c=256 spatial=3136, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 8, depth: 4, threads: 128, most_batch: 4, streaming: 1}, source: "09d3d95b744516b0", us: 53.24, untuned_us: 54.50, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "4316df70"}
-  - {shape: instance_norm_bwd layout=nhwc n=1 c=32 spatial=2073600, target: sm_90, us: 437.22, untuned_us: 437.22, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "afbb9c28"}
-  - {shape: instance_norm_bwd layout=nhwc n=1 c=64 spatial=65536, target: sm_90, us: 21.70, untuned_us: 21.70, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "3b9b2f33"}
-  - {shape: instance_norm_bwd layout=nhwc n=1 c=64 spatial=518400, target: sm_90, us: 214.02, untuned_us: 214.02, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "c03a0a52"}
-  - {shape: instance_norm_bwd layout=nhwc n=1 c=128 spatial=16384, target: sm_90, us: 13.42, untuned_us: 13.42, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "ed822663"}
-  - {shape: instance_norm_bwd layout=nhwc n=1 c=128 spatial=129600, target: sm_90, us: 86.22, untuned_us: 86.22, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "a5946d5f"}
-  - {shape: instance_norm_bwd layout=nhwc n=1 c=256 spatial=4096, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 8, threads: 256, most_batch: 4, streaming: 1}, source: "09d3d95b744516b0", us: 7.52, untuned_us: 7.71, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "4a3bb42e"}
-  - {shape: instance_norm_bwd layout=nhwc n=2 c=32 spatial=2097152, target: sm_90, us: 882.70, untuned_us: 882.70, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "453001c4"}
-  - {shape: instance_norm_bwd layout=nhwc n=2 c=64 spatial=262144, target: sm_90, us: 188.32, untuned_us: 188.32, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "b84b99a7"}
-  - {shape: instance_norm_bwd layout=nhwc n=2 c=128 spatial=32768, target: sm_90, template: rounds, knobs: {width: 2, row_bytes: 256, threads: 512, batch: 8, stash_kb: 192}, source: "8964e734039ff44f", us: 41.82, untuned_us: 43.11, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "6da4e654"}
-  - {shape: instance_norm_bwd layout=nhwc n=2 c=256 spatial=4096, target: sm_90, us: 12.48, untuned_us: 12.48, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "2d9133f6"}
-  - {shape: instance_norm_bwd layout=nhwc n=2 c=320 spatial=64, target: sm_90, us: 2.95, untuned_us: 2.95, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "ead7f4c2"}
-  - {shape: instance_norm_bwd layout=nhwc n=2 c=320 spatial=512, target: sm_90, us: 4.65, untuned_us: 4.65, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "5278fed0"}
-  - {shape: instance_norm_bwd layout=nhwc n=4 c=32 spatial=65536, target: sm_90, us: 41.10, untuned_us: 41.10, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "aed468b4"}
-  - {shape: instance_norm_bwd layout=nhwc n=4 c=64 spatial=16384, target: sm_90, us: 22.26, untuned_us: 22.26, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "4b964d4d"}
-  - {shape: instance_norm_bwd layout=nhwc n=4 c=128 spatial=4096, target: sm_90, us: 12.16, untuned_us: 12.16, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "683e21f5"}
-  - {shape: instance_norm_bwd layout=nhwc n=32 c=256 spatial=49, target: sm_90, us: 4.07, untuned_us: 4.07, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "dc39f313"}
-  - {shape: instance_norm_bwd layout=nhwc n=32 c=256 spatial=196, target: sm_90, us: 9.23, untuned_us: 9.23, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "d0b934c0"}
-  - {shape: instance_norm_bwd layout=nhwc n=32 c=256 spatial=784, target: sm_90, us: 28.75, untuned_us: 28.75, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "b5f32968"}
-  - {shape: instance_norm_bwd layout=nhwc n=32 c=256 spatial=3136, target: sm_90, template: resident, knobs: {row_bytes: 128, width: 2, depth: 8, threads: 256, most_batch: 8, streaming: 1}, source: "09d3d95b744516b0", us: 105.56, untuned_us: 113.37, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "cb1dc297"}
-  - {shape: instance_norm_bwd n=1 c=32 spatial=2073600, target: sm_90, us: 291.17, untuned_us: 291.17, gpu: NVIDIA H100 80GB HBM3, tried: 12, among: "5eaea9e5"}
-  - {shape: instance_norm_bwd n=1 c=64 spatial=65536, target: sm_90, us: 18.95, untuned_us: 18.95, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "7e0730ae"}
-  - {shape: instance_norm_bwd n=1 c=64 spatial=518400, target: sm_90, us: 145.71, untuned_us: 145.71, gpu: NVIDIA H100 80GB HBM3, tried: 26, among: "4106910b"}
-  - {shape: instance_norm_bwd n=1 c=128 spatial=16384, target: sm_90, us: 10.53, untuned_us: 10.53, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "49a51c19"}
-  - {shape: instance_norm_bwd n=1 c=128 spatial=129600, target: sm_90, us: 67.56, untuned_us: 67.56, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "52364737"}
-  - {shape: instance_norm_bwd n=1 c=256 spatial=4096, target: sm_90, us: 5.86, untuned_us: 5.86, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "2f4f3ea5"}
-  - {shape: instance_norm_bwd n=2 c=32 spatial=2097152, target: sm_90, us: 592.80, untuned_us: 592.80, gpu: NVIDIA H100 80GB HBM3, tried: 12, among: "a09b05e0"}
-  - {shape: instance_norm_bwd n=2 c=64 spatial=262144, target: sm_90, us: 137.25, untuned_us: 137.25, gpu: NVIDIA H100 80GB HBM3, tried: 40, among: "caa2b4e8"}
-  - {shape: instance_norm_bwd n=2 c=128 spatial=32768, target: sm_90, us: 36.19, untuned_us: 36.19, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "844034f4"}
-  - {shape: instance_norm_bwd n=2 c=256 spatial=4096, target: sm_90, us: 10.92, untuned_us: 10.92, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "d2031da2"}
-  - {shape: instance_norm_bwd n=2 c=320 spatial=64, target: sm_90, us: 2.75, untuned_us: 2.75, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "4f19626c"}
-  - {shape: instance_norm_bwd n=2 c=320 spatial=512, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 4, threads: 128, most_batch: 4, streaming: 1}, source: "09d3d95b744516b0", us: 3.95, untuned_us: 4.08, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "1689cb57"}
-  - {shape: instance_norm_bwd n=4 c=32 spatial=65536, target: sm_90, us: 35.94, untuned_us: 35.94, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "9eef15d0"}
-  - {shape: instance_norm_bwd n=4 c=64 spatial=16384, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 16, threads: 128, most_batch: 8, streaming: 0}, source: "09d3d95b744516b0", us: 18.63, untuned_us: 19.36, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "c7e56d9f"}
-  - {shape: instance_norm_bwd n=4 c=128 spatial=4096, target: sm_90, us: 10.83, untuned_us: 10.83, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "c6de058d"}
-  - {shape: instance_norm_bwd n=32 c=256 spatial=49, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 2, threads: 128, most_batch: 2, streaming: 0}, source: "09d3d95b744516b0", us: 4.17, untuned_us: 4.32, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "92b4ded9"}
-  - {shape: instance_norm_bwd n=32 c=256 spatial=196, target: sm_90, us: 9.04, untuned_us: 9.04, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "399bf11d"}
-  - {shape: instance_norm_bwd n=32 c=256 spatial=784, target: sm_90, us: 28.39, untuned_us: 28.39, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "168320aa"}
-  - {shape: instance_norm_bwd n=32 c=256 spatial=3136, target: sm_90, us: 103.31, untuned_us: 103.31, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "ade2e1a0"}
-  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=1 c=32 spatial=2073600, target: sm_90, us: 130.61, untuned_us: 130.61, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "d5588ea6"}
-  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=1 c=64 spatial=65536, target: sm_90, template: rounds, knobs: {width: 8, row_bytes: 128, threads: 256, batch: 8, stash_kb: 96}, source: "446763c65e6ae11d", us: 11.94, untuned_us: 12.18, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "da5eb837"}
-  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=1 c=64 spatial=518400, target: sm_90, us: 60.18, untuned_us: 60.18, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "074e8967"}
-  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=1 c=128 spatial=16384, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 8, depth: 16, threads: 256, most_batch: 16, streaming: 1}, source: "ce756deb26ea8855", us: 6.88, untuned_us: 7.28, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "063e2da4"}
-  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=1 c=128 spatial=129600, target: sm_90, us: 28.55, untuned_us: 28.55, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "daa0c5f1"}
-  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=1 c=256 spatial=4096, target: sm_90, us: 4.13, untuned_us: 4.13, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "2f6e8a15"}
-  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=2 c=32 spatial=2097152, target: sm_90, us: 260.93, untuned_us: 260.93, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "5ad6dfe0"}
-  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=2 c=64 spatial=262144, target: sm_90, us: 55.15, untuned_us: 55.15, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "a718623d"}
-  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=2 c=128 spatial=32768, target: sm_90, us: 17.20, untuned_us: 17.20, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "e653c26e"}
-  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=2 c=256 spatial=4096, target: sm_90, us: 5.96, untuned_us: 5.96, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "701ce9ba"}
-  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=2 c=320 spatial=64, target: sm_90, us: 1.69, untuned_us: 1.69, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "91064750"}
-  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=2 c=320 spatial=512, target: sm_90, us: 2.43, untuned_us: 2.43, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "90cfd479"}
-  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=4 c=32 spatial=65536, target: sm_90, us: 16.65, untuned_us: 16.65, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "12fe17f1"}
-  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=4 c=64 spatial=16384, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 8, depth: 16, threads: 512, most_batch: 8, streaming: 1}, source: "ce756deb26ea8855", us: 9.82, untuned_us: 10.78, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "129d3dec"}
-  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=4 c=128 spatial=4096, target: sm_90, us: 5.96, untuned_us: 5.96, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "bcc66985"}
-  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=32 c=256 spatial=49, target: sm_90, us: 2.09, untuned_us: 2.09, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "2f1a54e9"}
-  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=32 c=256 spatial=196, target: sm_90, us: 3.93, untuned_us: 3.93, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "a132c162"}
-  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=32 c=256 spatial=784, target: sm_90, us: 10.64, untuned_us: 10.64, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "153713bf"}
-  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=32 c=256 spatial=3136, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 16, threads: 256, most_batch: 8, streaming: 1}, source: "ce756deb26ea8855", us: 39.74, untuned_us: 42.89, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "5817076e"}
-  - {shape: instance_norm_fwd dtype=bf16 n=1 c=32 spatial=2073600, target: sm_90, us: 97.89, untuned_us: 97.89, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "0915a6a2"}
-  - {shape: instance_norm_fwd dtype=bf16 n=1 c=64 spatial=65536, target: sm_90, us: 7.99, untuned_us: 7.99, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "861dfe3c"}
-  - {shape: instance_norm_fwd dtype=bf16 n=1 c=64 spatial=518400, target: sm_90, us: 48.14, untuned_us: 48.14, gpu: NVIDIA H100 80GB HBM3, tried: 36, among: "d4b9affd"}
-  - {shape: instance_norm_fwd dtype=bf16 n=1 c=128 spatial=16384, target: sm_90, us: 4.86, untuned_us: 4.86, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "fd887119"}
-  - {shape: instance_norm_fwd dtype=bf16 n=1 c=128 spatial=129600, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 8, depth: 16, threads: 128, most_batch: 8, streaming: 0}, source: "ce756deb26ea8855", us: 23.41, untuned_us: 26.18, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "2ea79ccd"}
-  - {shape: instance_norm_fwd dtype=bf16 n=1 c=256 spatial=4096, target: sm_90, us: 3.17, untuned_us: 3.17, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "9bbd5420"}
-  - {shape: instance_norm_fwd dtype=bf16 n=2 c=32 spatial=2097152, target: sm_90, us: 198.67, untuned_us: 198.67, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "391b4aeb"}
-  - {shape: instance_norm_fwd dtype=bf16 n=2 c=64 spatial=262144, target: sm_90, us: 49.53, untuned_us: 49.53, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "bbf48eb0"}
-  - {shape: instance_norm_fwd dtype=bf16 n=2 c=128 spatial=32768, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 8, depth: 8, threads: 512, most_batch: 4, streaming: 1}, source: "ce756deb26ea8855", us: 12.30, untuned_us: 12.90, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "5da6f696"}
-  - {shape: instance_norm_fwd dtype=bf16 n=2 c=256 spatial=4096, target: sm_90, us: 4.31, untuned_us: 4.31, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "4377a6ca"}
-  - {shape: instance_norm_fwd dtype=bf16 n=2 c=320 spatial=64, target: sm_90, us: 1.49, untuned_us: 1.49, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "209eed6c"}
-  - {shape: instance_norm_fwd dtype=bf16 n=2 c=320 spatial=512, target: sm_90, us: 1.85, untuned_us: 1.85, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "de5cdd3a"}
-  - {shape: instance_norm_fwd dtype=bf16 n=4 c=32 spatial=65536, target: sm_90, us: 13.26, untuned_us: 13.26, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "af0d7a6a"}
-  - {shape: instance_norm_fwd dtype=bf16 n=4 c=64 spatial=16384, target: sm_90, us: 7.35, untuned_us: 7.35, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "7e6efdc6"}
-  - {shape: instance_norm_fwd dtype=bf16 n=4 c=128 spatial=4096, target: sm_90, us: 4.31, untuned_us: 4.31, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "0b3992c6"}
-  - {shape: instance_norm_fwd dtype=bf16 n=32 c=256 spatial=49, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 1, depth: 8, threads: 128, most_batch: 8, streaming: 1}, source: "ce756deb26ea8855", us: 2.07, untuned_us: 2.20, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "1e12ff15"}
-  - {shape: instance_norm_fwd dtype=bf16 n=32 c=256 spatial=196, target: sm_90, us: 3.68, untuned_us: 3.68, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "cf9df13d"}
-  - {shape: instance_norm_fwd dtype=bf16 n=32 c=256 spatial=784, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 8, depth: 16, threads: 256, most_batch: 8, streaming: 0}, source: "ce756deb26ea8855", us: 9.85, untuned_us: 10.23, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "a282c931"}
-  - {shape: instance_norm_fwd dtype=bf16 n=32 c=256 spatial=3136, target: sm_90, us: 35.87, untuned_us: 35.87, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "d810a576"}
-  - {shape: instance_norm_fwd layout=nhwc n=1 c=32 spatial=2073600, target: sm_90, us: 263.76, untuned_us: 263.76, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "55b2d57c"}
-  - {shape: instance_norm_fwd layout=nhwc n=1 c=64 spatial=65536, target: sm_90, us: 16.28, untuned_us: 16.28, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "ff911595"}
-  - {shape: instance_norm_fwd layout=nhwc n=1 c=64 spatial=518400, target: sm_90, us: 119.87, untuned_us: 119.87, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "0e88c326"}
-  - {shape: instance_norm_fwd layout=nhwc n=1 c=128 spatial=16384, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 16, threads: 512, most_batch: 8, streaming: 1}, source: "ce756deb26ea8855", us: 10.22, untuned_us: 10.66, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "5e6633b9"}
-  - {shape: instance_norm_fwd layout=nhwc n=1 c=128 spatial=129600, target: sm_90, template: rounds, knobs: {width: 4, row_bytes: 256, threads: 512, batch: 8, stash_kb: 192}, source: "446763c65e6ae11d", us: 54.15, untuned_us: 55.85, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "0a1a12b7"}
-  - {shape: instance_norm_fwd layout=nhwc n=1 c=256 spatial=4096, target: sm_90, us: 5.68, untuned_us: 5.68, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "df6657f6"}
-  - {shape: instance_norm_fwd layout=nhwc n=2 c=32 spatial=2097152, target: sm_90, us: 532.03, untuned_us: 532.03, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "e11924ac"}
-  - {shape: instance_norm_fwd layout=nhwc n=2 c=64 spatial=262144, target: sm_90, us: 109.45, untuned_us: 109.45, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "f885f366"}
-  - {shape: instance_norm_fwd layout=nhwc n=2 c=128 spatial=32768, target: sm_90, us: 28.29, untuned_us: 28.29, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "7307568c"}
-  - {shape: instance_norm_fwd layout=nhwc n=2 c=256 spatial=4096, target: sm_90, us: 8.44, untuned_us: 8.44, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "950ec5e2"}
-  - {shape: instance_norm_fwd layout=nhwc n=2 c=320 spatial=64, target: sm_90, us: 1.78, untuned_us: 1.78, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "6edc888c"}
-  - {shape: instance_norm_fwd layout=nhwc n=2 c=320 spatial=512, target: sm_90, template: resident, knobs: {row_bytes: 128, width: 2, depth: 16, threads: 128, most_batch: 16, streaming: 1}, source: "ce756deb26ea8855", us: 2.90, untuned_us: 3.04, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "f9b71c4a"}
-  - {shape: instance_norm_fwd layout=nhwc n=4 c=32 spatial=65536, target: sm_90, us: 27.68, untuned_us: 27.68, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "9c2dac6c"}
-  - {shape: instance_norm_fwd layout=nhwc n=4 c=64 spatial=16384, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 2, depth: 16, threads: 512, most_batch: 16, streaming: 1}, source: "ce756deb26ea8855", us: 15.34, untuned_us: 15.82, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "a85c80f3"}
-  - {shape: instance_norm_fwd layout=nhwc n=4 c=128 spatial=4096, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 2, depth: 16, threads: 128, most_batch: 16, streaming: 1}, source: "ce756deb26ea8855", us: 8.34, untuned_us: 8.53, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "f9e5b286"}
-  - {shape: instance_norm_fwd layout=nhwc n=32 c=256 spatial=49, target: sm_90, us: 2.58, untuned_us: 2.58, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "70313776"}
-  - {shape: instance_norm_fwd layout=nhwc n=32 c=256 spatial=196, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 2, depth: 16, threads: 128, most_batch: 16, streaming: 1}, source: "ce756deb26ea8855", us: 5.63, untuned_us: 5.83, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "d0f65967"}
-  - {shape: instance_norm_fwd layout=nhwc n=32 c=256 spatial=784, target: sm_90, us: 18.67, untuned_us: 18.67, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "0c1e2848"}
-  - {shape: instance_norm_fwd layout=nhwc n=32 c=256 spatial=3136, target: sm_90, us: 71.91, untuned_us: 71.91, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "99cec300"}
-  - {shape: instance_norm_fwd n=1 c=32 spatial=2073600, target: sm_90, us: 196.19, untuned_us: 196.19, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "a84aae99"}
-  - {shape: instance_norm_fwd n=1 c=64 spatial=65536, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 8, threads: 128, most_batch: 8, streaming: 1}, source: "ce756deb26ea8855", us: 12.60, untuned_us: 12.93, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "671689d7"}
-  - {shape: instance_norm_fwd n=1 c=64 spatial=518400, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 16, threads: 512, most_batch: 8, streaming: 1}, source: "ce756deb26ea8855", us: 95.63, untuned_us: 98.81, gpu: NVIDIA H100 80GB HBM3, tried: 22, among: "7baca66d"}
-  - {shape: instance_norm_fwd n=1 c=128 spatial=16384, target: sm_90, us: 7.44, untuned_us: 7.44, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "2197db0c"}
-  - {shape: instance_norm_fwd n=1 c=128 spatial=129600, target: sm_90, us: 46.28, untuned_us: 46.28, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "49453b18"}
-  - {shape: instance_norm_fwd n=1 c=256 spatial=4096, target: sm_90, us: 4.37, untuned_us: 4.37, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "fdc10bd3"}
-  - {shape: instance_norm_fwd n=2 c=32 spatial=2097152, target: sm_90, us: 387.41, untuned_us: 387.41, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "3465e203"}
-  - {shape: instance_norm_fwd n=2 c=64 spatial=262144, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 8, threads: 512, most_batch: 8, streaming: 1}, source: "ce756deb26ea8855", us: 92.08, untuned_us: 95.79, gpu: NVIDIA H100 80GB HBM3, tried: 36, among: "37730dcd"}
-  - {shape: instance_norm_fwd n=2 c=128 spatial=32768, target: sm_90, us: 23.85, untuned_us: 23.85, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "7808bab3"}
-  - {shape: instance_norm_fwd n=2 c=256 spatial=4096, target: sm_90, us: 6.83, untuned_us: 6.83, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "2d1173fc"}
-  - {shape: instance_norm_fwd n=2 c=320 spatial=64, target: sm_90, us: 1.52, untuned_us: 1.52, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "a738b7c7"}
-  - {shape: instance_norm_fwd n=2 c=320 spatial=512, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 4, threads: 128, most_batch: 4, streaming: 1}, source: "ce756deb26ea8855", us: 2.24, untuned_us: 2.36, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "f77c2e72"}
-  - {shape: instance_norm_fwd n=4 c=32 spatial=65536, target: sm_90, us: 24.16, untuned_us: 24.16, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "67612248"}
-  - {shape: instance_norm_fwd n=4 c=64 spatial=16384, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 8, threads: 256, most_batch: 8, streaming: 1}, source: "ce756deb26ea8855", us: 11.87, untuned_us: 12.56, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "2356ac83"}
-  - {shape: instance_norm_fwd n=4 c=128 spatial=4096, target: sm_90, us: 6.86, untuned_us: 6.86, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "f3a7460e"}
-  - {shape: instance_norm_fwd n=32 c=256 spatial=49, target: sm_90, us: 2.49, untuned_us: 2.49, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "246d0125"}
-  - {shape: instance_norm_fwd n=32 c=256 spatial=196, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 8, threads: 256, most_batch: 8, streaming: 0}, source: "ce756deb26ea8855", us: 5.54, untuned_us: 5.76, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "09c0216f"}
-  - {shape: instance_norm_fwd n=32 c=256 spatial=784, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 16, threads: 128, most_batch: 8, streaming: 1}, source: "ce756deb26ea8855", us: 17.91, untuned_us: 18.68, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "1775c654"}
-  - {shape: instance_norm_fwd n=32 c=256 spatial=3136, target: sm_90, us: 69.90, untuned_us: 69.90, gpu: NVIDIA H100 80GB HBM3, tried: 48, among: "c9e9d890"}
+  - {shape: batch_norm_bwd dtype=bf16 layout=nhwc n=32 c=64 spatial=3136, target: sm_90, us: 17.82, untuned_us: 17.82, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "0891efaa"}
+  - {shape: batch_norm_bwd dtype=bf16 layout=nhwc n=32 c=64 spatial=12544, target: sm_90, us: 77.97, untuned_us: 77.97, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "1f757c41"}
+  - {shape: batch_norm_bwd dtype=bf16 layout=nhwc n=32 c=128 spatial=784, target: sm_90, template: rounds, knobs: {width: 4, row_bytes: 64, threads: 512, batch: 4, stash_kb: 192, streaming: 1}, source: "b186076031682d55", us: 10.99, untuned_us: 11.70, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "0d9bb635"}
+  - {shape: batch_norm_bwd dtype=bf16 layout=nhwc n=32 c=128 spatial=3136, target: sm_90, us: 33.21, untuned_us: 33.21, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "c00b5d5b"}
+  - {shape: batch_norm_bwd dtype=bf16 layout=nhwc n=32 c=256 spatial=196, target: sm_90, us: 7.13, untuned_us: 7.13, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "3e45d950"}
+  - {shape: batch_norm_bwd dtype=bf16 layout=nhwc n=32 c=256 spatial=784, target: sm_90, us: 17.67, untuned_us: 17.67, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "988f1412"}
+  - {shape: batch_norm_bwd dtype=bf16 layout=nhwc n=32 c=256 spatial=3136, target: sm_90, us: 67.24, untuned_us: 67.24, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "ae28bb1a"}
+  - {shape: batch_norm_bwd dtype=bf16 layout=nhwc n=32 c=512 spatial=49, target: sm_90, template: resident, knobs: {row_bytes: 32, width: 4, depth: 8, threads: 128, most_batch: 8, streaming: 1}, source: "d59f799aa9917ca1", us: 4.34, untuned_us: 4.58, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "bcf9b4c3"}
+  - {shape: batch_norm_bwd dtype=bf16 layout=nhwc n=32 c=512 spatial=196, target: sm_90, template: rounds, knobs: {width: 4, row_bytes: 64, threads: 512, batch: 8, stash_kb: 192, streaming: 1}, source: "b186076031682d55", us: 10.65, untuned_us: 11.55, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "7851007c"}
+  - {shape: batch_norm_bwd dtype=bf16 layout=nhwc n=32 c=512 spatial=784, target: sm_90, us: 33.23, untuned_us: 33.23, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "7af81fcc"}
+  - {shape: batch_norm_bwd dtype=bf16 layout=nhwc n=32 c=1024 spatial=196, target: sm_90, template: rounds, knobs: {width: 4, row_bytes: 256, threads: 512, batch: 4, stash_kb: 192, streaming: 1}, source: "b186076031682d55", us: 18.44, untuned_us: 18.86, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "6bf4ce56"}
+  - {shape: batch_norm_bwd dtype=bf16 layout=nhwc n=32 c=2048 spatial=49, target: sm_90, us: 8.90, untuned_us: 8.90, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "730a1383"}
+  - {shape: batch_norm_bwd dtype=f16 layout=nhwc n=32 c=64 spatial=3136, target: sm_90, us: 17.85, untuned_us: 17.85, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "b7715919"}
+  - {shape: batch_norm_bwd dtype=f16 layout=nhwc n=32 c=64 spatial=12544, target: sm_90, us: 77.89, untuned_us: 77.89, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "43c2a6f7"}
+  - {shape: batch_norm_bwd dtype=f16 layout=nhwc n=32 c=128 spatial=784, target: sm_90, template: rounds, knobs: {width: 4, row_bytes: 64, threads: 512, batch: 4, stash_kb: 192, streaming: 1}, source: "b186076031682d55", us: 11.04, untuned_us: 11.89, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "401f2024"}
+  - {shape: batch_norm_bwd dtype=f16 layout=nhwc n=32 c=128 spatial=3136, target: sm_90, us: 33.39, untuned_us: 33.39, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "64de1fc7"}
+  - {shape: batch_norm_bwd dtype=f16 layout=nhwc n=32 c=256 spatial=196, target: sm_90, us: 7.07, untuned_us: 7.07, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "87d65e3d"}
+  - {shape: batch_norm_bwd dtype=f16 layout=nhwc n=32 c=256 spatial=784, target: sm_90, us: 17.71, untuned_us: 17.71, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "d7f589bc"}
+  - {shape: batch_norm_bwd dtype=f16 layout=nhwc n=32 c=256 spatial=3136, target: sm_90, us: 67.47, untuned_us: 67.47, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "3fa70920"}
+  - {shape: batch_norm_bwd dtype=f16 layout=nhwc n=32 c=512 spatial=49, target: sm_90, template: resident, knobs: {row_bytes: 32, width: 4, depth: 8, threads: 128, most_batch: 8, streaming: 1}, source: "d59f799aa9917ca1", us: 4.32, untuned_us: 4.61, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "8cd1f3ef"}
+  - {shape: batch_norm_bwd dtype=f16 layout=nhwc n=32 c=512 spatial=196, target: sm_90, template: rounds, knobs: {width: 4, row_bytes: 64, threads: 512, batch: 8, stash_kb: 192, streaming: 1}, source: "b186076031682d55", us: 10.77, untuned_us: 11.69, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "cad9af32"}
+  - {shape: batch_norm_bwd dtype=f16 layout=nhwc n=32 c=512 spatial=784, target: sm_90, us: 33.29, untuned_us: 33.29, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "100517a2"}
+  - {shape: batch_norm_bwd dtype=f16 layout=nhwc n=32 c=1024 spatial=196, target: sm_90, template: rounds, knobs: {width: 4, row_bytes: 128, threads: 512, batch: 4, stash_kb: 192, streaming: 1}, source: "b186076031682d55", us: 18.45, untuned_us: 19.05, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "d2d5383a"}
+  - {shape: batch_norm_bwd dtype=f16 layout=nhwc n=32 c=2048 spatial=49, target: sm_90, us: 8.95, untuned_us: 8.95, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "015b1ab2"}
+  - {shape: batch_norm_bwd n=32 c=64 spatial=3136, target: sm_90, us: 30.91, untuned_us: 30.91, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "73f208a3"}
+  - {shape: batch_norm_bwd n=32 c=64 spatial=12544, target: sm_90, us: 121.31, untuned_us: 121.31, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "70face5c"}
+  - {shape: batch_norm_bwd n=32 c=128 spatial=784, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 8, threads: 512, most_batch: 4, streaming: 0}, source: "d59f799aa9917ca1", us: 14.95, untuned_us: 15.63, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "9b7101f9"}
+  - {shape: batch_norm_bwd n=32 c=128 spatial=3136, target: sm_90, us: 56.97, untuned_us: 56.97, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "e51c9c5d"}
+  - {shape: batch_norm_bwd n=32 c=256 spatial=196, target: sm_90, us: 8.28, untuned_us: 8.28, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "d62d2e28"}
+  - {shape: batch_norm_bwd n=32 c=256 spatial=784, target: sm_90, us: 29.01, untuned_us: 29.01, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "d18d1cb5"}
+  - {shape: batch_norm_bwd n=32 c=256 spatial=3136, target: sm_90, us: 109.58, untuned_us: 109.58, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "225c7873"}
+  - {shape: batch_norm_bwd n=32 c=512 spatial=49, target: sm_90, us: 5.24, untuned_us: 5.24, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "e80d411a"}
+  - {shape: batch_norm_bwd n=32 c=512 spatial=196, target: sm_90, us: 14.63, untuned_us: 14.63, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "58626e66"}
+  - {shape: batch_norm_bwd n=32 c=512 spatial=784, target: sm_90, us: 55.73, untuned_us: 55.73, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "c1ecedb9"}
+  - {shape: batch_norm_bwd n=32 c=1024 spatial=196, target: sm_90, us: 29.53, untuned_us: 29.53, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "0988a23d"}
+  - {shape: batch_norm_bwd n=32 c=2048 spatial=49, target: sm_90, us: 15.87, untuned_us: 15.87, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "1709e4fd"}
+  - {shape: batch_norm_infer dtype=bf16 layout=nhwc n=32 c=64 spatial=3136, target: sm_90, us: 9.89, untuned_us: 9.89, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "dc788039"}
+  - {shape: batch_norm_infer dtype=bf16 layout=nhwc n=32 c=64 spatial=12544, target: sm_90, us: 35.64, untuned_us: 35.64, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "b9a71e91"}
+  - {shape: batch_norm_infer dtype=bf16 layout=nhwc n=32 c=128 spatial=784, target: sm_90, us: 5.39, untuned_us: 5.39, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "3a0d8ad7"}
+  - {shape: batch_norm_infer dtype=bf16 layout=nhwc n=32 c=128 spatial=3136, target: sm_90, us: 18.55, untuned_us: 18.55, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "507485d7"}
+  - {shape: batch_norm_infer dtype=bf16 layout=nhwc n=32 c=256 spatial=196, target: sm_90, template: columns, knobs: {threads: 128, batch: 2, most_columns: 16}, source: "b14dbc77419b9aec", us: 3.28, untuned_us: 3.35, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "10ffc4d3"}
+  - {shape: batch_norm_infer dtype=bf16 layout=nhwc n=32 c=256 spatial=784, target: sm_90, us: 9.87, untuned_us: 9.87, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "636c70c4"}
+  - {shape: batch_norm_infer dtype=bf16 layout=nhwc n=32 c=256 spatial=3136, target: sm_90, us: 35.55, untuned_us: 35.55, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "b2ccd030"}
+  - {shape: batch_norm_infer dtype=bf16 layout=nhwc n=32 c=512 spatial=49, target: sm_90, template: columns, knobs: {threads: 128, batch: 2, most_columns: 16}, source: "b14dbc77419b9aec", us: 2.28, untuned_us: 2.39, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "60b2eb23"}
+  - {shape: batch_norm_infer dtype=bf16 layout=nhwc n=32 c=512 spatial=196, target: sm_90, us: 5.40, untuned_us: 5.40, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "1757b5e7"}
+  - {shape: batch_norm_infer dtype=bf16 layout=nhwc n=32 c=512 spatial=784, target: sm_90, us: 18.55, untuned_us: 18.55, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "ec91a835"}
+  - {shape: batch_norm_infer dtype=bf16 layout=nhwc n=32 c=1024 spatial=196, target: sm_90, us: 9.83, untuned_us: 9.83, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "1fd35df4"}
+  - {shape: batch_norm_infer dtype=bf16 layout=nhwc n=32 c=2048 spatial=49, target: sm_90, us: 5.41, untuned_us: 5.41, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "b102ac9f"}
+  - {shape: batch_norm_infer dtype=f16 layout=nhwc n=32 c=64 spatial=3136, target: sm_90, us: 9.89, untuned_us: 9.89, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "9dd72b77"}
+  - {shape: batch_norm_infer dtype=f16 layout=nhwc n=32 c=64 spatial=12544, target: sm_90, us: 35.61, untuned_us: 35.61, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "50a6a542"}
+  - {shape: batch_norm_infer dtype=f16 layout=nhwc n=32 c=128 spatial=784, target: sm_90, us: 5.39, untuned_us: 5.39, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "a1bf32bb"}
+  - {shape: batch_norm_infer dtype=f16 layout=nhwc n=32 c=128 spatial=3136, target: sm_90, us: 18.55, untuned_us: 18.55, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "10647922"}
+  - {shape: batch_norm_infer dtype=f16 layout=nhwc n=32 c=256 spatial=196, target: sm_90, us: 3.36, untuned_us: 3.36, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "1bbfd6e3"}
+  - {shape: batch_norm_infer dtype=f16 layout=nhwc n=32 c=256 spatial=784, target: sm_90, us: 9.88, untuned_us: 9.88, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "5bee9368"}
+  - {shape: batch_norm_infer dtype=f16 layout=nhwc n=32 c=256 spatial=3136, target: sm_90, us: 35.55, untuned_us: 35.55, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "74680919"}
+  - {shape: batch_norm_infer dtype=f16 layout=nhwc n=32 c=512 spatial=49, target: sm_90, template: columns, knobs: {threads: 128, batch: 2, most_columns: 16}, source: "b14dbc77419b9aec", us: 2.30, untuned_us: 2.40, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "9ff8c45e"}
+  - {shape: batch_norm_infer dtype=f16 layout=nhwc n=32 c=512 spatial=196, target: sm_90, us: 5.43, untuned_us: 5.43, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "8489f866"}
+  - {shape: batch_norm_infer dtype=f16 layout=nhwc n=32 c=512 spatial=784, target: sm_90, us: 18.54, untuned_us: 18.54, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "61467142"}
+  - {shape: batch_norm_infer dtype=f16 layout=nhwc n=32 c=1024 spatial=196, target: sm_90, us: 9.83, untuned_us: 9.83, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "7d75da55"}
+  - {shape: batch_norm_infer dtype=f16 layout=nhwc n=32 c=2048 spatial=49, target: sm_90, us: 5.40, untuned_us: 5.40, gpu: NVIDIA H100 80GB HBM3, tried: 8, among: "e2d60acb"}
+  - {shape: batch_norm_infer n=32 c=64 spatial=3136, target: sm_90, us: 18.58, untuned_us: 18.58, gpu: NVIDIA H100 80GB HBM3, tried: 14, among: "2766c4c6"}
+  - {shape: batch_norm_infer n=32 c=64 spatial=12544, target: sm_90, us: 69.71, untuned_us: 69.71, gpu: NVIDIA H100 80GB HBM3, tried: 14, among: "87de7ff8"}
+  - {shape: batch_norm_infer n=32 c=128 spatial=784, target: sm_90, template: runs, knobs: {threads: 128, batch: 4}, source: "eefeff85d9c0686d", us: 9.59, untuned_us: 9.83, gpu: NVIDIA H100 80GB HBM3, tried: 14, among: "545b2d78"}
+  - {shape: batch_norm_infer n=32 c=128 spatial=3136, target: sm_90, us: 35.67, untuned_us: 35.67, gpu: NVIDIA H100 80GB HBM3, tried: 14, among: "d12ac976"}
+  - {shape: batch_norm_infer n=32 c=256 spatial=196, target: sm_90, template: runs, knobs: {threads: 256, batch: 4}, source: "eefeff85d9c0686d", us: 5.33, untuned_us: 5.45, gpu: NVIDIA H100 80GB HBM3, tried: 14, among: "fb5d3bb8"}
+  - {shape: batch_norm_infer n=32 c=256 spatial=784, target: sm_90, us: 18.54, untuned_us: 18.54, gpu: NVIDIA H100 80GB HBM3, tried: 14, among: "bbd762b6"}
+  - {shape: batch_norm_infer n=32 c=256 spatial=3136, target: sm_90, us: 69.74, untuned_us: 69.74, gpu: NVIDIA H100 80GB HBM3, tried: 14, among: "c9a85c16"}
+  - {shape: batch_norm_infer n=32 c=512 spatial=49, target: sm_90, us: 3.32, untuned_us: 3.32, gpu: NVIDIA H100 80GB HBM3, tried: 14, among: "75b9c52b"}
+  - {shape: batch_norm_infer n=32 c=512 spatial=196, target: sm_90, template: runs, knobs: {threads: 128, batch: 4}, source: "eefeff85d9c0686d", us: 9.58, untuned_us: 9.82, gpu: NVIDIA H100 80GB HBM3, tried: 14, among: "5d606ee7"}
+  - {shape: batch_norm_infer n=32 c=512 spatial=784, target: sm_90, us: 35.61, untuned_us: 35.61, gpu: NVIDIA H100 80GB HBM3, tried: 14, among: "0577b354"}
+  - {shape: batch_norm_infer n=32 c=1024 spatial=196, target: sm_90, us: 18.51, untuned_us: 18.51, gpu: NVIDIA H100 80GB HBM3, tried: 14, among: "843fb41d"}
+  - {shape: batch_norm_infer n=32 c=2048 spatial=49, target: sm_90, us: 9.87, untuned_us: 9.87, gpu: NVIDIA H100 80GB HBM3, tried: 14, among: "dcc1bba1"}
+  - {shape: batch_norm_train dtype=bf16 layout=nhwc n=32 c=64 spatial=3136, target: sm_90, template: rounds, knobs: {width: 4, row_bytes: 64, threads: 512, batch: 8, stash_kb: 192, streaming: 1}, source: "0475a3055cf19e22", us: 13.27, untuned_us: 13.93, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "839b45c5"}
+  - {shape: batch_norm_train dtype=bf16 layout=nhwc n=32 c=64 spatial=12544, target: sm_90, us: 42.04, untuned_us: 42.04, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "294e53e6"}
+  - {shape: batch_norm_train dtype=bf16 layout=nhwc n=32 c=128 spatial=784, target: sm_90, template: rounds, knobs: {width: 4, row_bytes: 64, threads: 512, batch: 8, stash_kb: 192, streaming: 1}, source: "0475a3055cf19e22", us: 9.00, untuned_us: 9.44, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "c8dbd059"}
+  - {shape: batch_norm_train dtype=bf16 layout=nhwc n=32 c=128 spatial=3136, target: sm_90, us: 23.31, untuned_us: 23.31, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "10b58b16"}
+  - {shape: batch_norm_train dtype=bf16 layout=nhwc n=32 c=256 spatial=196, target: sm_90, us: 5.08, untuned_us: 5.08, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "b8bd135e"}
+  - {shape: batch_norm_train dtype=bf16 layout=nhwc n=32 c=256 spatial=784, target: sm_90, us: 13.64, untuned_us: 13.64, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "d486b4a1"}
+  - {shape: batch_norm_train dtype=bf16 layout=nhwc n=32 c=256 spatial=3136, target: sm_90, us: 45.21, untuned_us: 45.21, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "139d4219"}
+  - {shape: batch_norm_train dtype=bf16 layout=nhwc n=32 c=512 spatial=49, target: sm_90, us: 3.52, untuned_us: 3.52, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "fd8705e8"}
+  - {shape: batch_norm_train dtype=bf16 layout=nhwc n=32 c=512 spatial=196, target: sm_90, us: 7.84, untuned_us: 7.84, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "dfba7901"}
+  - {shape: batch_norm_train dtype=bf16 layout=nhwc n=32 c=512 spatial=784, target: sm_90, template: rounds, knobs: {width: 4, row_bytes: 128, threads: 512, batch: 8, stash_kb: 192, streaming: 1}, source: "0475a3055cf19e22", us: 23.89, untuned_us: 24.56, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "779d592a"}
+  - {shape: batch_norm_train dtype=bf16 layout=nhwc n=32 c=1024 spatial=196, target: sm_90, us: 11.33, untuned_us: 11.33, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "7efd26b4"}
+  - {shape: batch_norm_train dtype=bf16 layout=nhwc n=32 c=2048 spatial=49, target: sm_90, us: 6.40, untuned_us: 6.40, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "37b8a625"}
+  - {shape: batch_norm_train dtype=f16 layout=nhwc n=32 c=64 spatial=3136, target: sm_90, template: rounds, knobs: {width: 4, row_bytes: 64, threads: 512, batch: 8, stash_kb: 192, streaming: 1}, source: "0475a3055cf19e22", us: 13.39, untuned_us: 14.00, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "b812d9d3"}
+  - {shape: batch_norm_train dtype=f16 layout=nhwc n=32 c=64 spatial=12544, target: sm_90, us: 42.26, untuned_us: 42.26, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "03f44af1"}
+  - {shape: batch_norm_train dtype=f16 layout=nhwc n=32 c=128 spatial=784, target: sm_90, template: rounds, knobs: {width: 4, row_bytes: 64, threads: 512, batch: 8, stash_kb: 192, streaming: 1}, source: "0475a3055cf19e22", us: 9.09, untuned_us: 9.42, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "3a6c1245"}
+  - {shape: batch_norm_train dtype=f16 layout=nhwc n=32 c=128 spatial=3136, target: sm_90, us: 23.32, untuned_us: 23.32, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "bbf40bd5"}
+  - {shape: batch_norm_train dtype=f16 layout=nhwc n=32 c=256 spatial=196, target: sm_90, us: 5.09, untuned_us: 5.09, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "b4dd4038"}
+  - {shape: batch_norm_train dtype=f16 layout=nhwc n=32 c=256 spatial=784, target: sm_90, us: 13.58, untuned_us: 13.58, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "d48989f9"}
+  - {shape: batch_norm_train dtype=f16 layout=nhwc n=32 c=256 spatial=3136, target: sm_90, template: rounds, knobs: {width: 4, row_bytes: 256, threads: 512, batch: 16, stash_kb: 192, streaming: 2}, source: "0475a3055cf19e22", us: 44.41, untuned_us: 45.38, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "2d277ee4"}
+  - {shape: batch_norm_train dtype=f16 layout=nhwc n=32 c=512 spatial=49, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 16, threads: 256, most_batch: 16, streaming: 1}, source: "273cdaeb3d742e88", us: 3.37, untuned_us: 3.53, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "1a0f946d"}
+  - {shape: batch_norm_train dtype=f16 layout=nhwc n=32 c=512 spatial=196, target: sm_90, us: 7.94, untuned_us: 7.94, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "d627d978"}
+  - {shape: batch_norm_train dtype=f16 layout=nhwc n=32 c=512 spatial=784, target: sm_90, template: rounds, knobs: {width: 4, row_bytes: 128, threads: 512, batch: 8, stash_kb: 192, streaming: 1}, source: "0475a3055cf19e22", us: 24.06, untuned_us: 24.71, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "9cd65f82"}
+  - {shape: batch_norm_train dtype=f16 layout=nhwc n=32 c=1024 spatial=196, target: sm_90, us: 11.37, untuned_us: 11.37, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "3bce1467"}
+  - {shape: batch_norm_train dtype=f16 layout=nhwc n=32 c=2048 spatial=49, target: sm_90, us: 6.36, untuned_us: 6.36, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "5c4f8e44"}
+  - {shape: batch_norm_train n=32 c=64 spatial=3136, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 16, threads: 256, most_batch: 8, streaming: 1}, source: "273cdaeb3d742e88", us: 19.56, untuned_us: 20.32, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "ec485930"}
+  - {shape: batch_norm_train n=32 c=64 spatial=12544, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 8, threads: 512, most_batch: 8, streaming: 2}, source: "273cdaeb3d742e88", us: 78.79, untuned_us: 80.86, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "7b0b2856"}
+  - {shape: batch_norm_train n=32 c=128 spatial=784, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 8, threads: 256, most_batch: 8, streaming: 1}, source: "273cdaeb3d742e88", us: 10.36, untuned_us: 10.74, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "ce19518f"}
+  - {shape: batch_norm_train n=32 c=128 spatial=3136, target: sm_90, us: 37.84, untuned_us: 37.84, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "bb9f6c93"}
+  - {shape: batch_norm_train n=32 c=256 spatial=196, target: sm_90, us: 5.92, untuned_us: 5.92, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "1d8a5462"}
+  - {shape: batch_norm_train n=32 c=256 spatial=784, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 16, threads: 256, most_batch: 8, streaming: 0}, source: "273cdaeb3d742e88", us: 19.23, untuned_us: 20.01, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "dfe5c5bd"}
+  - {shape: batch_norm_train n=32 c=256 spatial=3136, target: sm_90, us: 73.02, untuned_us: 73.02, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "eecef196"}
+  - {shape: batch_norm_train n=32 c=512 spatial=49, target: sm_90, us: 4.30, untuned_us: 4.30, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "60096314"}
+  - {shape: batch_norm_train n=32 c=512 spatial=196, target: sm_90, us: 10.25, untuned_us: 10.25, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "48164b74"}
+  - {shape: batch_norm_train n=32 c=512 spatial=784, target: sm_90, us: 38.23, untuned_us: 38.23, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "aad2b503"}
+  - {shape: batch_norm_train n=32 c=1024 spatial=196, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 16, threads: 256, most_batch: 8, streaming: 0}, source: "273cdaeb3d742e88", us: 19.65, untuned_us: 20.28, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "ece06de5"}
+  - {shape: batch_norm_train n=32 c=2048 spatial=49, target: sm_90, us: 11.98, untuned_us: 11.98, gpu: NVIDIA H100 80GB HBM3, tried: 24, among: "bf338746"}
+  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=1 c=32 spatial=2073600, target: sm_90, us: 217.73, untuned_us: 217.73, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "b5d4a087"}
+  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=1 c=64 spatial=65536, target: sm_90, us: 13.58, untuned_us: 13.58, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "5770a927"}
+  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=1 c=64 spatial=518400, target: sm_90, us: 105.22, untuned_us: 105.22, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "615d3d3a"}
+  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=1 c=128 spatial=16384, target: sm_90, template: rounds, knobs: {width: 4, row_bytes: 64, threads: 512, batch: 8, stash_kb: 192, streaming: 1}, source: "bf98c44c3734cd8c", us: 8.84, untuned_us: 9.28, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "eae95347"}
+  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=1 c=128 spatial=129600, target: sm_90, us: 41.39, untuned_us: 41.39, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "147ce1ef"}
+  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=1 c=256 spatial=4096, target: sm_90, us: 5.07, untuned_us: 5.07, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "119dbe56"}
+  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=2 c=32 spatial=2097152, target: sm_90, us: 443.68, untuned_us: 443.68, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "6c8d5fe6"}
+  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=2 c=64 spatial=262144, target: sm_90, us: 92.39, untuned_us: 92.39, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "552719ec"}
+  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=2 c=128 spatial=32768, target: sm_90, us: 22.98, untuned_us: 22.98, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "0aa0ae32"}
+  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=2 c=256 spatial=4096, target: sm_90, us: 8.82, untuned_us: 8.82, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "db3bf1f7"}
+  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=2 c=320 spatial=64, target: sm_90, us: 3.19, untuned_us: 3.19, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "464b1496"}
+  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=2 c=320 spatial=512, target: sm_90, us: 4.03, untuned_us: 4.03, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "5d22e8ca"}
+  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=4 c=32 spatial=65536, target: sm_90, us: 22.68, untuned_us: 22.68, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "1923c732"}
+  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=4 c=64 spatial=16384, target: sm_90, us: 14.40, untuned_us: 14.40, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "1f4aa60a"}
+  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=4 c=128 spatial=4096, target: sm_90, us: 8.87, untuned_us: 8.87, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "4c1e254f"}
+  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=32 c=256 spatial=49, target: sm_90, us: 3.43, untuned_us: 3.43, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "502d6d0f"}
+  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=32 c=256 spatial=196, target: sm_90, us: 5.97, untuned_us: 5.97, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "27e6cb1b"}
+  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=32 c=256 spatial=784, target: sm_90, us: 17.16, untuned_us: 17.16, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "b87bb55f"}
+  - {shape: instance_norm_bwd dtype=bf16 layout=nhwc n=32 c=256 spatial=3136, target: sm_90, us: 60.88, untuned_us: 60.88, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "953d8b30"}
+  - {shape: instance_norm_bwd dtype=bf16 n=1 c=32 spatial=2073600, target: sm_90, us: 150.43, untuned_us: 150.43, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "24236ab7"}
+  - {shape: instance_norm_bwd dtype=bf16 n=1 c=64 spatial=65536, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 8, depth: 8, threads: 256, most_batch: 4, streaming: 0}, source: "796359d893f38795", us: 11.47, untuned_us: 12.32, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "e3bf3087"}
+  - {shape: instance_norm_bwd dtype=bf16 n=1 c=64 spatial=518400, target: sm_90, us: 71.89, untuned_us: 71.89, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "4c4fc0c1"}
+  - {shape: instance_norm_bwd dtype=bf16 n=1 c=128 spatial=16384, target: sm_90, us: 6.58, untuned_us: 6.58, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "8c890cca"}
+  - {shape: instance_norm_bwd dtype=bf16 n=1 c=128 spatial=129600, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 8, depth: 4, threads: 128, most_batch: 4, streaming: 0}, source: "796359d893f38795", us: 35.70, untuned_us: 36.44, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "5e5b3965"}
+  - {shape: instance_norm_bwd dtype=bf16 n=1 c=256 spatial=4096, target: sm_90, us: 3.89, untuned_us: 3.89, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "d1dafa2d"}
+  - {shape: instance_norm_bwd dtype=bf16 n=2 c=32 spatial=2097152, target: sm_90, us: 298.08, untuned_us: 298.08, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "1ab1e902"}
+  - {shape: instance_norm_bwd dtype=bf16 n=2 c=64 spatial=262144, target: sm_90, us: 70.44, untuned_us: 70.44, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "eeef3701"}
+  - {shape: instance_norm_bwd dtype=bf16 n=2 c=128 spatial=32768, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 8, depth: 8, threads: 256, most_batch: 4, streaming: 0}, source: "796359d893f38795", us: 19.46, untuned_us: 20.07, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "57266aad"}
+  - {shape: instance_norm_bwd dtype=bf16 n=2 c=256 spatial=4096, target: sm_90, us: 7.10, untuned_us: 7.10, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "21b0b502"}
+  - {shape: instance_norm_bwd dtype=bf16 n=2 c=320 spatial=64, target: sm_90, us: 2.83, untuned_us: 2.83, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "6849e16f"}
+  - {shape: instance_norm_bwd dtype=bf16 n=2 c=320 spatial=512, target: sm_90, us: 3.33, untuned_us: 3.33, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "eaadbc65"}
+  - {shape: instance_norm_bwd dtype=bf16 n=4 c=32 spatial=65536, target: sm_90, us: 20.03, untuned_us: 20.03, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "4226c7b8"}
+  - {shape: instance_norm_bwd dtype=bf16 n=4 c=64 spatial=16384, target: sm_90, us: 11.11, untuned_us: 11.11, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "c8c367b3"}
+  - {shape: instance_norm_bwd dtype=bf16 n=4 c=128 spatial=4096, target: sm_90, us: 6.91, untuned_us: 6.91, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "303dbbc0"}
+  - {shape: instance_norm_bwd dtype=bf16 n=32 c=256 spatial=49, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 1, depth: 4, threads: 128, most_batch: 4, streaming: 1}, source: "796359d893f38795", us: 3.55, untuned_us: 3.63, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "5715e601"}
+  - {shape: instance_norm_bwd dtype=bf16 n=32 c=256 spatial=196, target: sm_90, us: 5.90, untuned_us: 5.90, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "57c1d73a"}
+  - {shape: instance_norm_bwd dtype=bf16 n=32 c=256 spatial=784, target: sm_90, us: 15.75, untuned_us: 15.75, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "52a54d6b"}
+  - {shape: instance_norm_bwd dtype=bf16 n=32 c=256 spatial=3136, target: sm_90, us: 54.84, untuned_us: 54.84, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "e9f21eed"}
+  - {shape: instance_norm_bwd layout=nhwc n=1 c=32 spatial=2073600, target: sm_90, us: 442.91, untuned_us: 442.91, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "e1422f69"}
+  - {shape: instance_norm_bwd layout=nhwc n=1 c=64 spatial=65536, target: sm_90, us: 21.73, untuned_us: 21.73, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "6c7e1e57"}
+  - {shape: instance_norm_bwd layout=nhwc n=1 c=64 spatial=518400, target: sm_90, us: 218.29, untuned_us: 218.29, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "651f274b"}
+  - {shape: instance_norm_bwd layout=nhwc n=1 c=128 spatial=16384, target: sm_90, template: rounds, knobs: {width: 2, row_bytes: 128, threads: 512, batch: 8, stash_kb: 192, streaming: 1}, source: "bf98c44c3734cd8c", us: 13.14, untuned_us: 13.48, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "d8d11f80"}
+  - {shape: instance_norm_bwd layout=nhwc n=1 c=128 spatial=129600, target: sm_90, us: 85.75, untuned_us: 85.75, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "2c878e7f"}
+  - {shape: instance_norm_bwd layout=nhwc n=1 c=256 spatial=4096, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 2, depth: 16, threads: 128, most_batch: 8, streaming: 1}, source: "796359d893f38795", us: 7.09, untuned_us: 7.33, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "db82a709"}
+  - {shape: instance_norm_bwd layout=nhwc n=2 c=32 spatial=2097152, target: sm_90, us: 898.96, untuned_us: 898.96, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "71ea8593"}
+  - {shape: instance_norm_bwd layout=nhwc n=2 c=64 spatial=262144, target: sm_90, us: 189.23, untuned_us: 189.23, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "6d247dcd"}
+  - {shape: instance_norm_bwd layout=nhwc n=2 c=128 spatial=32768, target: sm_90, template: rounds, knobs: {width: 4, row_bytes: 256, threads: 512, batch: 4, stash_kb: 192, streaming: 2}, source: "bf98c44c3734cd8c", us: 40.04, untuned_us: 41.12, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "06944793"}
+  - {shape: instance_norm_bwd layout=nhwc n=2 c=256 spatial=4096, target: sm_90, us: 12.67, untuned_us: 12.67, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "2ad5a03f"}
+  - {shape: instance_norm_bwd layout=nhwc n=2 c=320 spatial=64, target: sm_90, us: 2.82, untuned_us: 2.82, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "f6ef14ba"}
+  - {shape: instance_norm_bwd layout=nhwc n=2 c=320 spatial=512, target: sm_90, us: 4.47, untuned_us: 4.47, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "713a3170"}
+  - {shape: instance_norm_bwd layout=nhwc n=4 c=32 spatial=65536, target: sm_90, us: 39.77, untuned_us: 39.77, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "349f8215"}
+  - {shape: instance_norm_bwd layout=nhwc n=4 c=64 spatial=16384, target: sm_90, us: 22.54, untuned_us: 22.54, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "28b31947"}
+  - {shape: instance_norm_bwd layout=nhwc n=4 c=128 spatial=4096, target: sm_90, us: 12.29, untuned_us: 12.29, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "30d12b8f"}
+  - {shape: instance_norm_bwd layout=nhwc n=32 c=256 spatial=49, target: sm_90, us: 3.98, untuned_us: 3.98, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "27979fc0"}
+  - {shape: instance_norm_bwd layout=nhwc n=32 c=256 spatial=196, target: sm_90, us: 9.46, untuned_us: 9.46, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "514229d4"}
+  - {shape: instance_norm_bwd layout=nhwc n=32 c=256 spatial=784, target: sm_90, us: 29.00, untuned_us: 29.00, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "e13eef92"}
+  - {shape: instance_norm_bwd layout=nhwc n=32 c=256 spatial=3136, target: sm_90, template: resident, knobs: {row_bytes: 128, width: 2, depth: 8, threads: 256, most_batch: 8, streaming: 2}, source: "796359d893f38795", us: 107.30, untuned_us: 115.90, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "01ebe502"}
+  - {shape: instance_norm_bwd n=1 c=32 spatial=2073600, target: sm_90, us: 291.20, untuned_us: 291.20, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "543bc782"}
+  - {shape: instance_norm_bwd n=1 c=64 spatial=65536, target: sm_90, us: 19.07, untuned_us: 19.07, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "2b906ba8"}
+  - {shape: instance_norm_bwd n=1 c=64 spatial=518400, target: sm_90, us: 151.63, untuned_us: 151.63, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "20a7516f"}
+  - {shape: instance_norm_bwd n=1 c=128 spatial=16384, target: sm_90, us: 10.57, untuned_us: 10.57, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "63105717"}
+  - {shape: instance_norm_bwd n=1 c=128 spatial=129600, target: sm_90, us: 68.32, untuned_us: 68.32, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "a68cec4c"}
+  - {shape: instance_norm_bwd n=1 c=256 spatial=4096, target: sm_90, us: 5.89, untuned_us: 5.89, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "2281865f"}
+  - {shape: instance_norm_bwd n=2 c=32 spatial=2097152, target: sm_90, us: 586.90, untuned_us: 586.90, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "ecf3b2ee"}
+  - {shape: instance_norm_bwd n=2 c=64 spatial=262144, target: sm_90, us: 138.19, untuned_us: 138.19, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "dece8a9c"}
+  - {shape: instance_norm_bwd n=2 c=128 spatial=32768, target: sm_90, us: 36.21, untuned_us: 36.21, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "4d17aabf"}
+  - {shape: instance_norm_bwd n=2 c=256 spatial=4096, target: sm_90, us: 11.06, untuned_us: 11.06, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "e01b7ec9"}
+  - {shape: instance_norm_bwd n=2 c=320 spatial=64, target: sm_90, us: 2.68, untuned_us: 2.68, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "121eb3d7"}
+  - {shape: instance_norm_bwd n=2 c=320 spatial=512, target: sm_90, us: 3.86, untuned_us: 3.86, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "318dcdce"}
+  - {shape: instance_norm_bwd n=4 c=32 spatial=65536, target: sm_90, us: 36.25, untuned_us: 36.25, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "0eb5f828"}
+  - {shape: instance_norm_bwd n=4 c=64 spatial=16384, target: sm_90, us: 19.42, untuned_us: 19.42, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "70a3d406"}
+  - {shape: instance_norm_bwd n=4 c=128 spatial=4096, target: sm_90, us: 10.89, untuned_us: 10.89, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "d7656f99"}
+  - {shape: instance_norm_bwd n=32 c=256 spatial=49, target: sm_90, us: 4.36, untuned_us: 4.36, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "15f18bb1"}
+  - {shape: instance_norm_bwd n=32 c=256 spatial=196, target: sm_90, us: 9.04, untuned_us: 9.04, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "f94c5fbb"}
+  - {shape: instance_norm_bwd n=32 c=256 spatial=784, target: sm_90, us: 28.65, untuned_us: 28.65, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "f6c84b46"}
+  - {shape: instance_norm_bwd n=32 c=256 spatial=3136, target: sm_90, us: 104.19, untuned_us: 104.19, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "c21b1be4"}
+  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=1 c=32 spatial=2073600, target: sm_90, us: 131.52, untuned_us: 131.52, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "d2537c2b"}
+  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=1 c=64 spatial=65536, target: sm_90, template: rounds, knobs: {width: 8, row_bytes: 64, threads: 256, batch: 8, stash_kb: 192, streaming: 1}, source: "831c589d386d1e26", us: 10.25, untuned_us: 10.78, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "f6c28e9a"}
+  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=1 c=64 spatial=518400, target: sm_90, us: 58.02, untuned_us: 58.02, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "8f399a24"}
+  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=1 c=128 spatial=16384, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 8, depth: 16, threads: 256, most_batch: 16, streaming: 1}, source: "74aa078dc27ebd2c", us: 6.29, untuned_us: 6.44, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "f3f5c507"}
+  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=1 c=128 spatial=129600, target: sm_90, us: 28.50, untuned_us: 28.50, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "daef8237"}
+  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=1 c=256 spatial=4096, target: sm_90, us: 3.71, untuned_us: 3.71, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "ef4fc7df"}
+  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=2 c=32 spatial=2097152, target: sm_90, us: 263.28, untuned_us: 263.28, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "28030c61"}
+  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=2 c=64 spatial=262144, target: sm_90, us: 53.81, untuned_us: 53.81, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "d465dc71"}
+  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=2 c=128 spatial=32768, target: sm_90, template: rounds, knobs: {width: 8, row_bytes: 64, threads: 512, batch: 8, stash_kb: 192, streaming: 1}, source: "831c589d386d1e26", us: 16.67, untuned_us: 17.33, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "5f021d38"}
+  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=2 c=256 spatial=4096, target: sm_90, us: 5.53, untuned_us: 5.53, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "a8413d01"}
+  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=2 c=320 spatial=64, target: sm_90, us: 1.70, untuned_us: 1.70, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "2953d1fa"}
+  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=2 c=320 spatial=512, target: sm_90, us: 2.54, untuned_us: 2.54, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "4b403735"}
+  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=4 c=32 spatial=65536, target: sm_90, template: rounds, knobs: {width: 8, row_bytes: 256, threads: 512, batch: 4, stash_kb: 192, streaming: 1}, source: "831c589d386d1e26", us: 16.55, untuned_us: 16.90, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "845d0e90"}
+  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=4 c=64 spatial=16384, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 8, depth: 16, threads: 512, most_batch: 8, streaming: 1}, source: "74aa078dc27ebd2c", us: 9.27, untuned_us: 9.62, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "103bb3c9"}
+  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=4 c=128 spatial=4096, target: sm_90, us: 5.56, untuned_us: 5.56, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "43a1a9a1"}
+  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=32 c=256 spatial=49, target: sm_90, us: 2.00, untuned_us: 2.00, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "67a7b8f9"}
+  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=32 c=256 spatial=196, target: sm_90, us: 3.52, untuned_us: 3.52, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "d254d4fe"}
+  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=32 c=256 spatial=784, target: sm_90, us: 10.01, untuned_us: 10.01, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "143f6e29"}
+  - {shape: instance_norm_fwd dtype=bf16 layout=nhwc n=32 c=256 spatial=3136, target: sm_90, us: 39.56, untuned_us: 39.56, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "62149699"}
+  - {shape: instance_norm_fwd dtype=bf16 n=1 c=32 spatial=2073600, target: sm_90, us: 99.70, untuned_us: 99.70, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "9bcdcf4e"}
+  - {shape: instance_norm_fwd dtype=bf16 n=1 c=64 spatial=65536, target: sm_90, us: 7.91, untuned_us: 7.91, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "c686c740"}
+  - {shape: instance_norm_fwd dtype=bf16 n=1 c=64 spatial=518400, target: sm_90, us: 50.12, untuned_us: 50.12, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "4cfa7cd3"}
+  - {shape: instance_norm_fwd dtype=bf16 n=1 c=128 spatial=16384, target: sm_90, us: 4.86, untuned_us: 4.86, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "0bb86d05"}
+  - {shape: instance_norm_fwd dtype=bf16 n=1 c=128 spatial=129600, target: sm_90, template: rounds, knobs: {width: 8, row_bytes: 128, threads: 512, batch: 8, stash_kb: 192, streaming: 1}, source: "831c589d386d1e26", us: 25.33, untuned_us: 26.90, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "72a714b9"}
+  - {shape: instance_norm_fwd dtype=bf16 n=1 c=256 spatial=4096, target: sm_90, us: 3.23, untuned_us: 3.23, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "9fe39eec"}
+  - {shape: instance_norm_fwd dtype=bf16 n=2 c=32 spatial=2097152, target: sm_90, us: 200.53, untuned_us: 200.53, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "51f94784"}
+  - {shape: instance_norm_fwd dtype=bf16 n=2 c=64 spatial=262144, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 8, depth: 8, threads: 128, most_batch: 8, streaming: 0}, source: "74aa078dc27ebd2c", us: 47.50, untuned_us: 49.73, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "d81e70f6"}
+  - {shape: instance_norm_fwd dtype=bf16 n=2 c=128 spatial=32768, target: sm_90, template: rounds, knobs: {width: 8, row_bytes: 128, threads: 256, batch: 8, stash_kb: 192, streaming: 1}, source: "831c589d386d1e26", us: 12.59, untuned_us: 12.91, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "83ed505d"}
+  - {shape: instance_norm_fwd dtype=bf16 n=2 c=256 spatial=4096, target: sm_90, us: 4.31, untuned_us: 4.31, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "9507f26d"}
+  - {shape: instance_norm_fwd dtype=bf16 n=2 c=320 spatial=64, target: sm_90, us: 1.50, untuned_us: 1.50, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "6fe97a9e"}
+  - {shape: instance_norm_fwd dtype=bf16 n=2 c=320 spatial=512, target: sm_90, us: 1.86, untuned_us: 1.86, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "c22e1b93"}
+  - {shape: instance_norm_fwd dtype=bf16 n=4 c=32 spatial=65536, target: sm_90, us: 13.24, untuned_us: 13.24, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "d599d8cc"}
+  - {shape: instance_norm_fwd dtype=bf16 n=4 c=64 spatial=16384, target: sm_90, us: 7.30, untuned_us: 7.30, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "ff0e4fab"}
+  - {shape: instance_norm_fwd dtype=bf16 n=4 c=128 spatial=4096, target: sm_90, us: 4.32, untuned_us: 4.32, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "6ea92b1a"}
+  - {shape: instance_norm_fwd dtype=bf16 n=32 c=256 spatial=49, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 1, depth: 4, threads: 256, most_batch: 4, streaming: 0}, source: "74aa078dc27ebd2c", us: 2.11, untuned_us: 2.18, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "c14c9a18"}
+  - {shape: instance_norm_fwd dtype=bf16 n=32 c=256 spatial=196, target: sm_90, us: 3.98, untuned_us: 3.98, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "4867d10c"}
+  - {shape: instance_norm_fwd dtype=bf16 n=32 c=256 spatial=784, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 8, depth: 2, threads: 128, most_batch: 2, streaming: 0}, source: "74aa078dc27ebd2c", us: 10.44, untuned_us: 10.77, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "6b18bee5"}
+  - {shape: instance_norm_fwd dtype=bf16 n=32 c=256 spatial=3136, target: sm_90, us: 36.61, untuned_us: 36.61, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "95639a80"}
+  - {shape: instance_norm_fwd layout=nhwc n=1 c=32 spatial=2073600, target: sm_90, us: 266.42, untuned_us: 266.42, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "8d4a5f59"}
+  - {shape: instance_norm_fwd layout=nhwc n=1 c=64 spatial=65536, target: sm_90, us: 15.96, untuned_us: 15.96, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "40e04e0c"}
+  - {shape: instance_norm_fwd layout=nhwc n=1 c=64 spatial=518400, target: sm_90, us: 120.75, untuned_us: 120.75, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "ecd09f6f"}
+  - {shape: instance_norm_fwd layout=nhwc n=1 c=128 spatial=16384, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 16, threads: 512, most_batch: 8, streaming: 1}, source: "74aa078dc27ebd2c", us: 8.84, untuned_us: 9.30, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "4c318230"}
+  - {shape: instance_norm_fwd layout=nhwc n=1 c=128 spatial=129600, target: sm_90, template: rounds, knobs: {width: 4, row_bytes: 256, threads: 512, batch: 8, stash_kb: 192, streaming: 2}, source: "831c589d386d1e26", us: 53.07, untuned_us: 55.00, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "911eac2d"}
+  - {shape: instance_norm_fwd layout=nhwc n=1 c=256 spatial=4096, target: sm_90, us: 5.12, untuned_us: 5.12, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "7cf525ce"}
+  - {shape: instance_norm_fwd layout=nhwc n=2 c=32 spatial=2097152, target: sm_90, us: 541.78, untuned_us: 541.78, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "46244d67"}
+  - {shape: instance_norm_fwd layout=nhwc n=2 c=64 spatial=262144, target: sm_90, us: 110.97, untuned_us: 110.97, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "73cd7c13"}
+  - {shape: instance_norm_fwd layout=nhwc n=2 c=128 spatial=32768, target: sm_90, template: rounds, knobs: {width: 2, row_bytes: 128, threads: 512, batch: 16, stash_kb: 192, streaming: 1}, source: "831c589d386d1e26", us: 27.07, untuned_us: 27.65, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "a411e8ad"}
+  - {shape: instance_norm_fwd layout=nhwc n=2 c=256 spatial=4096, target: sm_90, us: 7.48, untuned_us: 7.48, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "f68af797"}
+  - {shape: instance_norm_fwd layout=nhwc n=2 c=320 spatial=64, target: sm_90, us: 1.73, untuned_us: 1.73, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "dc97c12c"}
+  - {shape: instance_norm_fwd layout=nhwc n=2 c=320 spatial=512, target: sm_90, us: 2.88, untuned_us: 2.88, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "a1ef94df"}
+  - {shape: instance_norm_fwd layout=nhwc n=4 c=32 spatial=65536, target: sm_90, us: 27.52, untuned_us: 27.52, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "7c7a2373"}
+  - {shape: instance_norm_fwd layout=nhwc n=4 c=64 spatial=16384, target: sm_90, us: 16.08, untuned_us: 16.08, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "6f12c8db"}
+  - {shape: instance_norm_fwd layout=nhwc n=4 c=128 spatial=4096, target: sm_90, us: 7.47, untuned_us: 7.47, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "7ce1115c"}
+  - {shape: instance_norm_fwd layout=nhwc n=32 c=256 spatial=49, target: sm_90, us: 2.44, untuned_us: 2.44, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "59299b1e"}
+  - {shape: instance_norm_fwd layout=nhwc n=32 c=256 spatial=196, target: sm_90, us: 5.01, untuned_us: 5.01, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "0ab4ba60"}
+  - {shape: instance_norm_fwd layout=nhwc n=32 c=256 spatial=784, target: sm_90, us: 18.73, untuned_us: 18.73, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "33b413ce"}
+  - {shape: instance_norm_fwd layout=nhwc n=32 c=256 spatial=3136, target: sm_90, us: 74.70, untuned_us: 74.70, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "36630cfb"}
+  - {shape: instance_norm_fwd n=1 c=32 spatial=2073600, target: sm_90, us: 199.52, untuned_us: 199.52, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "cd849fad"}
+  - {shape: instance_norm_fwd n=1 c=64 spatial=65536, target: sm_90, us: 13.07, untuned_us: 13.07, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "6bd2bc0a"}
+  - {shape: instance_norm_fwd n=1 c=64 spatial=518400, target: sm_90, us: 99.85, untuned_us: 99.85, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "93dd9b65"}
+  - {shape: instance_norm_fwd n=1 c=128 spatial=16384, target: sm_90, us: 7.47, untuned_us: 7.47, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "1bc3e8f0"}
+  - {shape: instance_norm_fwd n=1 c=128 spatial=129600, target: sm_90, us: 46.65, untuned_us: 46.65, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "59abaf5d"}
+  - {shape: instance_norm_fwd n=1 c=256 spatial=4096, target: sm_90, us: 4.38, untuned_us: 4.38, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "0b00620b"}
+  - {shape: instance_norm_fwd n=2 c=32 spatial=2097152, target: sm_90, us: 389.55, untuned_us: 389.55, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "36c20736"}
+  - {shape: instance_norm_fwd n=2 c=64 spatial=262144, target: sm_90, us: 94.16, untuned_us: 94.16, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "13072164"}
+  - {shape: instance_norm_fwd n=2 c=128 spatial=32768, target: sm_90, us: 23.99, untuned_us: 23.99, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "b5e16769"}
+  - {shape: instance_norm_fwd n=2 c=256 spatial=4096, target: sm_90, us: 6.88, untuned_us: 6.88, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "da930a53"}
+  - {shape: instance_norm_fwd n=2 c=320 spatial=64, target: sm_90, us: 1.53, untuned_us: 1.53, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "2b415f4a"}
+  - {shape: instance_norm_fwd n=2 c=320 spatial=512, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 4, threads: 128, most_batch: 4, streaming: 2}, source: "74aa078dc27ebd2c", us: 2.23, untuned_us: 2.36, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "9186b2af"}
+  - {shape: instance_norm_fwd n=4 c=32 spatial=65536, target: sm_90, us: 24.23, untuned_us: 24.23, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "208d9355"}
+  - {shape: instance_norm_fwd n=4 c=64 spatial=16384, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 8, threads: 256, most_batch: 8, streaming: 0}, source: "74aa078dc27ebd2c", us: 12.02, untuned_us: 12.57, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "17382dbf"}
+  - {shape: instance_norm_fwd n=4 c=128 spatial=4096, target: sm_90, us: 6.83, untuned_us: 6.83, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "fb11de64"}
+  - {shape: instance_norm_fwd n=32 c=256 spatial=49, target: sm_90, us: 2.46, untuned_us: 2.46, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "51a93696"}
+  - {shape: instance_norm_fwd n=32 c=256 spatial=196, target: sm_90, us: 5.78, untuned_us: 5.78, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "0af17af2"}
+  - {shape: instance_norm_fwd n=32 c=256 spatial=784, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 8, threads: 128, most_batch: 8, streaming: 0}, source: "74aa078dc27ebd2c", us: 18.46, untuned_us: 18.86, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "f3a751ea"}
+  - {shape: instance_norm_fwd n=32 c=256 spatial=3136, target: sm_90, us: 70.34, untuned_us: 70.34, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "838ab231"}
