@@ -38,6 +38,8 @@ constexpr int64_t threads_or(int64_t threads) {
 // Finding the runs of an open plane takes many registers and instructions, which deep threads of short batches repay.
 constexpr Picks open_planar_picks() {
     int64_t width = roomy_width();
+    if (one_run && inputs == 2 && target.sm < 90) // where larger blocks or batches spill
+        return {width, width * 8, threads_or(128), 2};
     if (one_run)
         return {width, width * 4 * inputs, threads_or(256)};
     return {width, width * 16, threads_or(element_bytes == 2 ? 128 : 256), 2 * inputs};
