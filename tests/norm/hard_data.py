@@ -42,7 +42,7 @@ class AnyNorm:
         x = np.float32(1e4 + np.linspace(-1.7, 1.7, n * spatial)).reshape(n, 1, spatial).repeat(4, 1)
         expected = oracle.train(self.norm.axes, x=x)["y"]
         for layout in LAYOUTS:
-            y = self.norm.run("train", ["y"], SMALL_CHIP, layout=layout, x=x)["y"]
+            y = self.norm.run("train", ["y"], SMALL_CHIP * OPTIONS.emulate, layout=layout, x=x)["y"]
             self.assert_close(y, expected, 2e-3, layout)
 
     def test_an_outlier_that_a_thread_meets_first(self):
@@ -57,7 +57,8 @@ class AnyNorm:
     def test_a_long_sum_of_like_terms(self):
         x, dy = self.normal((1, 1, 1 << 21)), np.full((1, 1, 1 << 21), 0.1, np.float32)
         saved = dict.fromkeys(SAVED, np.float32([[[1]]]))
-        dbias = self.norm.run("backward", ["dbias"], ("--multiprocessors", "1"), x=x, dy=dy, **saved)["dbias"]
+        flags = ("--multiprocessors", "1") * OPTIONS.emulate
+        dbias = self.norm.run("backward", ["dbias"], flags, x=x, dy=dy, **saved)["dbias"]
         self.assert_close(dbias, dy.sum(dtype=np.float64, keepdims=True), 1e-5, "dbias")
 
     def test_backward_finds_the_statistics(self):
