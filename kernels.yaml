@@ -2,9 +2,9 @@
 # (make kernels MANIFEST=FILE). Other shapes of these types and options are answered by general variants.
 kernels:
   # Where n and c are left out, they stay run-time.
-  - {op: &instance_norm [instance_norm_fwd, instance_norm_bwd], dtype: [f32, f16, bf16], spatial: [196, 784, 3136]}
-  - {op: *instance_norm, dtype: [f32, f16, bf16], layout: nhwc, n: 8, c: 64, spatial: 3136}
+  - {op: &instance_norm [instance_norm_fwd, instance_norm_bwd], dtype: [f32, f16, bf16], spatial: 784}
+  - {op: *instance_norm, dtype: [f32, f16, bf16], layout: nhwc, n: 8, c: 64, spatial: 784}
 
   # Two layers of ResNet-50.
   - {op: &batch_norm [batch_norm_train, batch_norm_infer, batch_norm_bwd], n: 32, c: 256, spatial: [196, 3136]}
-  - {op: *batch_norm, dtype: [f16, bf16], layout: nhwc, n: 32, c: 256, spatial: [196, 3136]}
+  - {op: *batch_norm, dtype: bf16, layout: nhwc, n: 32, c: 256, spatial: [196, 3136]}
