@@ -3,7 +3,7 @@
 
 #include "norm/view.cuh"
 
-#include "norm/entry.cuh"
+#include "epilogue/entry.cuh"
 #include "norm/output.cuh"
 
 struct Inference {

@@ -2,8 +2,8 @@
 
 #include "view.cuh"
 
-#include "entry.cuh"
-#include "epilogue.cuh"
+#include "epilogue/entry.cuh"
+#include "epilogue/store.cuh"
 #include "tally.cuh"
 
 constexpr int inputs = 2; // the tensors that stay on the chip between the sums and the output

@@ -2,7 +2,7 @@
 
 #include "view.cuh"
 
-#include "entry.cuh"
+#include "epilogue/entry.cuh"
 #include "output.cuh"
 #include "tally.cuh"
 

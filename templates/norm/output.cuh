@@ -1,6 +1,6 @@
 // How the forward ops get from x to y.
 
-#include "epilogue.cuh"
+#include "epilogue/store.cuh"
 
 // A plane's result is gain * (x - mean) + shift. The mean is not folded into the shift: a constant plane must give
 // exactly `bias`.

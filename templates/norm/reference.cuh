@@ -1,5 +1,7 @@
 // What the norms' references share: f64, one block for each channel, and no thought for speed.
 
+#include "epilogue/reference.cuh"
+
 constexpr int threads = 512;
 
 __device__ inline double block_sum(double term) {
@@ -55,12 +57,6 @@ struct Statistics {
                                   [&](int64_t at) { return (double(x[at]) - mean) * (double(x[at]) - mean); });
     }
 };
-
-// out = alpha * result + beta * out
-__device__ inline void blend(Exact &out, double alpha, Exact result, double beta) {
-    double old = beta == 0 ? 0 : beta * out.value;
-    out = {alpha * result.value + old, fabs(alpha) * result.terms + fabs(old)};
-}
 
 inline auto blocks() { return least(scope == over_n ? c * spatial : int64_t(c), 1 << 20); }
 inline auto block_size() {

@@ -1,4 +1,4 @@
-// The last step of every norm: output = activation(result + beta * output + residual), with alpha already in the
+// The last step of a main output: output = activation(result + beta * output + residual), with alpha already in the
 // result. The common calls get loops of their own, so each step can be taken apart.
 
 template <Activation activation, Reuse reuse>
