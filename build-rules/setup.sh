@@ -13,7 +13,8 @@ PATH=$deps/cuda/bin:$deps/nvidia/cu13/bin:$PATH:$deps/env/bin
 
 cuda_from_conda=(cuda-nvcc-impl cuda-cudart-dev cuda-driver-dev cuda-cccl cuda-version=13.0)
 cuda_from_pip='cuda-toolkit[nvcc,crt,nvvm,cudart,cccl]==13.0.*'
-python_for_tests=('numpy>=2.1' 'setuptools>=77')
+gguf_version=0.19.0
+python_for_tests=('numpy>=2.1' 'setuptools>=77' "gguf==$gguf_version")
 python_linters=(ruff==0.17.8 mypy==2.5.0 clang-format==14.0.6 numpy)
 
 has_program() { command -v "$1" >/dev/null; }
@@ -44,9 +45,10 @@ has_linters() { [[ -x $deps/lint/bin/ruff ]]; }
 
 # In the Python that the tests pick.
 has_test_packages() {
-    PATH=$deps/test/bin:$PATH python3 -c 'import numpy, setuptools, pip
+    PATH=$deps/test/bin:$PATH python3 -c 'import importlib.metadata, sys, numpy, setuptools, pip
 version = lambda package: [int(part) for part in package.__version__.split(".")[:2]]
-assert version(numpy) >= [2, 1] and version(setuptools) >= [77]' 2>/dev/null
+assert version(numpy) >= [2, 1] and version(setuptools) >= [77]
+assert importlib.metadata.version("gguf") == sys.argv[1]' "$gguf_version" 2>/dev/null
 }
 
 has_python_headers() {

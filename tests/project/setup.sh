@@ -69,6 +69,12 @@ says 'pip install' numpy
 exits 0 setup SETUP=1
 omits numpy
 
+# shellcheck disable=SC2016
+pretend venv-python '[[ $2 != *gguf* ]]' # a venv that lacks only that
+cp bin/venv-python checkout/.deps/test/bin/python3
+exits 0 setup SETUP=1
+says 'pip install' gguf==
+
 rm -r checkout/.deps/test
 pretend python3 'exit 0' # one that has NumPy already
 exits 0 setup SETUP=1
