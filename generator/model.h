@@ -43,6 +43,7 @@ typedef struct {
     unsigned argument, other;
     const Expression *condition;
     double low, high;
+    const Expression *member[PACK_MEMBER_SLOTS]; /* of a test member, in place of `other` */
 } Property;
 
 typedef struct Op Op;

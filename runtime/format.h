@@ -131,14 +131,18 @@ typedef struct {
 } pack_argument;
 
 enum pack_property_kind {
-    PACK_MAY_ALIAS,  /* the output `argument` may start at the address of argument `other` */
-    PACK_DOMAIN,     /* the scalar, converted to its type, must lie in [low, high] */
-    PACK_TEST_RANGE, /* test data are drawn from [low, high] */
-    PACK_TOLERANCE,  /* the output's relative error may reach `high` */
-    PACK_INVARIANT,  /* the bits of the output's rows do not depend on field `other` */
-    PACK_RANK,       /* the tensor has only its first `other` extents; the rest evaluate to 1 */
+    PACK_MAY_ALIAS,   /* the output `argument` may start at the address of argument `other` */
+    PACK_DOMAIN,      /* the scalar, converted to its type, must lie in [low, high] */
+    PACK_TEST_RANGE,  /* test data are drawn from [low, high] */
+    PACK_TOLERANCE,   /* the output's relative error may reach `high` */
+    PACK_INVARIANT,   /* the bits of the output's rows do not depend on field `other` */
+    PACK_RANK,        /* the tensor has only its first `other` extents; the rest evaluate to 1 */
+    PACK_TEST_MEMBER, /* each block of the tensor's test data holds a number that is drawn from [low, high] */
     PACK_PROPERTY_KIND_COUNT,
 };
+
+/* A test member's `other` is the index of these slots, which lie in a row and are known at lookup. */
+enum pack_member_slot { PACK_MEMBER_BLOCK_BYTES, PACK_MEMBER_OFFSET, PACK_MEMBER_TYPE, PACK_MEMBER_SLOTS };
 
 typedef struct {
     uint32_t kind, argument, other;

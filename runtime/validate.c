@@ -35,8 +35,9 @@ typedef struct {
 #define IS_RANGE(record, table, most)                                                                                  \
     { RANGE, offsetof(pack_##record, table), TABLE(table), most }
 
-/* In the order of checking: a record's rules may rely on the ranges that came before it in its owner. */
-static const Rule rules[CONTAINER_TABLE_COUNT][12] = {
+/* In the order of checking: a record's rules may rely on the ranges that came before it in its owner. A row needs room
+ * for an END. */
+static const Rule rules[CONTAINER_TABLE_COUNT][11] = {
     [TABLE(slots)] = {{LOOKUP_SLOT, 0, 0, 1}},
     [TABLE(requirements)] = {IS(SLOTS, requirement, condition), IS(TEXT, requirement, message)},
     [TABLE(choices)] = {IS(TEXT, choice, name)},
@@ -120,7 +121,18 @@ static bool is_tensor(const Scope *scope, uint32_t argument) {
            scope->tables->arguments[scope->op->arguments.first + argument].role != PACK_SCALAR;
 }
 
+static bool is_sound_member(const Scope *scope, uint32_t first) {
+    if (!is_within((pack_range){first, PACK_MEMBER_SLOTS}, scope->tables->slots_count))
+        return false;
+    for (uint32_t i = 0; i < PACK_MEMBER_SLOTS; i++)
+        if (scope->tables->slots[first + i] >= kiln_first_launch_slot(scope->program))
+            return false;
+    return true;
+}
+
 static bool is_sound_property(const Scope *scope, const pack_property *property) {
+    if (property->kind == PACK_TEST_MEMBER)
+        return is_tensor(scope, property->argument) && is_sound_member(scope, property->other);
     if (property->kind == PACK_MAY_ALIAS)
         return is_tensor(scope, property->argument) && is_tensor(scope, property->other);
     if (property->kind == PACK_RANK)

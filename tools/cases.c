@@ -65,13 +65,36 @@ static void add_toggled(Builder *builder, unsigned tensor) {
             return;
 }
 
-static void add_under_aligned(Builder *builder, ArgumentSet given) {
-    add_case(builder, (Case){.given = given, .shifted = given}, "all under-aligned");
-    if (total_bytes(builder->signature, given) > (is_emulated() ? CHEAP_EMULATED_BYTES : CHEAP_BYTES))
+/* One element, or the least power of two that the op's rules accept; 0 if they accept none. */
+static uint8_t least_shift(const Builder *builder, ArgumentSet given, unsigned tensor) {
+    Case call = {.given = given, .shifted = ONLY(tensor)};
+    for (size_t bytes = kiln_type_bytes(builder->signature->arguments[tensor].type); bytes <= UINT8_MAX; bytes *= 2) {
+        call.shifts[tensor] = (uint8_t)bytes;
+        if (builder->allows(builder->signature, &call))
+            return (uint8_t)bytes;
+    }
+    return 0;
+}
+
+static Case shift_all(const Builder *builder, ArgumentSet given) {
+    Case call = {.given = given};
+    for (unsigned i = 0; i < builder->signature->count; i++) {
+        call.shifts[i] = given & ONLY(i) ? least_shift(builder, given, i) : 0;
+        call.shifted |= call.shifts[i] ? ONLY(i) : 0;
+    }
+    return call;
+}
+
+static void add_under_aligned(Builder *builder, Case all) {
+    add_case(builder, all, "all under-aligned");
+    if (total_bytes(builder->signature, all.given) > (is_emulated() ? CHEAP_EMULATED_BYTES : CHEAP_BYTES))
         return;
-    for (unsigned i = 0; i < builder->signature->count; i++)
-        if (given & ONLY(i))
-            add_case(builder, (Case){.given = given, .shifted = ONLY(i)}, "%s under-aligned", name_of(builder, i));
+    Case one = all;
+    for (unsigned i = 0; i < builder->signature->count; i++) {
+        one.shifted = all.shifted & ONLY(i);
+        if (one.shifted)
+            add_case(builder, one, "%s under-aligned", name_of(builder, i));
+    }
 }
 
 static ArgumentSet fullest_call(const Cases *cases) {
@@ -119,9 +142,11 @@ Cases list_cases(const Signature *signature, Allows *allows, bool quick) {
         return builder.cases;
 
     ArgumentSet fullest = fullest_call(&builder.cases);
-    add_under_aligned(&builder, fullest);
+    Case shifted = shift_all(&builder, fullest);
+    add_under_aligned(&builder, shifted);
     add_case(&builder, (Case){.given = fullest, .varied = true}, "varied scalars");
-    add_case(&builder, (Case){.given = fullest, .shifted = fullest, .varied = true}, "varied scalars, under-aligned");
+    shifted.varied = true;
+    add_case(&builder, shifted, "varied scalars, under-aligned");
     group_by_tensors(&builder.cases);
     return builder.cases;
 }
@@ -135,16 +160,18 @@ bool share_reference(const Signature *signature, const Case *a, const Case *b) {
     return a->given == b->given && a->varied == b->varied && !reads_alias(signature, a) && !reads_alias(signature, b);
 }
 
-uint64_t shift_of(const Signature *signature, const Case *call, unsigned tensor) {
-    return call->shifted & ONLY(tensor) ? kiln_type_bytes(signature->arguments[tensor].type) : 0;
-}
+uint64_t shift_of(const Case *call, unsigned tensor) { return call->shifted & ONLY(tensor) ? call->shifts[tensor] : 0; }
 
 Pattern contents_of(const Signature *signature, const Case *call, unsigned tensor, uint64_t seed) {
     if (reads_alias(signature, call) && tensor == call->output)
         tensor = call->input;
     const Argument *argument = &signature->arguments[tensor];
-    return (Pattern){random_bits(seed, tensor), argument->role == PACK_OUT && !call->varied, argument->low,
-                     argument->high};
+    Pattern pattern = {.seed = random_bits(seed, tensor),
+                       .poison = argument->role == PACK_OUT && !call->varied,
+                       .low = argument->low,
+                       .high = argument->high};
+    memcpy(pattern.members, argument->members, sizeof pattern.members);
+    return pattern;
 }
 
 double value_of(const Signature *signature, const Case *call, unsigned scalar, uint64_t seed) {

@@ -7,10 +7,11 @@
 
 typedef struct {
     char name[128];
-    ArgumentSet given;   /* the tensors that are passed */
-    ArgumentSet shifted; /* those that start one element past a 256-byte boundary */
-    bool varied;         /* scalars come from their test ranges, and outputs start as data instead of poison */
-    bool in_place;       /* `output` starts at the address of `input` */
+    ArgumentSet given;                  /* the tensors that are passed */
+    ArgumentSet shifted;                /* those that start past a 256-byte boundary */
+    uint8_t shifts[PACK_MAX_ARGUMENTS]; /* by so many bytes, if they do */
+    bool varied;   /* scalars come from their test ranges, and outputs start as data instead of poison */
+    bool in_place; /* `output` starts at the address of `input` */
     unsigned output, input;
 } Case;
 
@@ -27,7 +28,7 @@ Cases list_cases(const Signature *signature, Allows *allows, bool quick);
 bool share_reference(const Signature *signature, const Case *a, const Case *b);
 
 /* How many bytes past a 256-byte boundary a tensor starts. */
-uint64_t shift_of(const Signature *signature, const Case *call, unsigned tensor);
+uint64_t shift_of(const Case *call, unsigned tensor);
 
 /* What a tensor holds before the launch, and a scalar's value. */
 Pattern contents_of(const Signature *signature, const Case *call, unsigned tensor, uint64_t seed);

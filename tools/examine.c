@@ -10,7 +10,7 @@
 static bool rules_allow(const Signature *signature, const Case *call) {
     kiln_call arguments = {.given = call->given};
     for (unsigned i = 0; i < signature->count; i++)
-        arguments.values[i] = shift_of(signature, call, i);
+        arguments.values[i] = shift_of(call, i);
     return kiln_check_rules(&signature->key, &arguments) == KILN_OK;
 }
 

@@ -13,14 +13,22 @@ enum {
     TYPE_EXACT = 0, /* in place of a type: {double value, terms} */
     EXACT_BYTES = 16,
     WORST_INDEX_BITS = 40,
+    MOST_MEMBERS = 4,
 };
+
+/* A number in each block of an array of bytes, uniform in [low, high]. There is none if block_bytes is 0. */
+typedef struct {
+    uint64_t block_bytes, offset, type;
+    double low, high;
+} Member;
 
 /* Contents whose every element follows from the seed and its index, so that they can be checked without a copy.
  * Poison is a NaN in every floating-point type. Its payload is seeded too, so that one buffer's differs from another's.
- * Otherwise elements are uniform in [low, high]. */
+ * Otherwise elements are uniform in [low, high], but for the bytes of members. Of two that overlap, the later wins. */
 typedef struct {
     uint64_t seed, poison;
     double low, high;
+    Member members[MOST_MEMBERS];
 } Pattern;
 
 typedef struct {

@@ -9,6 +9,23 @@ typedef struct __attribute__((aligned(EXACT_BYTES))) {
     double value, terms;
 } Exact;
 
+/* The member to which byte i belongs, or none. */
+PORTABLE Member member_at(Pattern pattern, uint64_t i) {
+    Member found = {0, 0, 0, 0, 0};
+    for (int j = 0; j < MOST_MEMBERS; j++) {
+        Member member = pattern.members[j];
+        if (member.block_bytes && i % member.block_bytes - member.offset < size_of((kiln_type)member.type))
+            found = member;
+    }
+    return found;
+}
+
+PORTABLE uint64_t member_byte(Member member, uint64_t seed, uint64_t i) {
+    kiln_type type = (kiln_type)member.type;
+    uint64_t place = i % member.block_bytes - member.offset, random = random_bits(seed, i - place);
+    return encode(random_number(random, member.low, member.high, !is_float(type)), type) >> 8 * place & UINT8_MAX;
+}
+
 PORTABLE uint64_t pattern_at(Pattern pattern, kiln_type type, uint64_t i) {
     uint64_t random = random_bits(pattern.seed, i);
     if (pattern.poison) {
@@ -17,6 +34,9 @@ PORTABLE uint64_t pattern_at(Pattern pattern, kiln_type type, uint64_t i) {
         uint64_t bits = (random | 0x7ff87ff87ff87ff8) & 0xfffefffefffefffe;
         return low_bits(size_of(type) == 1 && i % 2 ? bits >> 8 : bits, type);
     }
+    Member member = member_at(pattern, i);
+    if (member.block_bytes)
+        return member_byte(member, pattern.seed, i);
     return encode(random_number(random, pattern.low, pattern.high, !is_float(type)), type);
 }
 

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels.h"
 #include "options.h"
 
 static double tolerance_of(kiln_type type) {
@@ -70,23 +69,30 @@ static void read_argument(Signature *signature, unsigned index) {
     signature->typical |= record->flags & PACK_SELDOM ? 0 : ONLY(index);
 }
 
-static void read_aliases(Signature *signature) {
-    const kiln_key *key = &signature->key;
-    const pack_property *properties = KILN_RECORDS(key->pack, key->op, properties);
-    for (uint32_t i = 0; i < key->op->properties.count; i++)
-        if (properties[i].kind == PACK_MAY_ALIAS && kiln_holds(key->slots[properties[i].condition]) &&
-            signature->arguments[properties[i].other].role == PACK_IN)
-            signature->arguments[properties[i].argument].aliases |= ONLY(properties[i].other);
+static void add_member(const kiln_key *key, const pack_property *property, Argument *tensor) {
+    const pack_slot *slots = &key->pack->tables.slots[property->other];
+    if (tensor->member_count < MOST_MEMBERS)
+        tensor->members[tensor->member_count] = (Member){
+            .block_bytes = (uint64_t)key->slots[slots[PACK_MEMBER_BLOCK_BYTES]],
+            .offset = (uint64_t)key->slots[slots[PACK_MEMBER_OFFSET]],
+            .type = (uint64_t)key->slots[slots[PACK_MEMBER_TYPE]],
+            .low = property->low,
+            .high = property->high,
+        };
+    tensor->member_count++;
 }
 
-static void read_invariances(Signature *signature) {
-    const kiln_key *key = &signature->key;
-    const pack_property *properties = KILN_RECORDS(key->pack, key->op, properties);
-    for (uint32_t i = 0; i < key->op->properties.count; i++)
-        if (properties[i].kind == PACK_INVARIANT && kiln_holds(key->slots[properties[i].condition])) {
-            signature->invariant |= ONLY(properties[i].argument);
-            signature->invariant_in |= ONLY(properties[i].other);
-        }
+/* Those of which all that apply count, and not only the last. */
+static void read_property(Signature *signature, const pack_property *property) {
+    Argument *argument = &signature->arguments[property->argument];
+    if (property->kind == PACK_MAY_ALIAS && signature->arguments[property->other].role == PACK_IN) {
+        argument->aliases |= ONLY(property->other);
+    } else if (property->kind == PACK_INVARIANT) {
+        signature->invariant |= ONLY(property->argument);
+        signature->invariant_in |= ONLY(property->other);
+    } else if (property->kind == PACK_TEST_MEMBER) {
+        add_member(&signature->key, property, argument);
+    }
 }
 
 void sign_key(const kiln_key *key, Signature *signature) {
@@ -96,14 +102,43 @@ void sign_key(const kiln_key *key, Signature *signature) {
     signature->count = signature->key.op->arguments.count;
     for (unsigned i = 0; i < signature->count; i++)
         read_argument(signature, i);
-    read_aliases(signature);
-    read_invariances(signature);
+    const pack_property *properties = KILN_RECORDS(key->pack, key->op, properties);
+    for (uint32_t i = 0; i < key->op->properties.count; i++)
+        if (kiln_holds(key->slots[properties[i].condition]))
+            read_property(signature, &properties[i]);
 }
 
 kiln_status read_signature(const kiln_pack *pack, const char *text, Signature *signature) {
     kiln_key key;
     KILN_TRY(kiln_parse_key(pack, text, &key));
     sign_key(&key, signature);
+    return KILN_OK;
+}
+
+static kiln_status check_member(const Argument *tensor, Member member) {
+    int64_t block_bytes = (int64_t)member.block_bytes, offset = (int64_t)member.offset;
+    int64_t bytes = member.type <= INT32_MAX ? (int64_t)kiln_type_bytes((kiln_type)member.type) : 0;
+    if (kiln_type_bytes(tensor->type) != 1)
+        return KILN_FAIL(KILN_ERROR_PACK, "test_member takes a tensor of bytes, and %s is %s", tensor->name,
+                         kiln_type_name(tensor->type));
+    if (!bytes)
+        return KILN_FAIL(KILN_ERROR_PACK, "a test_member of %s has the type %" PRId64 ", which is none", tensor->name,
+                         (int64_t)member.type);
+    if (offset < 0 || block_bytes < bytes || offset > block_bytes - bytes)
+        return KILN_FAIL(KILN_ERROR_PACK,
+                         "a test_member of %s, the %s at byte %" PRId64 ", lies outside its block of %" PRId64 " bytes",
+                         tensor->name, kiln_type_name((kiln_type)member.type), offset, block_bytes);
+    return KILN_OK;
+}
+
+kiln_status check_test_data(const Signature *signature) {
+    for (const Argument *tensor = signature->arguments; tensor < signature->arguments + signature->count; tensor++) {
+        if (tensor->member_count > MOST_MEMBERS)
+            return KILN_FAIL(KILN_ERROR_PACK, "%s has %u test_members for this key, and may have %d", tensor->name,
+                             tensor->member_count, MOST_MEMBERS);
+        for (unsigned i = 0; i < tensor->member_count; i++)
+            KILN_TRY(check_member(tensor, tensor->members[i]));
+    }
     return KILN_OK;
 }
 

@@ -2,6 +2,7 @@
 #ifndef KILN_TOOL_SIGNATURE_H
 #define KILN_TOOL_SIGNATURE_H
 
+#include "kernels.h"
 #include "plan.h"
 
 typedef uint32_t ArgumentSet; /* bit i stands for argument i */
@@ -18,6 +19,8 @@ typedef struct {
     double typical;      /* of a scalar */
     double tolerance;    /* of an output */
     ArgumentSet aliases; /* the inputs at whose address this output may start */
+    Member members[MOST_MEMBERS];
+    unsigned member_count; /* as declared, which may be more than fit */
 } Argument;
 
 typedef struct {
@@ -34,6 +37,9 @@ void sign_key(const kiln_key *key, Signature *signature);
 
 /* On failure, libkiln's last error says why. */
 kiln_status read_signature(const kiln_pack *pack, const char *text, Signature *signature);
+
+/* An error if the op declares test data that cannot be made for this key. */
+kiln_status check_test_data(const Signature *signature);
 
 /* -1 if there is none. The name ends at a NUL or an "=". */
 int find_argument(const kiln_pack *pack, const pack_op *op, const char *name);

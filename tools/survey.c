@@ -112,6 +112,7 @@ kiln_status check_size(const Signature *signature) {
 kiln_status add_subject(const Survey *survey, const Signature *signature, const pack_variant *variant,
                         Subjects *subjects) {
     KILN_TRY(check_size(signature));
+    KILN_TRY(check_test_data(signature));
     kiln_plan *plan;
     KILN_TRY(variant ? kiln_plan_variant(survey->pack, &signature->key, variant, &plan)
                      : kiln_plan_key(survey->pack, &signature->key, &plan));

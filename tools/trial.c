@@ -65,7 +65,7 @@ static kiln_status launch(const Trial *trial, const kiln_plan *plan, const Opera
 
 /* The first garbage is NaN as any floating-point type; the second is random bytes. */
 static void fill_workspace(const Trial *trial, const Operands *operands, bool first) {
-    Pattern garbage = {random_bits(trial->seed, GARBAGE_STREAM + first), first, 0, UINT8_MAX};
+    Pattern garbage = {.seed = random_bits(trial->seed, GARBAGE_STREAM + first), .poison = first, .high = UINT8_MAX};
     fill_array(operands->buffers[WORKSPACE].contents, garbage);
 }
 
@@ -107,7 +107,7 @@ static void place_tensors(const Trial *trial, Operands *operands) {
         uint64_t bytes = tensors[i].bytes;
         if (call->in_place && i == call->output && tensors[call->input].bytes > bytes)
             bytes = tensors[call->input].bytes;
-        operands->buffers[i] = take_buffer(trial, bytes, shift_of(trial->signature, call, i));
+        operands->buffers[i] = take_buffer(trial, bytes, shift_of(call, i));
         operands->buffers[i].contents = array_at(operands->buffers[i].contents.address, &tensors[i]);
     }
     if (call->in_place)

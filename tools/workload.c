@@ -78,10 +78,17 @@ void prepare_pack(const Options *options, kiln_pack *pack) {
 
 /* ---- Launching ---- */
 
+/* One fill serves all sets, unless blocks must begin anew after each set's padding. */
+static void fill_sets(const Argument *tensor, Pattern contents, uint64_t start, uint64_t stride, uint64_t sets) {
+    uint64_t fills = tensor->member_count ? sets : 1, bytes = stride * sets / fills;
+    for (uint64_t i = 0; i < fills; i++, contents.seed++)
+        fill_array((Array){start + i * bytes, bytes / kiln_type_bytes(tensor->type), tensor->type}, contents);
+}
+
 static void add_tensor(Workload *workload, const Argument *tensor, Pattern contents) {
-    uint64_t stride = pool_align(tensor->bytes ? tensor->bytes : 1), bytes = stride * workload->rotation.sets;
-    uint64_t start = pool_take(bytes);
-    fill_array((Array){start, bytes / kiln_type_bytes(tensor->type), tensor->type}, contents);
+    uint64_t stride = pool_align(tensor->bytes ? tensor->bytes : 1);
+    uint64_t start = pool_take(stride * workload->rotation.sets);
+    fill_sets(tensor, contents, start, stride, workload->rotation.sets);
     workload->starts[workload->count] = start;
     workload->strides[workload->count] = stride;
     workload->args[workload->count++] = kiln_buffer(tensor->name, kiln_pointer(start));

@@ -84,7 +84,8 @@ static const Expression *from_key(Lowering *lowering, const Call *call, const Ex
 }
 
 static Value add_property(Lowering *lowering, const Call *call, Property property) {
-    bool is_about_output = property.kind != PACK_DOMAIN && property.kind != PACK_TEST_RANGE;
+    bool is_about_output =
+        property.kind != PACK_DOMAIN && property.kind != PACK_TEST_RANGE && property.kind != PACK_TEST_MEMBER;
     const Argument *argument = argument_of(lowering, call, 0);
     if (is_about_output && argument->role == PACK_IN)
         complain(lowering, argument_at(call, 0), "'%s' takes an output here, and '%s' is an input",
@@ -105,6 +106,13 @@ static Value add_range(Lowering *lowering, const Call *call, enum pack_property_
 static Value lower_domain(Lowering *lowering, const Call *call) { return add_range(lowering, call, PACK_DOMAIN); }
 static Value lower_test_range(Lowering *lowering, const Call *call) {
     return add_range(lowering, call, PACK_TEST_RANGE);
+}
+
+static Value lower_test_member(Lowering *lowering, const Call *call) {
+    Property property = {PACK_TEST_MEMBER, .low = call->arguments[4].real, .high = call->arguments[5].real};
+    for (unsigned i = 0; i < PACK_MEMBER_SLOTS; i++)
+        property.member[i] = from_key(lowering, call, use_integer(lowering, call->cursor, call->arguments[1 + i]));
+    return add_property(lowering, call, property);
 }
 
 static Value lower_positive(Lowering *lowering, const Call *call) {
@@ -170,6 +178,7 @@ static const Word words[] = {
     {"domain", "arr", IN_RULES, lower_domain},
     {"positive", "a", IN_RULES, lower_positive},
     {"test_range", "arr", IN_RULES, lower_test_range},
+    {"test_member", "aiiirr", IN_RULES, lower_test_member},
     {"tolerance", "ar", IN_RULES, lower_tolerance},
     {"sample", "ii", IN_RULES, lower_sample},
     {"invariant", "ai", IN_RULES, lower_invariant},

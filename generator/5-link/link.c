@@ -55,8 +55,10 @@ static void assemble_op(Program *program, const Op *op) {
         add_expression(program, argument->type);
         add_expressions(program, argument->extents.items, argument->extents.count);
     }
-    for (size_t i = 0; i < op->properties.count; i++)
+    for (size_t i = 0; i < op->properties.count; i++) {
         add_expression(program, op->properties.items[i].condition);
+        add_expressions(program, op->properties.items[i].member, PACK_MEMBER_SLOTS);
+    }
     add_expression(program, op->flops);
 }
 
@@ -239,12 +241,19 @@ static pack_range link_arguments(Linker *linker, const Op *op) {
     return share_records(&linker->arguments, records, op->arguments.count);
 }
 
+static uint32_t link_member(Linker *linker, const Property *property) {
+    pack_slot slots[PACK_MEMBER_SLOTS];
+    find_slots(linker, property->member, PACK_MEMBER_SLOTS, slots);
+    return share_records(&linker->slots, slots, PACK_MEMBER_SLOTS).first;
+}
+
 static pack_range link_properties(Linker *linker, const Op *op) {
     pack_property *records = RECORDS(pack_property, op->properties.count);
     for (size_t i = 0; i < op->properties.count; i++) {
         const Property *from = &op->properties.items[i];
-        records[i] = (pack_property){from->kind, from->argument, from->other, slot(linker, from->condition),
-                                     from->low,  from->high};
+        uint32_t other = from->kind == PACK_TEST_MEMBER ? link_member(linker, from) : from->other;
+        records[i] =
+            (pack_property){from->kind, from->argument, other, slot(linker, from->condition), from->low, from->high};
     }
     return share_records(&linker->properties, records, op->properties.count);
 }

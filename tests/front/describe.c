@@ -36,7 +36,8 @@ static void describe_requirements(const Op *op, Requirements requirements) {
 
 void describe_op(const Op *op) {
     static const char *const roles[] = {"In", "Out", "InOut", "Scalar"};
-    static const char *const kinds[] = {"may_alias", "domain", "test_range", "tolerance", "invariant", "rank"};
+    static const char *const kinds[] = {"may_alias", "domain", "test_range", "tolerance",
+                                        "invariant", "rank",   "test_member"};
     for (size_t i = 0; i < op->fields.count; i++) {
         const Field *field = &op->fields.items[i];
         printf("field %s", field->name);
@@ -55,6 +56,8 @@ void describe_op(const Op *op) {
         Property property = op->properties.items[i];
         printf("%s %s %u %g..%g if %s\n", kinds[property.kind], op->arguments.items[property.argument].name,
                property.other, property.low, property.high, show(op, property.condition));
+        if (property.kind == PACK_TEST_MEMBER)
+            printf("member %s\n", show_all(op, property.member, PACK_MEMBER_SLOTS));
     }
     describe_requirements(op, op->requirements);
     printf("flops %s\ntemplates:", show(op, op->flops));

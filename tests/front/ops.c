@@ -50,6 +50,10 @@ static void reads_rules(void **state) {
           .says = {"domain scale 0 4.94066e-324..1.79769e+308 if 1", "test_range x 0 -2..16", "may_alias y 1 ",
                    "invariant y 2 ", "tolerance y 0 0..0.001 if (dtype == 1)",
                    "domain scale 0 0.5..inf if (dtype != 1)"});
+    CHECK(.rules = "if (m > 1) test_member(x, 2 * n, 6, dtype, -1, 0.5);",
+          .says = {"test_member x 0 -1..0.5 if ", "member [(n * 2), 6, dtype]"});
+    CHECK(.rules = "@test_member(x, 8, given(bias), f16, 0, 1);",
+          .says = {"may depend on the key, but not on 'given'"});
     CHECK(.op = "Dim n; Out y{f32, {n}};\ninline auto around_zero(const Tensor &t, float reach = 3) { test_range(t, "
                 "-reach, reach); }",
           .rules = "around_zero(y);", .says = {"test_range y 0 -3..3"});

@@ -15,8 +15,12 @@ static bool allow_at_most_one(__attribute__((unused)) const Signature *signature
     return !(call->given & ONLY(LOW) && call->given & ONLY(HIGH));
 }
 
-static bool allow_only_aligned_x(const Signature *signature, const Case *call) {
-    return shift_of(signature, call, X) % 16 == 0;
+static bool allow_only_aligned_x(__attribute__((unused)) const Signature *signature, const Case *call) {
+    return shift_of(call, X) % 256 == 0;
+}
+
+static bool allow_x_at_16_bytes(__attribute__((unused)) const Signature *signature, const Case *call) {
+    return shift_of(call, X) % 16 == 0;
 }
 
 static void assert_cases(uint64_t count, Allows *allows, bool quick, const char *expected) {
@@ -41,8 +45,22 @@ TEST(a_small_key_gets_every_case_once) {
 
 TEST(an_op_may_insist_on_alignment) {
     assert_cases(100, allow_only_aligned_x, false,
-                 "typical; y in place of x; all present; low under-aligned; high under-aligned; y under-aligned; "
-                 "total under-aligned; varied scalars; none optional; without low; without high");
+                 "typical; y in place of x; all present; all under-aligned; low under-aligned; high under-aligned; "
+                 "y under-aligned; total under-aligned; varied scalars; varied scalars, under-aligned; none optional; "
+                 "without low; without high");
+}
+
+TEST(a_tensor_is_shifted_by_the_least_that_the_op_accepts) {
+    Signature signature = sample_signature(100);
+    Cases cases = list_cases(&signature, allow_x_at_16_bytes, false);
+    const Case *all = &cases.items[3], *only_x = &cases.items[4];
+    assert_string_equal(all->name, "all under-aligned");
+    assert_int_equal(shift_of(all, X), 16);
+    assert_int_equal(shift_of(all, Y), 4);
+    assert_string_equal(only_x->name, "x under-aligned");
+    assert_int_equal(shift_of(only_x, X), 16);
+    assert_int_equal(shift_of(only_x, Y), 0);
+    free(cases.items);
 }
 
 TEST(a_large_key_is_under_aligned_only_as_a_whole) {
@@ -102,6 +120,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_small_key_gets_every_case_once),
         cmocka_unit_test(an_op_may_insist_on_alignment),
+        cmocka_unit_test(a_tensor_is_shifted_by_the_least_that_the_op_accepts),
         cmocka_unit_test(a_large_key_is_under_aligned_only_as_a_whole),
         cmocka_unit_test(a_refused_toggle_takes_a_partner),
         cmocka_unit_test(an_op_that_refuses_its_typical_call_is_still_tried),

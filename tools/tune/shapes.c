@@ -110,6 +110,7 @@ static bool add_once(Shape *shape, const kiln_key *key) {
 }
 
 static kiln_status add_timed_key(const Setting *setting, Shape wanted, const Signature *signature, Shapes *shapes) {
+    KILN_TRY(check_test_data(signature));
     KILN_TRY(check_timed_call(setting->options, signature));
     if (!has_reference(setting, &signature->key))
         return KILN_FAIL(KILN_ERROR_NOT_FOUND, "no template %s::reference serves it, so no candidate can be checked",

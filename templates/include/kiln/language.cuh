@@ -137,6 +137,10 @@ void sample(const Dimension &, int64_t size);
 template <class Dimension>
 void invariant(const Tensor &output, const Dimension &);
 
+// For a tensor of bytes that is an array of blocks, in which not all bits make sense: each block of the test data has,
+// at `offset`, a number of this type that is drawn from [low, high]. The other bytes keep the tensor's test range.
+void test_member(const Tensor &, int64_t block_bytes, int64_t offset, Type, double low, double high);
+
 // ---- In a template ----
 
 // A choice that is open to tuning: its candidates, then the template's own pick.
