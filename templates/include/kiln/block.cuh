@@ -30,6 +30,17 @@ __device__ T shuffle_xor(const T &value, int mask) {
     return exchange_words(value, [=](unsigned word) { return __shfl_xor_sync(whole_warp, word, mask); });
 }
 
+// The greatest of the 32 lanes' values.
+__device__ inline unsigned warp_maximum(unsigned value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(whole_warp, value);
+#else
+    for (int mask = 1; mask < warp_size; mask *= 2)
+        value = max(value, shuffle_xor(value, mask));
+    return value;
+#endif
+}
+
 // The memory that the launch's `shared(bytes)` asked for.
 template <class T>
 __device__ T *dynamic_shared() {

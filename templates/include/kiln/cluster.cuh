@@ -31,16 +31,26 @@ class Mailbox {
                                     : "memory"));
     }
 
-    // Stores `value` in block `rank`'s copy of the shared variable `slot`.
-    __device__ void send(unsigned rank, uint4 &slot, uint4 value) {
-        KILN_FROM_SM90(asm volatile("{ .reg .b32 slot, box;"
-                                    "mapa.shared::cluster.u32 slot, %0, %2; mapa.shared::cluster.u32 box, %1, %2;"
-                                    "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32"
-                                    " [slot], {%3, %4, %5, %6}, [box]; }"
-                                    :
-                                    : "r"(address_of(&slot)), "r"(address_of(this)), "r"(rank), "r"(value.x),
-                                      "r"(value.y), "r"(value.z), "r"(value.w)
-                                    : "memory"));
+    // Stores `value` in block `rank`'s copy of the shared variable `slot`. It has 8 or 16 aligned bytes.
+    template <class T>
+    __device__ void send(unsigned rank, T &slot, T value) {
+        static_assert((sizeof(T) == 8 || sizeof(T) == 16) && alignof(T) == sizeof(T));
+        uint4 words{};
+        memcpy(&words, &value, sizeof value);
+#define KILN_SEND(vector, operands)                                                                                    \
+    KILN_FROM_SM90(asm volatile("{ .reg .b32 slot, box;"                                                               \
+                                "mapa.shared::cluster.u32 slot, %0, %2; mapa.shared::cluster.u32 box, %1, %2;"         \
+                                "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes" vector ".b32"             \
+                                " [slot], " operands ", [box]; }"                                                      \
+                                :                                                                                      \
+                                : "r"(address_of(&slot)), "r"(address_of(this)), "r"(rank), "r"(words.x),              \
+                                  "r"(words.y), "r"(words.z), "r"(words.w)                                             \
+                                : "memory"))
+        if constexpr (sizeof(T) == 16)
+            KILN_SEND(".v4", "{%3, %4, %5, %6}");
+        else
+            KILN_SEND(".v2", "{%3, %4}");
+#undef KILN_SEND
     }
 
     // By one thread, once for each delivery.

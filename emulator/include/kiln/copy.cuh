@@ -1,0 +1,22 @@
+// The twin of templates/include/kiln/copy.cuh. A copy is done at once.
+#pragma once
+
+namespace kiln {
+
+inline void start_copy(void *to, const void *from, unsigned bytes) {
+    if (bytes > 16 || bytes % 2)
+        emulator_trap("started a copy of an odd number of bytes, or of more than 16");
+    unsigned words[4]{};
+    if (bytes)
+        emulator_load(words, from, bytes, 16);
+    emulator_store(to, words, 16, 16);
+}
+
+inline void close_copies() {}
+
+template <int latest>
+void wait_for_copies() {}
+
+inline void prefetch_range(const void *, unsigned) {}
+
+}

@@ -1,0 +1,49 @@
+// Copies of 16 aligned bytes from global to shared memory, which take no registers and run while the thread goes on.
+// Before sm_80 they are ordinary loads and stores.
+#pragma once
+
+#include <stdint.h>
+
+namespace kiln {
+
+// Reads only the first `bytes` of the 16, and stores zeros for the rest. That count must be even.
+__device__ inline void start_copy(void *to, const void *from, unsigned bytes) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+                 :
+                 : "r"(unsigned(__cvta_generic_to_shared(to))), "l"(from), "r"(bytes)
+                 : "memory");
+#else
+    *static_cast<uint4 *>(to) = bytes == 16 ? *static_cast<const uint4 *>(from) : uint4{};
+#pragma unroll 1
+    for (unsigned i = 0; i < bytes % 16 / 2; i++)
+        static_cast<uint16_t *>(to)[i] = static_cast<const uint16_t *>(from)[i];
+#endif
+}
+
+// Makes a group of this thread's copies since the last one. It may be empty.
+__device__ inline void close_copies() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.commit_group;" : : : "memory");
+#endif
+}
+
+// Waits for this thread's groups but the `latest`. Other threads need a barrier after it to see them.
+template <int latest>
+__device__ void wait_for_copies() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_group %0;" : : "n"(latest) : "memory");
+#endif
+}
+
+// From sm_90, starts to bring a range of any alignment into L2. That is safe even before a dependent kernel's wait.
+__device__ inline void prefetch_range(const void *start, unsigned bytes) {
+#if __CUDA_ARCH__ >= 900
+    unsigned skew = reinterpret_cast<uintptr_t>(start) % 16;
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;"
+                 :
+                 : "l"(static_cast<const char *>(start) - skew), "r"((skew + bytes + 15) & ~15u));
+#endif
+}
+
+}
