@@ -144,9 +144,11 @@ class Inference:
             extents = self._declared[name].extents
             if not any(isinstance(extent, str) for extent in extents):
                 continue
+            if len(shape) < len(extents):
+                extents = [extent for extent in extents if extent != 1]
             fits = [sizes for sizes in _groupings(shape, len(extents)) if _agrees(extents, sizes, {})]
             if not fits:
-                wanted = ", ".join("?" if extent is None else str(extent) for extent in extents)
+                wanted = ", ".join("?" if extent is None else str(extent) for extent in self._declared[name].extents)
                 raise self._refusal(f"{name} has shape {shape}, which is not ({wanted}) or a split of that")
             if found := dict(set.intersection(*(set(_fields_in(extents, sizes).items()) for sizes in fits))):
                 return found

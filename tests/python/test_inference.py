@@ -72,6 +72,11 @@ class Inference(RefusingCase):
         with self.refused("do not tell n: pass n=", "weight is required"):
             infer("product", x=(2, 4))
 
+    def test_a_known_extent_of_1_needs_no_axis(self):
+        self.assertEqual(infer("softmax", x=(4,), m=1), "m=1 n=4")
+        with self.refused("x has shape (4,), which is not (2, n)"):
+            infer("softmax", x=(4,), m=2)
+
     def test_a_computed_extent_is_checked_and_tells_nothing(self):
         self.assertEqual(infer("window", x=(2, 9), y=(2, 4), s=3, stride=2), "c=2 w=9 s=3 stride=2")
         with self.refused("do not tell s: pass s="):
