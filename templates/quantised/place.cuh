@@ -1,0 +1,64 @@
+// Which part of the product a warp has.
+//
+// A cluster takes `cluster_rows` rows of the weights and `batch` samples, the rows of x. Its blocks share out the
+// strands, and a strand belongs to a team of `seats` warps, which share out the rows. In each round a team turns to its
+// strand's next stretch, and each warp takes its tiles through that, `together` at a time: these are its items.
+
+constexpr bool is_fixed = k.fixed && n.fixed;
+constexpr int groups = ceil_div(batch, group_samples);
+constexpr int item_rows = together * tile_rows, warp_tiles = items_per_round * together;
+constexpr int cluster_rows = seats * warp_tiles * tile_rows;
+
+constexpr bool has_whole_clusters = n.multiple_of % cluster_rows == 0;
+
+using Samples = Size<m>;
+using Depth = Size<k>;
+using Rows = Size<n>;
+
+using Strands = Known<is_fixed, strands_for(k.typical, n.typical)>;
+using Rounds = Known<is_fixed, rounds_for(k.typical, n.typical)>;
+using Batches = Known<m.fixed || m.max <= batch, greatest(ceil_div(m.typical, batch), 1)>;
+
+struct Geometry {
+    Strands strands;
+    Rounds rounds;
+    Batches batches;
+    Samples m;
+    Depth k;
+    Rows n;
+};
+
+struct Place : Geometry {
+    int lane, warp, member, team, seat, strand;
+    int64_t first_sample, first_row; // of the cluster
+
+    __device__ Place(const Geometry &geometry) : Geometry(geometry) {
+        lane = threadIdx.x % warp_size;
+        warp = shuffle(threadIdx.x / warp_size, 0); // tells the compiler that all lanes agree
+        member = blockIdx.x % members;
+        team = unsigned(warp) / seats;
+        seat = unsigned(warp) % seats;
+        strand = member * teams() + team;
+        first_sample = int64_t(blockIdx.x / members % unsigned(batches)) * batch;
+        first_row = int64_t(blockIdx.x / members / unsigned(batches)) * cluster_rows;
+    }
+
+    __device__ int teams() const { return unsigned(strands) / members; }
+    __device__ int warps() const { return teams() * seats; }
+    __device__ int quarter() const { return lane % 4; }
+    __device__ int octant() const { return lane / 4; }
+
+    __device__ int64_t stretch(int round) const { return int64_t(round) * int(strands) + strand; }
+
+    // Only the last round can be short of a stretch, or of a part of one.
+    __device__ int weights_in(int round) const {
+        if (is_fixed && k % (strands * stretch_weights) == 0)
+            return stretch_weights;
+        return int(clamp(k - stretch(round) * stretch_weights, 0, stretch_weights));
+    }
+
+    __device__ bool has_sample(int sample) const { return batches == 1 ? sample < int(m) : first_sample + sample < m; }
+
+    // How many of the cluster's rows exist.
+    __device__ int rows() const { return has_whole_clusters ? cluster_rows : int(least(n - first_row, cluster_rows)); }
+};

@@ -1,0 +1,10 @@
+// What the quantised ops' templates need of <kiln/...>. Included outside any namespace.
+
+#include <kiln/activation.cuh>
+#include <kiln/block.cuh>
+#include <kiln/cluster.cuh>
+#include <kiln/copy.cuh>
+#include <kiln/dependent.cuh>
+#include <kiln/matrix.cuh>
+#include <kiln/vector.cuh>
+#include <type_traits>
