@@ -7,6 +7,8 @@ from statistics import geometric_mean
 WIDTH, LEFT, RIGHT, TOP, LINE, GAP = 720, 170, 660, 72, 24, 10
 INK, BARS = "#768390", ("#e8762c", "#4c8fd6")  # all stand out from white and from black
 
+Bar = list[float] | str  # its figures, or a note to stand in its place
+
 
 def text(x: float, y: float, words: str, style: str = "") -> str:
     return f'<text x="{x:.1f}" y="{y:.1f}"{" " if style else ""}{style}>{escape(words)}</text>'
@@ -20,16 +22,19 @@ def box(x: float, y: float, width: float, colour: str) -> str:
     return f'<rect x="{x}" y="{y}" width="{width:.1f}" height="14" fill="{colour}"/>'
 
 
-def draw_chart(title: str, peers: list[str], speedups: dict[str, list[list[float]]]) -> str:
+def draw_chart(title: str, peers: list[str], speedups: dict[str, list[Bar]]) -> str:
     """For each op and peer, a bar for the geometric mean of its figures, over a line from the least to the greatest."""
-    most = math.ceil(max([1, *(figure for op in speedups.values() for figures in op for figure in figures)]))
+    drawn = [figures for op in speedups.values() for figures in op if isinstance(figures, list)]
+    most = math.ceil(max([1, *(figure for figures in drawn for figure in figures)]))
     pitch = LINE * len(peers) + GAP
     bottom = TOP + pitch * len(speedups)
 
     def place(speedup: float) -> float:
         return LEFT + (RIGHT - LEFT) * speedup / most
 
-    def bar(y: float, figures: list[float], colour: str) -> list[str]:
+    def bar(y: float, figures: Bar, colour: str) -> list[str]:
+        if isinstance(figures, str):
+            return [text(LEFT + 6, y + 12, figures)]
         mean = geometric_mean(figures)
         return [
             box(LEFT, y, place(mean) - LEFT, colour),
@@ -50,8 +55,7 @@ def draw_chart(title: str, peers: list[str], speedups: dict[str, list[list[float
         top = TOP + pitch * row + GAP / 2
         parts.append(text(LEFT - 10, top + pitch / 2 - 2, op, 'text-anchor="end"'))
         for index, figures in enumerate(by_peer):
-            y = top + LINE * index
-            parts += bar(y, figures, BARS[index]) if figures else [text(LEFT + 6, y + 12, "not measured")]
+            parts += bar(top + LINE * index, figures or "not measured", BARS[index])
 
     size = f'width="{WIDTH}" height="{bottom + 24}" viewBox="0 0 {WIDTH} {bottom + 24}"'
     opening = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13" fill="{INK}">'

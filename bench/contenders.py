@@ -5,10 +5,11 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol, cast
+from typing import Any, cast
 
 import torch
 from layers import BadInput, Key
+from stored import Stored
 
 Tensors = dict[str, torch.Tensor]  # by the names of the op's arguments
 
@@ -25,22 +26,22 @@ class Contender:
     finish: Callable[[Any], Tensors] = dict
 
 
-class Family(Protocol):
-    """A module in families/."""
+@dataclass(frozen=True)
+class Family:
+    """The FAMILY of a module in families/."""
 
-    def inputs(self, key: Key) -> Tensors:
-        """Random inputs of the typical call, on DEVICE, in the op's types and shapes."""
+    # Random inputs of the typical call, on DEVICE, in the op's types and shapes.
+    inputs: Callable[[Key], Tensors]
+    # The outputs of the typical call, in/out arguments too. Floating-point inputs come as float64.
+    formula: Callable[[Key, Tensors], Tensors]
+    # The relative L2 error that the op promises.
+    tolerance: Callable[[Key], float]
+    # Those that apply to the key. A peer may enter several times, as PEER/WAY, and its best time counts.
+    peers: Callable[[Key], dict[str, Contender | Stored]]
 
-    def formula(self, key: Key, inputs: Tensors) -> Tensors:
-        """The outputs of the typical call, in/out arguments too. Floating-point inputs come as float64."""
-
-    def tolerance(self, key: Key) -> float:
-        """The relative L2 error that the op promises."""
-
-    def peers(self, key: Key) -> dict[str, Contender | float]:
-        """Those that apply to the key. A peer may enter several times, as PEER/WAY, and its best time counts.
-
-        A number is the stored microseconds of a peer that cannot run here."""
+    streamed: str = ""  # an input that is nearly all of a call's bytes: its stream is then timed in the copy's place
+    multiplies_in: str = ""  # the type of the GEMM whose rate gives the floor, if it is not the key's
+    is_also_serial: bool = False  # whether the tuned pack is timed with no overlap between launches as well
 
 
 def load_family(workload: str) -> Family:
@@ -48,7 +49,7 @@ def load_family(workload: str) -> Family:
     names = [path.stem for path in Path(__file__).parent.glob("families/*.py") if workload.startswith(path.stem)]
     if not names:
         raise BadInput(f"the name of the workload '{workload}' must start with that of a module in families/")
-    return cast(Family, importlib.import_module(f"families.{max(names, key=len)}"))
+    return cast(Family, importlib.import_module(f"families.{max(names, key=len)}").FAMILY)
 
 
 def peer_of(entry: str) -> str:
@@ -74,8 +75,12 @@ def kiln_contender(plan: Any, outputs: list[str]) -> Contender:
     return Contender(call, prepare=lambda inputs: {name: unwritten(name) for name in outputs} | inputs)
 
 
-def check_outputs(outputs: Tensors, expected: Tensors, tolerance: float) -> None:
+def check_outputs(outputs: Tensors, expected: Tensors, tolerance: float) -> float:
+    """Gives the greatest of their relative L2 errors."""
+    errors: list[float] = []
     for name, wanted in expected.items():
         error = ((outputs[name].reshape(wanted.shape) - wanted).norm() / wanted.norm()).item()
         if not error <= tolerance:
             raise ArithmeticError(f"{name} has a relative error of {error:.1e}, not within {tolerance:.0e}")
+        errors.append(error)
+    return max(errors)

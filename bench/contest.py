@@ -1,6 +1,7 @@
-"""One key: times Kiln's packs, the peers and a plain copy side by side, and checks what each of them computed."""
+"""One key: times Kiln's packs, the peers and a copy or the stream side by side, and checks what they computed."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,9 @@ import torch
 from contenders import DEVICE, Contender, Family, check_outputs, configure_pytorch, kiln_contender, peer_of
 from layers import Key
 from rotation import choose_rotation
+from rows import COPY, STREAM
+from stored import Stored
+from stream import record_streams
 from timing import Recording, time_calls
 
 PEER_LENIENCY = 10  # a peer may keep its statistics or sums in a narrower type, and still counts
@@ -16,7 +20,8 @@ PEER_LENIENCY = 10  # a peer may keep its statistics or sums in a narrower type,
 
 @dataclass(frozen=True)
 class Outcome:
-    microseconds: dict[str, float]  # of the contenders that were right, and of "copy"
+    microseconds: dict[str, float]  # of the contenders that were right, of the copy or stream, and the stored ones
+    errors: dict[str, float]  # of the contenders that were right
     failures: dict[str, str]
     floor_us: float
 
@@ -28,6 +33,14 @@ def best_ways(microseconds: dict[str, float]) -> dict[str, float]:
     return best
 
 
+@contextmanager
+def noting_failure(failures: dict[str, str], name: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        failures[name] = f"{type(error).__name__}: {error}"
+
+
 def hold_contest(family: Family, key: Key, plans: dict[str, Any], without: Collection[str]) -> Outcome:
     configure_pytorch(key.precision)
     torch.manual_seed(1)
@@ -36,26 +49,34 @@ def hold_contest(family: Family, key: Key, plans: dict[str, Any], without: Colle
 
     plan = plans["tuned"]
     fewest_bytes = sum(plan.arguments[name].nbytes for name in [*inputs, *expected])
-    floor_us = floor.floor_us(fewest_bytes, plan.flops, key.precision)
+    floor_us = floor.floor_us(fewest_bytes, plan.flops, family.multiplies_in or key.precision)
     rotation = choose_rotation(fewest_bytes, floor_us, torch.cuda.get_device_properties(DEVICE).L2_cache_size)
 
-    def record_and_check(contender: Contender, tolerance: float) -> Recording:
-        recording = Recording(contender.call, contender.prepare(inputs), rotation)
-        recording.graph.replay()
-        check_outputs(contender.finish(recording.result), expected, tolerance)
-        return recording
+    recordings: dict[str, Recording] = {}
+    errors: dict[str, float] = {}
+    failures: dict[str, str] = {}
+    with noting_failure(failures, STREAM if family.streamed else COPY):
+        if family.streamed:
+            recordings |= record_streams(inputs[family.streamed], rotation)
+        else:
+            recordings |= floor.record_copies(fewest_bytes, rotation)
 
-    ours = {name: kiln_contender(plan, list(expected)) for name, plan in plans.items()}
+    def enter(name: str, contender: Contender, tolerance: float) -> None:
+        with noting_failure(failures, name):
+            recording = Recording(contender.call, contender.prepare(inputs), rotation)
+            recording.graph.replay()
+            errors[name] = check_outputs(contender.finish(recording.result), expected, tolerance)
+            recordings[name] = recording
+
+    for name, plan in plans.items():
+        enter(name, kiln_contender(plan, list(expected)), family.tolerance(key))
     peers = {entry: peer for entry, peer in family.peers(key).items() if peer_of(entry) not in without}
-    recordings, stored, failures = floor.record_copies(fewest_bytes, rotation), {}, {}
-    for name, contender in {**ours, **peers}.items():
-        if not isinstance(contender, Contender):
-            stored[name] = contender
-            continue
-        try:
-            recordings[name] = record_and_check(
-                contender, family.tolerance(key) * (1 if name in ours else PEER_LENIENCY)
-            )
-        except Exception as error:
-            failures[name] = f"{type(error).__name__}: {error}"
-    return Outcome(best_ways(time_calls(recordings, rotation.flush_bytes) | stored), failures, floor_us)
+    for name, peer in peers.items():
+        if isinstance(peer, Contender):
+            enter(name, peer, family.tolerance(key) * PEER_LENIENCY)
+
+    times = best_ways(time_calls(recordings, rotation.flush_bytes))
+    for name, peer in peers.items():
+        if isinstance(peer, Stored):
+            times |= peer.times_on(torch.cuda.get_device_name(), name, times.get(STREAM))
+    return Outcome(times, errors, failures, floor_us)

@@ -84,6 +84,7 @@ def main() -> None:
 
     tools = Tools(BENCH.parent / "build/bin", options.sm, options.work)
     build_wheel(options.packs)
+    shutil.copy(tools.folder / "kiln", options.packs)
     for name in options.workloads or known:
         build_workload(tools, BENCH / f"{name}.yaml", options.tuning, options.packs / name)
 

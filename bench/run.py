@@ -21,7 +21,8 @@ from compiling import cache_misses, fill_cache
 from contenders import load_family, peer_of
 from contest import hold_contest
 from layers import BadInput, Key, Workloads
-from rows import COMPILER, Row, read_rows, store_rows, write_atomically
+from overlap import time_serially
+from rows import COMPILER, SERIAL, Row, read_rows, store_rows, write_atomically
 
 PACKS = ("tuned", "untuned", "general")
 
@@ -32,6 +33,7 @@ Cases = dict[str, dict[str, int]]  # for each key, how often each model has it
 class Workload:
     name: str
     cases: Cases
+    folder: Path  # of its packs
     packs: dict[str, Any]
     without: list[str]  # peers
 
@@ -76,11 +78,12 @@ def record_machine(path: Path, workload: str) -> None:
     write_atomically(path, json.dumps(dict(sorted(machines.items())), indent=2) + "\n")
 
 
-def measure_key(workload: Workload, key: Key) -> list[Row]:
+def measure_key(workload: Workload, key: Key, serial_us: dict[str, float]) -> list[Row]:
     """No rows unless all of Kiln's packs were right."""
     plans = {name: pack.plan(str(key)) for name, pack in workload.packs.items()}
     outcome = hold_contest(load_family(workload.name), key, plans, workload.without)
-    times = outcome.microseconds
+    canonical = plans["tuned"].key
+    times = outcome.microseconds | ({SERIAL: serial_us[canonical]} if canonical in serial_us else {})
     print(" ", *(f"{name}={us:.2f}" for name, us in times.items()), f"floor={outcome.floor_us:.2f}", flush=True)
     for name, failure in outcome.failures.items():
         print(f"  {name} {'FAILED' if name in PACKS else 'is left out'}: {failure}", flush=True)
@@ -88,9 +91,10 @@ def measure_key(workload: Workload, key: Key) -> list[Row]:
     if not all(name in times for name in PACKS):
         return []
     others = {name: us for name, us in times.items() if name not in PACKS}
-    figures = (times["tuned"], times["untuned"], times["general"], outcome.floor_us, others)
+    error = max(outcome.errors[name] for name in PACKS)
+    figures = (times["tuned"], times["untuned"], times["general"], outcome.floor_us, others, error)
     return [
-        Row(key.op, key.precision, key.layout, model, count, plans["tuned"].key, *figures)
+        Row(key.op, key.precision, key.layout, model, count, canonical, *figures)
         for model, count in workload.cases[str(key)].items()
     ]
 
@@ -99,8 +103,12 @@ def measure_workload(workload: Workload, results: Path, is_whole: bool) -> list[
     """Stores each row as soon as it has it, and returns the keys that gave none."""
     start = time.monotonic()
     keys = [Key.parse(text) for text in workload.cases]
-    if COMPILER not in workload.without:
+    family = load_family(workload.name)
+    if COMPILER not in workload.without and any(COMPILER in family.peers(key) for key in keys):
         fill_cache(workload.name, keys)
+    serial_us = {}
+    if family.is_also_serial:
+        serial_us = time_serially(workload.folder.parent / "kiln", workload.folder / "tuned.kiln", workload.cases)
     record_machine(results.with_suffix(".json"), workload.name)
 
     rows, failed = [], []
@@ -109,7 +117,7 @@ def measure_workload(workload: Workload, results: Path, is_whole: bool) -> list[
         gc.collect()
         torch.cuda.empty_cache()  # only this frees the memory of dead graphs
         try:
-            measured = measure_key(workload, key)
+            measured = measure_key(workload, key, serial_us)
         except Exception:
             traceback.print_exc()
             measured = []
@@ -170,10 +178,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         kiln = import_binding(options.packs, scratch)
         for name, cases in chosen.items():
-            packs = {pack: kiln.open(options.packs / name / f"{pack}.kiln") for pack in PACKS}
-            failed += measure_workload(
-                Workload(name, cases, packs, options.without), results, is_whole=not options.only
-            )
+            folder = options.packs.resolve() / name
+            packs = {pack: kiln.open(folder / f"{pack}.kiln") for pack in PACKS}
+            workload = Workload(name, cases, folder, packs, options.without)
+            failed += measure_workload(workload, results, is_whole=not options.only)
     if cache_misses():
         print(f"{cache_misses()} compiled peers were not in the cache, which made the run slower")
     if failed:

@@ -1,1 +1,1 @@
-"""A module for each family of ops, with the functions of `contenders.Family`."""
+"""A module for each family of ops, whose FAMILY is a `contenders.Family`."""

@@ -7,9 +7,10 @@ from typing import Any
 
 import torch
 from compiling import Compiled
-from contenders import DEVICE, Contender, Tensors
+from contenders import DEVICE, Contender, Family, Tensors
 from layers import Key
 from rows import COMPILER, CUDNN_F16
+from stored import Stored
 
 from families import norm
 
@@ -18,8 +19,6 @@ OUTPUTS = {TRAIN: ("y", *norm.SAVED), INFER: ("y",), BACKWARD: norm.GRADIENTS}
 MOST_CUDNN_SAMPLES = 65535  # PyTorch keeps larger batches from cuDNN's inference, and from its training at 880,802
 
 View = Callable[[torch.Tensor], torch.Tensor]
-
-tolerance = norm.tolerance
 
 
 def axes_of(key: Key) -> norm.Axes:
@@ -83,9 +82,9 @@ def in_f16(view: View) -> View:
     return lambda data: view(data.half())
 
 
-def peers(key: Key) -> dict[str, Contender | float]:
+def peers(key: Key) -> dict[str, Contender | Stored]:
     function, axes = FORMULAS[key.op], axes_of(key)
-    found: dict[str, Contender | float] = {
+    found: dict[str, Contender | Stored] = {
         "pytorch": library(key, partial(norm.as_images, key.layout), norm.native_forward, norm.native_backward),
         COMPILER: Contender(Compiled(lambda given: function(axes, given))),
     }
@@ -94,3 +93,6 @@ def peers(key: Key) -> dict[str, Contender | float]:
         name, view = (CUDNN_F16, in_f16(view)) if key.precision == "bf16" else ("cudnn", view)
         found[f"{name}/{way}"] = library(key, view, norm.cudnn_forward, norm.cudnn_backward, norm.cudnn_reserve)
     return found
+
+
+FAMILY = Family(inputs, formula, norm.tolerance, peers)

@@ -6,15 +6,14 @@ from typing import Any
 
 import torch
 from compiling import Compiled
-from contenders import Contender, Tensors
+from contenders import Contender, Family, Tensors
 from layers import Key
 from rows import COMPILER
+from stored import Stored
 
 from families import norm
 
 MOST_SEPARATE_SAMPLES = 4
-
-tolerance = norm.tolerance
 
 
 def is_forward(key: Key) -> bool:
@@ -91,9 +90,9 @@ def group_norm(key: Key) -> Contender:
     return Contender(call, prepare, lambda parts: as_outputs(key, *parts))
 
 
-def peers(key: Key) -> dict[str, Contender | float]:
+def peers(key: Key) -> dict[str, Contender | Stored]:
     function, axes = norm.forward if is_forward(key) else norm.backward, axes_of(key)
-    found: dict[str, Contender | float] = {
+    found: dict[str, Contender | Stored] = {
         "pytorch": batch_norm(key, norm.native_forward if is_forward(key) else norm.native_backward),
         "group_norm": group_norm(key),
         COMPILER: Contender(Compiled(lambda given: function(axes, given))),
@@ -105,3 +104,6 @@ def peers(key: Key) -> dict[str, Contender | float]:
             else batch_norm(key, norm.cudnn_backward, with_reserve)
         )
     return found
+
+
+FAMILY = Family(inputs, formula, norm.tolerance, peers)

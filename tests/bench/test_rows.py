@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 from layers import WORKLOADS, BadInput, Workloads
 from rows import Row, read_rows, store_rows
 from scratch import ScratchTest
 
 HEADER = "op,dtype,layout,model,count,key,kiln_us,untuned_us,general_us,peer,peer_us,floor_us\n"
 TIMES_HEADER = "model,key,contender,time_us\n"
+ERRORS_HEADER = "model,key,kiln_error\n"
 START = "norm,f32,nchw,net,"
 
 
@@ -16,6 +19,7 @@ class Results(ScratchTest):
         super().setUp()
         self.path = self.folder / "results/gpu.csv"
         self.times = self.folder / "results/gpu_times.csv"
+        self.errors = self.folder / "results/gpu_errors.csv"
 
     def test_the_header_is_fixed(self):
         store_rows(self.path, [])
@@ -47,6 +51,24 @@ class Results(ScratchTest):
         self.assertEqual(peers, [["torch_compile", "7.000"], ["", ""]])
         self.assertEqual([stored.library_us for stored in read_rows(self.path)], [2.0, 3.0])
 
+    def test_streams_and_serial_times_are_no_peers(self):
+        store_rows(self.path, [row("gemv", 1, stream=1.0, stream_stored=2.0, kiln_serial=3.0, ggml_stored=9.0)])
+        self.assertIn(",ggml_stored,9.000,", self.path.read_text())
+        self.assertEqual(read_rows(self.path)[0].library_us, 9.0)
+
+    def test_errors_come_and_go_with_their_rows(self):
+        rows = [replace(row("gemv", 1), error=1.25e-7), replace(row("gemv", 2), error=0.0), row("norm", 1)]
+        store_rows(self.path, rows[:2])
+        store_rows(self.path, rows[2:])
+        self.assertEqual(self.errors.read_text(), ERRORS_HEADER + "net,gemv n=1,1.25e-07\nnet,gemv n=2,0.00e+00\n")
+        self.assertEqual(read_rows(self.path), rows)
+        store_rows(self.path, [], is_dropped=lambda stored: stored.op == "gemv")
+        self.assertEqual(self.errors.read_text(), ERRORS_HEADER)
+
+    def test_a_tiny_floor_can_be_read_back(self):
+        store_rows(self.path, [replace(row("norm", 1), floor_us=1e-4)])
+        self.assertEqual(read_rows(self.path)[0].floor_us, 0.001)
+
     def test_a_row_replaces_only_its_own(self):
         store_rows(self.path, [row("norm", 1), row("norm", 2), row("norm", 1, model="other")])
         new = row("norm", 1, 9.0, pytorch=8.0)
@@ -73,6 +95,8 @@ class Results(ScratchTest):
             (self.path, "model,count\nnet,1\n", "the columns must be op,dtype"),
             (self.path, "a line of notes\n", "the columns must be op,dtype"),
             (self.times, TIMES_HEADER + "net,norm n=1,copy,-1\n", "gpu_times.csv:2: time_us='-1'"),
+            (self.errors, ERRORS_HEADER + "net,norm n=1,nan\n", "gpu_errors.csv:2: kiln_error='nan'"),
+            (self.errors, ERRORS_HEADER + "net,norm n=1,small\n", "gpu_errors.csv:2: kiln_error='small'"),
         ]:
             self.write(f"results/{path.name}", text)
             with self.subTest(text=text), self.assertRaisesRegex(BadInput, message):
