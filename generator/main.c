@@ -1,7 +1,9 @@
 /* kilnc: from a manifest and templates to a pack. `build` below is the whole flow. */
 #include <stdio.h>
+#include <string.h>
 
 #include "compile.h"
+#include "importers.h"
 #include "publish.h"
 #include "select.h"
 #include "stamp.h"
@@ -33,7 +35,18 @@ static const char *build(const Options *options, const Toolchain *toolchain, con
     return summary;
 }
 
+static void import_models(Strings models) {
+    Findings findings = {0};
+    for (size_t i = 0; i < models.count; i++)
+        import_gguf(&findings, models.items[i]);
+    print_findings(&findings);
+}
+
 int main(int count, char **words) {
+    if (count > 1 && strcmp(words[1], "import") == 0) {
+        import_models(parse_import_options(count, words).models);
+        return 0;
+    }
     Options options = parse_options(count, words);
     Toolchain toolchain = find_toolchain(&options);
     const char *builtin = find_builtin_templates();

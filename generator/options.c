@@ -11,6 +11,7 @@ enum { DEFAULT_MAX_VARIANTS = 10000, DEFAULT_CANDIDATES = 48, LARGEST_COUNT = 10
 
 static const char help[] =
     "usage: kilnc MANIFEST --sm TARGETS [OPTION]...\n"
+    "       kilnc import MODEL.gguf... > MANIFEST\n"
     "\n"
     "Compiles the kernels that a manifest lists into DIR/STEM.kiln, DIR/STEM.h and DIR/fatbin/,\n"
     "where STEM is the manifest's name without its extension.\n"
@@ -28,7 +29,10 @@ static const char help[] =
     "  --nvcc PATH        the compiler (default: $KILN_NVCC, else nvcc on the PATH)\n"
     "  --work DIR         the folder for intermediate files (default: DIR/STEM.build)\n"
     "  --quiet            print only warnings and errors\n"
-    "  --help, --version\n";
+    "  --help, --version\n"
+    "\n"
+    "`kilnc import` prints a manifest for a model's quantised matrices, and names what it skipped.\n"
+    "It reads only headers. One part of a split model stands for all, and - is standard input.\n";
 
 typedef enum {
     OPTION_SM,
@@ -76,10 +80,18 @@ void fail_usage(const char *pattern, ...) {
     va_start(arguments, pattern);
     fputs("kilnc: error: ", stderr);
     vfprintf(stderr, pattern, arguments);
-    fputs("\nusage: kilnc MANIFEST --sm 80,90 [-o DIR]; `kilnc --help` lists the options\n", stderr);
+    fputs("\nusage: kilnc MANIFEST --sm 80,90 [-o DIR], or kilnc import MODEL.gguf; `kilnc --help` lists the options\n",
+          stderr);
     va_end(arguments);
     exit(2);
 }
+
+_Noreturn static void show_help(void) {
+    fputs(help, stdout);
+    exit(0);
+}
+
+static bool is_option(const char *word) { return word[0] == '-' && word[1]; }
 
 static const Option *find_option(const char *name) {
     Strings names = {0};
@@ -138,8 +150,7 @@ static void apply_option(Options *options, const Option *option, const char *val
         options->quiet = true;
         break;
     case OPTION_HELP:
-        fputs(help, stdout);
-        exit(0);
+        show_help();
     case OPTION_VERSION:
         puts("kilnc " KILNC_VERSION);
         exit(0);
@@ -173,7 +184,7 @@ static const char *stem_of(const char *path) {
 Options parse_options(int count, char **words) {
     Options options = {.output_folder = "dist", .max_variants = DEFAULT_MAX_VARIANTS};
     for (int i = 1; i < count;) {
-        if (words[i][0] == '-' && words[i][1])
+        if (is_option(words[i]))
             i += parse_option(&options, words[i], i + 1 < count ? words[i + 1] : NULL);
         else if (options.manifest)
             fail_usage("'%s' and '%s' cannot both be the manifest; several targets are written --sm 80,90",
@@ -189,5 +200,19 @@ Options parse_options(int count, char **words) {
     options.stem = stem_of(options.manifest);
     if (!options.work_folder)
         options.work_folder = join_path(options.output_folder, format("%s.build", options.stem));
+    return options;
+}
+
+ImportOptions parse_import_options(int count, char **words) {
+    ImportOptions options = {0};
+    for (int i = 2; i < count; i++) {
+        if (has_word(WORDS("--help", "-h"), words[i]))
+            show_help();
+        if (is_option(words[i]))
+            fail_usage("import has no option '%s'; it prints a manifest on standard output", words[i]);
+        PUSH(options.models, words[i]);
+    }
+    if (options.models.count == 0)
+        fail_usage("no model is named");
     return options;
 }

@@ -19,8 +19,13 @@ typedef struct {
     size_t max_variants;
 } Options;
 
-/* Exits after --help and --version, and on a mistake. */
+typedef struct {
+    Strings models;
+} ImportOptions;
+
+/* These exit after --help and --version, and on a mistake. */
 Options parse_options(int count, char **words);
+ImportOptions parse_import_options(int count, char **words); /* of `kilnc import` */
 
 _Noreturn void fail_usage(const char *pattern, ...) __attribute__((format(printf, 1, 2))); /* exit status 2 */
 

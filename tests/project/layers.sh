@@ -5,7 +5,8 @@ source "$KILN_SOURCE_DIR/tests/check.sh"
 
 sed -n 's/^namespace \([a-z0-9_]*\) {$/\1/p' "$KILN_SOURCE_DIR"/templates/*/*.h >ops
 exits 0 grep -x instance_norm_fwd ops
-exits 1 grep -rFf ops "$KILN_SOURCE_DIR"/{generator,runtime,emulator,tools}
+exits 1 grep -rFf ops --exclude-dir import "$KILN_SOURCE_DIR"/{generator,runtime,emulator,tools}
+exits 1 grep -rFf ops --exclude 'from_*.c' "$KILN_SOURCE_DIR/generator/import" # importers map models to ops
 
 exits 0 readelf --dynamic "$KILN_LIB_DIR/libkiln.so"
 says libc.so

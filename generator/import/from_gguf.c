@@ -1,0 +1,77 @@
+/* Each quantised matrix of a GGUF model becomes an entry of qgemv. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "files.h"
+#include "gguf.h"
+#include "importers.h"
+
+static bool is_served(const char *type) {
+    return has_word(WORDS("q4_k", "q5_k", "q6_k", "q8_0", "q4_0", "q5_0"), type);
+}
+
+/* A tensor of three or four dimensions is a stack of matrices, such as one for each expert. */
+static void add_tensor(Findings *findings, const gguf_tensor *tensor) {
+    const char *type = gguf_find_type(tensor->type).name;
+    type = type ? type : format("type %" PRIu32, tensor->type);
+    uint64_t k = tensor->extents[0], n = tensor->extents[1], matrices = tensor->extents[2] * tensor->extents[3];
+    const char *name =
+        matrices > 1 ? format("%s (%" PRIu64 " matrices)", tensor->name, matrices) : format("%s", tensor->name);
+
+    if (k == 0 || n == 0 || matrices == 0)
+        add_to_group(&findings->skipped, format("empty %s tensors", type), name);
+    else if (tensor->rank < 2)
+        add_to_group(&findings->skipped, format("%s vectors", type), name);
+    else if (!is_served(type))
+        add_to_group(&findings->skipped, format("%s matrices", type), name);
+    else
+        add_to_group(&findings->entries,
+                     format("{op: qgemv, type: %s, k: %" PRIu64 ", n: %" PRIu64 ", m: 1..16}", type, k, n), name);
+}
+
+static void read_part(Findings *findings, const char *path, gguf_header *header) {
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    if (!file)
+        fail((Place){.file = path}, "cannot read it: %s", strerror(errno));
+    if (!gguf_read_header(file, header))
+        fail((Place){.file = path}, "%s", header->error);
+    fclose(file);
+    for (size_t i = 0; i < header->tensor_count; i++)
+        add_tensor(findings, &header->tensors[i]);
+    gguf_free_header(header);
+}
+
+/* For NAME-00002-of-00003.gguf, those of the three that are there. For any other path, itself. */
+static Strings find_parts(const char *path) {
+    int stem = (int)strlen(path) - (int)strlen("-00002-of-00003.gguf");
+    char count[6];
+    Strings parts = {0};
+    if (stem >= 0 && sscanf(path + stem, "-%*5[0-9]-of-%5[0-9]", count) == 1)
+        for (long i = 1; i <= strtol(count, NULL, 10); i++) {
+            const char *part = format("%.*s-%05ld-of-%s.gguf", stem, path, i, count);
+            if (is_file(part))
+                PUSH(parts, part);
+        }
+    if (!has_word(parts, path)) {
+        parts = (Strings){0};
+        PUSH(parts, path);
+    }
+    return parts;
+}
+
+void import_gguf(Findings *findings, const char *path) {
+    Strings parts = find_parts(path);
+    gguf_header last = {0};
+    for (size_t i = 0; i < parts.count; i++)
+        if (add_file(findings, parts.items[i]))
+            read_part(findings, parts.items[i], &last);
+
+    if (parts.count < last.part_count)
+        add_warning(findings, path,
+                    format("found only %zu of the model's %u parts, which are named as in NAME-00001-of-%05u.gguf",
+                           parts.count, last.part_count, last.part_count));
+    if (last.is_big_endian)
+        add_warning(findings, path, "the model is big-endian, and the kernels take its blocks only as little-endian");
+}
