@@ -1,2 +1,5 @@
 add_executable(example-normalise normalise.c)
 target_link_libraries(example-normalise PRIVATE kiln_static m)
+
+add_executable(example-multiply multiply.c)
+target_link_libraries(example-multiply PRIVATE kiln_static kiln_gguf m)
