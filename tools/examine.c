@@ -7,7 +7,7 @@
 #include "random.h"
 #include "trial.h"
 
-static bool rules_allow(const Signature *signature, const Case *call) {
+bool rules_allow(const Signature *signature, const Case *call) {
     kiln_call arguments = {.given = call->given};
     for (unsigned i = 0; i < signature->count; i++)
         arguments.values[i] = shift_of(call, i);
@@ -26,15 +26,42 @@ static bool needs_clean_workspace(const Trial *trial, const kiln_plan *plan, con
            outputs_are_right(trial->signature, trial->call, &findings);
 }
 
-static void note_bits(const Trial *trial, const Findings *findings, Bits *bits) {
-    const Case *call = trial->call;
-    if (call->shifted || call->in_place || (!call->varied && call->given != trial->signature->typical))
-        return;
+void say_broken_invariance(kiln_message *message, const Signature *signature) {
+    kiln_say(message, "it breaks the promised invariance of");
+    for (unsigned i = 0; i < signature->count; i++)
+        if (signature->invariant & ONLY(i))
+            kiln_say(message, " %s", signature->arguments[i].name);
+    kiln_say(message, ": its bits differ from those of");
+}
+
+static uint64_t digest_of(const Signature *signature, const Findings *findings) {
     uint64_t digest = 1;
-    for (unsigned i = 0; i < trial->signature->count; i++)
-        if (trial->signature->invariant & ONLY(i))
+    for (unsigned i = 0; i < signature->count; i++)
+        if (signature->invariant & ONLY(i))
             digest = random_bits(digest, findings->buffers[i].checksums[0]);
-    *(call->varied ? &bits->varied : &bits->typical) = digest;
+    return digest;
+}
+
+/* Cases that share the reference's results differ only in their addresses, and so perhaps in the variant that runs. */
+static void compare_bits(const Trial *trial, uint64_t digest, Outcome *outcome) {
+    if (!outcome->model_digest || !share_reference(trial->signature, &outcome->model, trial->call)) {
+        outcome->model = *trial->call;
+        outcome->model_digest = digest;
+    } else if (digest != outcome->model_digest) {
+        char fault[1024];
+        kiln_message message = kiln_message_in(fault, sizeof fault);
+        say_broken_invariance(&message, trial->signature);
+        add_word(&outcome->faults, "%s: %s case '%s'", trial->call->name, fault, outcome->model.name);
+    }
+}
+
+static void note_bits(const Trial *trial, const Findings *findings, Outcome *outcome) {
+    const Case *call = trial->call;
+    uint64_t digest = digest_of(trial->signature, findings);
+    if (!call->shifted && !call->in_place && (call->varied || call->given == trial->signature->typical))
+        *(call->varied ? &outcome->bits.varied : &outcome->bits.typical) = digest;
+    if (outputs_are_right(trial->signature, call, findings))
+        compare_bits(trial, digest, outcome);
 }
 
 static void try_plan(const Trial *trial, const Expected *expected, Outcome *outcome) {
@@ -52,7 +79,7 @@ static void try_plan(const Trial *trial, const Expected *expected, Outcome *outc
         outcome->stopped = is_emulated() && status == KILN_ERROR_DRIVER;
     } else {
         outcome->cases_run++;
-        note_bits(trial, &findings, &outcome->bits);
+        note_bits(trial, &findings, outcome);
         judge(trial->signature, trial->call, &findings, &outcome->worst, &outcome->faults);
         if (!outputs_are_right(trial->signature, trial->call, &findings) &&
             needs_clean_workspace(trial, plan, expected))
@@ -93,7 +120,7 @@ static kiln_status try_cases(const Options *options, const Signature *signature,
     size_t known = SIZE_MAX; /* the case whose results are expected */
     kiln_status status = KILN_OK;
     for (size_t i = 0; i < cases.count && status == KILN_OK; i++) {
-        Trial trial = {signature, &cases.items[i], options->seed, options->quick || is_emulated()};
+        Trial trial = {signature, &cases.items[i], options->seed, options->quick || is_emulated(), NULL};
         for (Outcome *outcome = outcomes; outcome < outcomes + count && status == KILN_OK; outcome++) {
             if (!wants_case(outcome, cases, i, pick))
                 continue;

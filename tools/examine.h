@@ -10,6 +10,13 @@ typedef struct {
     uint64_t typical, varied;
 } Bits;
 
+enum { MOST_SIZES = 24 };
+
+typedef struct {
+    int64_t items[MOST_SIZES]; /* ascending */
+    size_t count;
+} Sizes;
+
 /* Of one plan, over all the cases of a key. */
 typedef struct {
     Subject *subject;
@@ -18,12 +25,20 @@ typedef struct {
     bool stopped; /* by a fault that the emulator reported, which the later cases would only report again */
     WorstError worst;
     Bits bits;
+    Case model; /* the first with the same data as the case in hand, whose invariant outputs must match it */
+    uint64_t model_digest;
+    Sizes other_sizes[PACK_MAX_FIELDS]; /* of each dimension, at which the bits of rows were compared */
     Words faults, refused;
 } Outcome;
 
 /* Fills in outcomes that have only their subject and their command. The status is the reference's. */
 kiln_status examine(const Options *options, const Signature *signature, const kiln_plan *reference, Outcome *outcomes,
                     size_t count);
+
+Allows rules_allow;
+
+/* Says all but whose bits the invariant outputs' differ from. */
+void say_broken_invariance(kiln_message *message, const Signature *signature);
 
 void free_outcome(Outcome *outcome);
 

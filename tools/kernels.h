@@ -22,6 +22,12 @@ typedef struct {
     double low, high;
 } Member;
 
+/* An array as [outer, count, width], or none if count is 0. Its rows are numbered backwards, and the last one has the
+ * number `skipped`. */
+typedef struct {
+    uint64_t outer, count, width, skipped;
+} Rows;
+
 /* Contents whose every element follows from the seed and its index, so that they can be checked without a copy.
  * Poison is a NaN in every floating-point type. Its payload is seeded too, so that one buffer's differs from another's.
  * Otherwise elements are uniform in [low, high], but for the bytes of members. Of two that overlap, the later wins. */
@@ -29,6 +35,7 @@ typedef struct {
     uint64_t seed, poison;
     double low, high;
     Member members[MOST_MEMBERS];
+    Rows rows; /* if there are any, each one's elements follow from its number, and not from its place */
 } Pattern;
 
 typedef struct {

@@ -26,7 +26,14 @@ PORTABLE uint64_t member_byte(Member member, uint64_t seed, uint64_t i) {
     return encode(random_number(random, member.low, member.high, !is_float(type)), type) >> 8 * place & UINT8_MAX;
 }
 
+PORTABLE uint64_t index_by_row_number(Rows rows, uint64_t i) {
+    uint64_t line = i / rows.width, number = rows.skipped + (rows.count - 1 - line % rows.count);
+    return (number * rows.outer + line / rows.count) * rows.width + i % rows.width;
+}
+
 PORTABLE uint64_t pattern_at(Pattern pattern, kiln_type type, uint64_t i) {
+    if (pattern.rows.count)
+        i = index_by_row_number(pattern.rows, i);
     uint64_t random = random_bits(pattern.seed, i);
     if (pattern.poison) {
         /* 0x7ff8 begins a NaN in each floating-point type, so any of them reads as NaN, even from an array of bytes.

@@ -88,6 +88,7 @@ static void read_property(Signature *signature, const pack_property *property) {
     if (property->kind == PACK_MAY_ALIAS && signature->arguments[property->other].role == PACK_IN) {
         argument->aliases |= ONLY(property->other);
     } else if (property->kind == PACK_INVARIANT) {
+        argument->invariant_in |= ONLY(property->other);
         signature->invariant |= ONLY(property->argument);
         signature->invariant_in |= ONLY(property->other);
     } else if (property->kind == PACK_TEST_MEMBER) {

@@ -15,10 +15,11 @@ typedef struct {
     unsigned rank;
     int64_t extents[PACK_MAX_RANK];
     uint64_t count, bytes;
-    double low, high;    /* of test data. For a scalar with no test range, both are its typical value. */
-    double typical;      /* of a scalar */
-    double tolerance;    /* of an output */
-    ArgumentSet aliases; /* the inputs at whose address this output may start */
+    double low, high;      /* of test data. For a scalar with no test range, both are its typical value. */
+    double typical;        /* of a scalar */
+    double tolerance;      /* of an output */
+    ArgumentSet aliases;   /* the inputs at whose address this output may start */
+    uint32_t invariant_in; /* the fields on which this output's rows' bits do not depend: bit i stands for field i */
     Member members[MOST_MEMBERS];
     unsigned member_count; /* as declared, which may be more than fit */
 } Argument;
@@ -30,7 +31,7 @@ typedef struct {
     Argument arguments[PACK_MAX_ARGUMENTS];
     ArgumentSet tensors, outputs, optional, typical; /* all but `optional` hold only tensors */
     ArgumentSet invariant;                           /* outputs whose rows' bits do not depend on some fields */
-    uint32_t invariant_in;                           /* those fields: bit i stands for field i */
+    uint32_t invariant_in;                           /* all those fields */
 } Signature;
 
 void sign_key(const kiln_key *key, Signature *signature);

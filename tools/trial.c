@@ -39,7 +39,10 @@ static Pattern guard_pattern(const Trial *trial, unsigned buffer, bool after) {
 }
 
 static Pattern contents(const Trial *trial, unsigned tensor) {
-    return contents_of(trial->signature, trial->call, tensor, trial->seed);
+    Pattern pattern = contents_of(trial->signature, trial->call, tensor, trial->seed);
+    if (trial->rows)
+        pattern.rows = trial->rows[tensor];
+    return pattern;
 }
 
 static Array array_at(uint64_t address, const Argument *tensor) {
@@ -113,6 +116,14 @@ static void place_tensors(const Trial *trial, Operands *operands) {
     if (call->in_place)
         operands->buffers[call->input].contents =
             array_at(operands->buffers[call->output].contents.address, &tensors[call->input]);
+}
+
+static Operands take_operands(const Trial *trial, const kiln_plan *plan) {
+    Operands operands = {0};
+    place_tensors(trial, &operands);
+    operands.buffers[WORKSPACE] = take_buffer(trial, kiln_workspace_bytes(plan), 0);
+    bind_arguments(trial, &operands);
+    return operands;
 }
 
 static void fill_tensors(const Trial *trial, const Operands *operands, ArgumentSet tensors) {
@@ -193,13 +204,25 @@ kiln_status run_trial(const Trial *trial, const kiln_plan *plan, const Expected 
     PoolMark mark = pool_mark();
     uint64_t device_findings = pool_take(sizeof *findings);
     gpu_zero(device_findings, sizeof *findings);
-    Operands operands = {0};
-    place_tensors(trial, &operands);
-    operands.buffers[WORKSPACE] = take_buffer(trial, kiln_workspace_bytes(plan), 0);
-    bind_arguments(trial, &operands);
-
+    Operands operands = take_operands(trial, plan);
     kiln_status status = run_twice(trial, plan, &operands, expected, clean_workspace, device_findings);
     gpu_read(findings, device_findings, sizeof *findings);
+    pool_release(mark);
+    return status;
+}
+
+kiln_status fetch_outputs(const Trial *trial, const kiln_plan *plan, void *const copies[PACK_MAX_ARGUMENTS]) {
+    PoolMark mark = pool_mark();
+    Operands operands = take_operands(trial, plan);
+    fill_tensors(trial, &operands, constant_inputs(trial));
+    reset_outputs(trial, &operands);
+    fill_workspace(trial, &operands, true);
+    set_thread_order(order_of(trial->call, trial->seed), false);
+    kiln_status status = launch(trial, plan, &operands);
+    gpu_wait();
+    for (unsigned i = 0; i < trial->signature->count && status == KILN_OK; i++)
+        if (copies[i])
+            gpu_read(copies[i], operands.buffers[i].contents.address, trial->signature->arguments[i].bytes);
     pool_release(mark);
     return status;
 }

@@ -8,7 +8,8 @@ typedef struct {
     const Signature *signature;
     const Case *call;
     uint64_t seed;
-    bool separate; /* each buffer is an allocation of its own, with no guard bytes */
+    bool separate;    /* each buffer is an allocation of its own, with no guard bytes */
+    const Rows *rows; /* of each tensor, if their data are to be drawn by row; or null */
 } Trial;
 
 typedef struct {
@@ -23,5 +24,8 @@ kiln_status run_reference(const Trial *trial, const kiln_plan *reference, Expect
  * emulator, the second run takes its threads in the opposite order. */
 kiln_status run_trial(const Trial *trial, const kiln_plan *plan, const Expected *expected, bool clean_workspace,
                       Findings *findings);
+
+/* Runs the plan once, and copies each tensor to the host memory that `copies` has for it, if any. */
+kiln_status fetch_outputs(const Trial *trial, const kiln_plan *plan, void *const copies[PACK_MAX_ARGUMENTS]);
 
 #endif

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "commands.h"
-#include "examine.h"
+#include "invariance.h"
 #include "repeat.h"
 #include "sweep/sweep.h"
 
@@ -13,6 +13,7 @@ static void print_outcome(const Signature *signature, const Outcome *outcome) {
     printf("%-6s  error %7.1e of %5.0e  %2u cases  %s  [%s]", faults->count ? "FAILED" : "ok", outcome->worst.error,
            outcome->worst.tolerance, outcome->cases_run, signature->text,
            kiln_text(signature->key.pack, outcome->subject->plan->primary.variant->name));
+    print_invariances(signature, outcome);
     if (outcome->refused.count)
         printf("  (no fallback, so it refused %zu more, such as '%s')", outcome->refused.count,
                outcome->refused.items[0]);
@@ -33,6 +34,7 @@ static json_t *document_outcome(const Signature *signature, const Outcome *outco
     set_real(row, "error", outcome->worst.error);
     set_real(row, "tolerance", outcome->worst.tolerance);
     set_integer(row, "cases", outcome->cases_run);
+    document_invariances(row, signature, outcome);
     set_words(row, "refused", &outcome->refused);
     set_words(row, "faults", &outcome->faults);
     if (outcome->faults.count)
@@ -67,7 +69,9 @@ static void verify_key(Survey *survey, const Signature *signature, Subjects subj
         outcomes[i] = new_outcome(survey, signature, &subjects.items[i]);
 
     kiln_status status = examine(survey->options, signature, reference, outcomes, subjects.count);
-    if (status != KILN_OK)
+    if (status == KILN_OK)
+        check_invariances(survey, signature, outcomes, subjects.count);
+    else
         report_error(survey, signature->text, outcomes[0].repeat);
     for (size_t i = 0; i < subjects.count; i++) {
         if (status == KILN_OK)

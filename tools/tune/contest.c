@@ -110,11 +110,8 @@ static void check_invariance(Contest *contest, Contestant *contestant, size_t ke
     Signature signature = signature_of(contest, key);
     char fault[1024];
     kiln_message message = kiln_message_in(fault, sizeof fault);
-    kiln_say(&message, "it breaks the promised invariance of");
-    for (unsigned i = 0; i < signature.count; i++)
-        if (signature.invariant & ONLY(i))
-            kiln_say(&message, " %s", signature.arguments[i].name);
-    kiln_say(&message, ": its bits differ from those of %s", kiln_text(contest->setting->pack, course->witness->name));
+    say_broken_invariance(&message, &signature);
+    kiln_say(&message, " %s", kiln_text(contest->setting->pack, course->witness->name));
     reject(contest, contestant, key, fault);
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "batches.h"
 #include "bounds.h"
 #include "workload.h"
 
@@ -199,17 +200,12 @@ static void add_neighbour(const Setting *setting, Shape *shape, const Signature 
     enum { MOST_EXTRA_BYTES = 256 << 20 };
     const kiln_pack *pack = centre->key.pack;
     const pack_bound *bound = &KILN_RECORDS(pack, shape->example, bounds)[field];
-    int64_t values[PACK_MAX_FIELDS];
-    memcpy(values, centre->key.slots, sizeof values);
-    values[field] = nearest_within(bound, value);
-    kiln_key key;
     Signature neighbour;
-    if (bound->min == bound->max || kiln_make_key(pack, shape->op, values, shape->op->fields.count, &key) != KILN_OK)
+    if (bound->min == bound->max || !resize_key(centre, field, nearest_within(bound, value), &neighbour))
         return;
-    sign_key(&key, &neighbour);
-    if (has_reference(setting, &key) &&
+    if (has_reference(setting, &neighbour.key) &&
         total_bytes(&neighbour, neighbour.tensors) <= total_bytes(centre, centre->tensors) + MOST_EXTRA_BYTES)
-        add_once(shape, &key);
+        add_once(shape, &neighbour.key);
 }
 
 void add_invariance_keys(const Setting *setting, Shape *shape) {

@@ -49,7 +49,43 @@ finds unsteady 'typical: y has other bits in a second run' '!is wrong'
 finds ignores_bias 'typical: y is wrong' '!none optional:'
 expect 0 verify --sweep --variant faulty__staged__general -- 'faulty n=65 ' 'staged: [1-9] of' ' 0 failed'
 
-# The emulator stops at a stray access. A GPU shows only its effects.
+# ---- A block format of the user's own ----
+
+expect 0 verify 'blocks n=1000' 'blocks n=77 spare=4' -- ' 6 cases' '2 passed, 0 failed'
+expect 1 verify 'blocks slip=assumes_4_bytes n=9' -- 'data under-aligned: y is wrong' '!typical:'
+expect 1 verify 'blocks slip=outside_block n=9' 'blocks slip=too_many n=9' \
+    'blocks slip=not_bytes n=9' -- 'a test_member of data, the i16 at byte 6, lies outside its block of 7 bytes' \
+    'data has 5 test_members for this key, and may have 4' 'takes a tensor of bytes, and y is f32' '0 passed, 3 failed'
+
+# ---- Invariance. These results are all well within the tolerance. ----
+
+# drifts KEY PATTERN...
+drifts() {
+    expect 1 verify "scaled_rows $1" -- '0 passed, 1 failed' '!is wrong|same bits' "${@:2}"
+}
+
+expect 0 verify 'scaled_rows m=5 n=34' 'scaled_rows m=1 n=7' 'scaled_rows m=0 n=7' 'scaled_rows order=by_column m=4 n=7' \
+    -- 'm=5 n=34 .*same bits at m=1,3,4,6,9,22[,)]' 'same bits at m=2,18[,)]' 'm=0 .*no other m could be compared' \
+    'by_column .*no other m could be compared' '4 passed'
+expect 0 verify 'scaled_rows m=3 n=34' --quick --each-variant --json -- '"compared_at": \{"m": \[1, 20\]\}'
+expect 0 verify --sweep --budget 5000 --variant scaled_rows__each__general -- 'same bits at m=1,' ' 0 failed'
+
+drifts 'drift=follows_m m=5 n=7' 'typical: y is not invariant: 35 of 35 elements differ; .* of m=22 ' '!of m=[456] '
+drifts 'drift=follows_m m=20 n=7' 'row 19 has .* as row 0 of m=1 '
+drifts 'drift=follows_place m=1 n=7' 'row 0 has .* as row 1 of m=2 '
+drifts 'drift=follows_place order=by_column m=4 n=7' '21 of 21 elements differ; row 0 has .* as row 1 of m=4 '
+drifts 'drift=follows_neighbour m=1 n=7' 'y is not invariant'
+drifts 'drift=follows_variant m=5 n=34' 'of m=3 \[[a-z_]*m_3_' 'of m=9 \[[a-z_]*m_9_' '!of m=22 '
+drifts 'drift=follows_variant m=5 n=68' 'of m=5 \[[a-z_]*general' '!of m=22 '
+drifts 'drift=follows_alignment m=5 n=7' "x under-aligned: it breaks the promised invariance of y: .* case 'typical'" \
+    'varied scalars, under-aligned: it breaks' '!y under-aligned:'
+for flag in --quick --each-variant; do
+    expect 1 verify 'scaled_rows drift=follows_m m=5 n=7' "$flag" -- 'y is not invariant'
+done
+expect 1 verify --sweep --budget 5000 --variant '*follows_place__general' -- 'y is not invariant'
+
+# ---- The emulator stops at a stray access. A GPU shows only its effects. ----
+
 if [[ $emulate ]]; then
     finds overrun 'typical: .*out of bounds in kernel add' 'writes 4 bytes at byte 4000 of y' '!is wrong'
     finds assumes_alignment 'all under-aligned: .*out of bounds in kernel multiply' 'at byte -4 of x' '!typical:'
@@ -61,6 +97,7 @@ else
     finds changes_input 'typical: the input x was changed: 1 elements, up to element 3' '!is wrong'
     expect 0 verify 'faulty n=700001' -- '1 passed, 0 failed'
     expect 0 bench 'faulty n=1000' 'faulty n=4000000' scale=2 --without bias --time 5 -- '2 timed, 0 failed' '!nan|inf'
+    expect 0 bench 'blocks n=1001' 'blocks n=100001 spare=4' --time 5 -- '2 timed, 0 failed'
 fi
 
 echo "$failures checks failed"

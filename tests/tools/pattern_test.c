@@ -1,0 +1,49 @@
+/* Seeded contents: the members of blocks, and rows that keep their data from one batch to another. */
+#include "testing.h"
+
+#include <string.h>
+
+#include "loops.h"
+
+enum { BLOCKS = 4000, BLOCK_BYTES = 5 };
+
+static const Pattern blocks = {.seed = 1, .high = UINT8_MAX, .members = {{BLOCK_BYTES, 1, KILN_F16, -0.5, 0.25}}};
+
+static void fill_bytes(uint8_t *bytes, size_t count, Pattern pattern) {
+    fill_elements((FillJob){{(uintptr_t)bytes, count, KILN_U8}, pattern, 0}, 0, 1);
+}
+
+TEST(a_member_spans_its_range_and_leaves_the_other_bytes_random) {
+    static uint8_t bytes[BLOCKS][BLOCK_BYTES];
+    fill_bytes((uint8_t *)bytes, sizeof bytes, blocks);
+    double least = INFINITY, greatest = -INFINITY;
+    bool is_seen[2][UINT8_MAX + 1] = {{false}};
+    for (int i = 0; i < BLOCKS; i++) {
+        double member = half_from((uint16_t)(bytes[i][1] | bytes[i][2] << 8));
+        assert_true(member >= -0.5 && member <= 0.25);
+        least = fmin(least, member);
+        greatest = fmax(greatest, member);
+        is_seen[0][bytes[i][0]] = is_seen[1][bytes[i][3]] = true;
+    }
+    assert_true(least < -0.49 && greatest > 0.24);
+    assert_null(memchr(is_seen, false, sizeof is_seen));
+}
+
+TEST(batches_end_in_the_same_rows) {
+    uint8_t three[2][3][2 * BLOCK_BYTES], five[2][5][2 * BLOCK_BYTES];
+    Pattern pattern = blocks;
+    pattern.rows = (Rows){.outer = 2, .count = 3, .width = sizeof **three};
+    fill_bytes((uint8_t *)three, sizeof three, pattern);
+    pattern.rows.count = 5;
+    fill_bytes((uint8_t *)five, sizeof five, pattern);
+    for (int outer = 0; outer < 2; outer++)
+        assert_memory_equal(three[outer], five[outer][2], sizeof *three);
+    assert_memory_not_equal(five[0][0], five[0][3], sizeof **five);
+    assert_memory_not_equal(five[0][4], five[1][4], sizeof **five);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_member_spans_its_range_and_leaves_the_other_bytes_random),
+                                       cmocka_unit_test(batches_end_in_the_same_rows)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
