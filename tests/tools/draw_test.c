@@ -199,6 +199,24 @@ TEST(a_dimension_that_the_recipe_ignores_grows_too) {
         assert_true(has(INSIDE, M, 128 + offset) && has(INSIDE, N, 64 + offset));
 }
 
+TEST(one_key_has_a_second_tile_in_every_dimension) {
+    enum { M, K, N };
+    begin_op(3);
+    add_requirement(divides(number(256), K), "whole blocks");
+    add_variant("tiled", "80");
+    launch_tiles(M, 4);
+    launch_tiles(K, 256);
+    launch_tiles(N, 32);
+    finish_pack(false);
+    for (uint64_t seed = 0; seed < 8; seed++) {
+        draw((Effort){seed, usual.keys, usual.budget});
+        bool reached = false;
+        for (size_t key = 0; key < drawn.count; key++)
+            reached |= field_of(key, M) > 4 && field_of(key, K) > 256 && field_of(key, N) > 32;
+        assert_true(reached);
+    }
+}
+
 TEST(a_small_value_is_reached_from_a_large_one) {
     enum { H, R, C };
     begin_op(3);
@@ -270,6 +288,7 @@ int main(void) {
         CASE(the_nearest_valid_key_stands_for_an_invalid_one),
         CASE(dimensions_that_depend_on_each_other_move_together),
         CASE(a_dimension_that_the_recipe_ignores_grows_too),
+        CASE(one_key_has_a_second_tile_in_every_dimension),
         CASE(a_small_value_is_reached_from_a_large_one),
         CASE(a_rare_launch_is_among_the_first_keys),
         CASE(a_variant_over_the_budget_runs_once_at_its_smallest),

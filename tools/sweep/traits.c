@@ -17,8 +17,9 @@ TraitKind kind_of_trait(Trait trait) { return (TraitKind)(trait >> TRAIT_KIND_SH
 
 double worth_of(Trait trait) {
     static const double worths[TRAIT_KIND_COUNT] = {
-        [LAUNCH] = 4096, [GEOMETRY] = 128, [BRANCH] = 128, [GUARD] = 128,  [BULK] = 128, [EXTREME] = 64,  [LENGTH] = 32,
-        [EDGE] = 32,     [ONE_TILE] = 32,  [TILING] = 8,   [LANDMARK] = 8, [LEAST] = 8,  [NEAR_EDGE] = 2,
+        [LAUNCH] = 4096, [GEOMETRY] = 128, [CORNER] = 128, [BRANCH] = 128,  [GUARD] = 128,
+        [BULK] = 128,    [EXTREME] = 64,   [LENGTH] = 32,  [EDGE] = 32,     [ONE_TILE] = 32,
+        [TILING] = 8,    [LANDMARK] = 8,   [LEAST] = 8,    [NEAR_EDGE] = 2,
     };
     return worths[kind_of_trait(trait)];
 }
@@ -105,6 +106,20 @@ static void add_step_traits(const KeySpace *space, const int64_t *slots, Traits 
     }
 }
 
+/* Walks along one axis leave the others small, where a wrong stride from one tile to the next does not show. */
+static void add_corner(const KeySpace *space, const int64_t *slots, Traits *traits) {
+    const pack_program *program = &space->variant->program;
+    uint32_t dimensions = 0;
+    for (uint32_t i = 0; i < program->steps.count; i++) {
+        pack_step step = KILN_RECORDS(space->pack, program, steps)[i];
+        if (step.opcode == PACK_CEIL_DIVIDE && step.a < PACK_MAX_FIELDS && slots[step.b] > 1 &&
+            slots[step.a] > slots[step.b])
+            dimensions |= UINT32_C(1) << step.a;
+    }
+    for (int count = 2; count <= __builtin_popcount(dimensions); count++)
+        add_trait(traits, make_trait(CORNER, 0, (unsigned)count, 0));
+}
+
 /* ---- A key ---- */
 
 static void add_launch_traits(const KeySpace *space, const int64_t *slots, bool fullest, Traits *traits) {
@@ -160,6 +175,7 @@ void add_traits_of(const KeySpace *space, const Probe *probe, Traits *traits) {
         return;
     add_extremes(space, &probe->point, traits);
     add_step_traits(space, slots, traits);
+    add_corner(space, slots, traits);
     for (unsigned i = 0; i < space->axis_count; i++)
         add_dimension_traits(space, space->axes[i], probe->point.fields[space->axes[i]], traits);
 }

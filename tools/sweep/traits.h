@@ -9,6 +9,7 @@
 typedef enum {
     LAUNCH,    /* a launch runs */
     GEOMETRY,  /* a launch is left out, or has dynamic shared memory or none, or a grid with so many sides above 1 */
+    CORNER,    /* so many dimensions, two or more, are past their first tile at once */
     BRANCH,    /* a comparison, a minimum or a maximum goes one way */
     GUARD,     /* a dimension is the last that the variant serves */
     BULK,      /* the key takes much of the budget, and so has many blocks to get in each other's way */
