@@ -8,3 +8,6 @@ kernels:
   # Two layers of ResNet-50.
   - {op: &batch_norm [batch_norm_train, batch_norm_infer, batch_norm_bwd], n: 32, c: 256, spatial: [196, 3136]}
   - {op: *batch_norm, dtype: bf16, layout: nhwc, n: 32, c: 256, spatial: [196, 3136]}
+
+  # Any GGUF matrix of these types, with f32 activations. `kilnc import` lists a model's own shapes, which run faster.
+  - {op: [qgemv, dequantize], type: [q4_k, q5_k, q6_k, q8_0, q4_0, q5_0]}
