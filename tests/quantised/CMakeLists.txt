@@ -1,2 +1,6 @@
 kiln_add_script_test(quantised_values values.sh)
-set_tests_properties(quantised_values PROPERTIES COST 100)
+kiln_add_script_test(quantised_sweep sweep.sh)
+kiln_add_script_test(quantised_coverage coverage.sh)
+
+# The longest start first.
+set_tests_properties(quantised_values quantised_sweep quantised_coverage PROPERTIES COST 100)
