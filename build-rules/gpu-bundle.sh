@@ -6,12 +6,22 @@ cd "$(dirname "$0")/.."
 bundle=$1 sm=$2
 
 rm -rf "$bundle"
-mkdir -p "$bundle"/{bin,lib,packs}
-cp build/bin/{kiln,example-normalise,driver_checks} "$bundle/bin"
+mkdir -p "$bundle"/{bin,lib,packs,quantised}
+cp build/bin/{kiln,example-normalise,example-multiply,driver_checks} "$bundle/bin"
 cp tests/gpu/{run.sh,norm_keys.sh,test_agreement.py,test_pytorch.py} tests/kiln_run.py tests/{builtins,norm}/*.py "$bundle"
+cp tests/quantised/*.py "$bundle/quantised" # apart, since some have the names of the norms' tests
 cp tests/tools/faulty/check.sh "$bundle/check_faults.sh"
 cp --parents tests/check.sh tests/tune/choices.sh "$bundle"
 python3 -m pip install --quiet --no-deps --no-compile --target "$bundle/python" . # it suits any Python from 3.10
+
+# gguf and the yaml that it imports, without compiled files, which would suit only this machine's Python.
+build-rules/setup.sh test
+test_python() { PATH=$PWD/.deps/test/bin:$PATH python3 -B "$@"; }
+for package in gguf yaml; do
+    mkdir "$bundle/python/$package"
+    cp "$(test_python -c "import $package; print($package.__path__[0])")"/*.py "$bundle/python/$package"
+done
+test_python tests/import/models.py "$bundle/sample.gguf"
 
 # conda has no static build of some of kiln's libraries.
 ldd build/bin/kiln | sed -n 's|.* => \(.*/\.deps/.*\) (0x.*|\1|p' | xargs -r -d '\n' cp -t "$bundle/lib"
@@ -34,6 +44,9 @@ pack right tests/emulator/right/right.yaml --sm "$sm" --with-reference
 pack agreement tests/gpu/agreement.yaml --sm "$sm",host
 pack values tests/norm/values.yaml --sm "$sm" --with-reference
 pack sweep tests/gpu/sweep.yaml --sm "$sm" --max-candidates 24
+pack quantised_values tests/quantised/values.yaml --sm "$sm"
+pack quantised_sweep tests/quantised/sweep.yaml --sm "$sm" --with-reference
+pack quantised_candidates tests/gpu/quantised_candidates.yaml --sm "$sm" --max-candidates 8
 pack race tests/tune/race.yaml --sm "$sm" --candidates
 pack norms tests/gpu/norms.yaml --sm "$sm" --with-reference
 for manifest in bench/*.yaml; do

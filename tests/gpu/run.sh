@@ -15,6 +15,7 @@ cd "$(dirname "$0")" || exit
 export PATH=$PWD/bin:$PATH:/usr/local/cuda/bin LD_LIBRARY_PATH=$PWD/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 
 step_example() { example-normalise packs/default.kiln; }
+step_multiply() { printf '%s\n' q4_k.weight q6_k.weight | xargs -n 1 example-multiply packs/default.kiln sample.gguf; }
 step_own_op() { kiln verify packs/column_sum.kiln; }
 step_driver() { driver_checks packs/driver.kiln; }
 step_faults() { bash check_faults.sh "$PWD/bin/kiln" packs/faulty.kiln; }
@@ -22,12 +23,20 @@ step_tuner() { KILN_SOURCE_DIR=$PWD KILN_BIN_DIR=$PWD/bin bash tests/tune/choice
 step_workload() { printf '%s\n' packs/workload_*.kiln | xargs -n 1 kiln verify; }
 step_shapes() { kiln verify packs/norms.kiln --keys <(bash norm_keys.sh all); }
 step_sweep() { kiln verify packs/sweep.kiln --sweep; }
+step_quantised_sweep() { kiln verify packs/quantised_sweep.kiln --sweep --sweep-keys 32; }
+step_quantised_candidates() { kiln verify packs/quantised_candidates.kiln --sweep --specialised; }
 
 with_numpy() {
     python3 -c 'import numpy' || return 77
     python3 -B "$@"
 }
 step_values() { with_numpy test_norm_values.py packs/values.kiln; }
+
+# KILN_VECTORS may name the folder of ggml's vectors, by its absolute path.
+step_quantised_values() {
+    python3 -c 'import cupy' || return 77
+    PYTHONPATH=python${PYTHONPATH:+:$PYTHONPATH} python3 -B quantised/test_quantised_values.py packs/quantised_values.kiln
+}
 
 # What the emulator's own tests expect, the hardware must do too.
 step_builtins() { kiln verify packs/right.kiln && with_numpy test_builtins.py packs/builtins.kiln; }
@@ -53,8 +62,8 @@ sanitize() {
 step_memcheck() { sanitize memcheck; }
 step_racecheck() { sanitize racecheck; }
 
-(($#)) || set -- example own_op driver faults tuner builtins agreement values pytorch shapes sweep workload older_gpus \
-    memcheck racecheck
+(($#)) || set -- example multiply own_op driver faults tuner builtins agreement values pytorch shapes sweep \
+    quantised_values quantised_sweep quantised_candidates workload older_gpus memcheck racecheck
 failures=0
 for step; do
     SECONDS=0
