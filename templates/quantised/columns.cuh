@@ -1,12 +1,12 @@
 // A team's activations for one stretch, in shared memory, as the tensor cores want their right operand.
 //
 // Each sample's 256 are scaled by a power of two, so that the largest is near the top of f16's range, and rounded to
-// f16. That loses nothing of f16 or bf16. For f32, what it loses is rounded to f16 too, and takes a second column, so
-// 22 bits remain. Values down to 2^-17 of the largest keep all of those.
+// f16. For f32, what that loses is rounded to f16 too, and takes a second column, so 22 bits remain. Only what lies
+// under 2^-34 of the largest is lost besides.
 
 class Columns {
   public:
-    static constexpr int count = batch * parts, pitch = 4 * 144, bytes = count * pitch;
+    static constexpr int count = batch * parts, bytes = count * column_pitch;
 
     __device__ Columns(const Place &place, const Value *x, uint8_t *memory)
         : place(place), x(x + place.first_sample * place.k), memory(memory) {}
@@ -17,9 +17,10 @@ class Columns {
 #pragma unroll
         for (int i = 0; i < 2 * held; i++) {
             int sample = sample_at(first + i / 2), weight = first_weight(place.lane, i % 2);
-            bool wanted = sample < batch && place.has_sample(sample) && round < int(place.rounds) &&
-                          place.weights_in(round) > (has_whole_stretches ? 0 : weight);
-            quads[i / 2][i % 2] = load(x + sample * place.k + place.stretch(round) * stretch_weights + weight, wanted);
+            bool wanted = sample < batch && place.has_sample(sample) && place.has_stretch(round) &&
+                          (has_whole_stretches || weight < place.weights_in(round));
+            quads[i / 2][i % 2] =
+                load(x + sample * place.k + int64_t(place.stretch(round)) * stretch_weights + weight, wanted);
         }
     }
 
@@ -38,11 +39,12 @@ class Columns {
     // ---- Reading: this lane's share of a group of eight columns ----
 
     __device__ uint4 pair(int group, int pair) const {
-        return slot(own_column(group), pair_number(pair, place.quarter()));
+        unsigned offset = offset_of(pair_number(0, place.quarter())) + offset_of(pair_number(pair, 0));
+        return slot(own_column(group), offset);
     }
 
-    // For the minimums: the sum of each group of 32, over 32, also in two parts. With two columns each has one of them,
-    // and otherwise there are two turns.
+    // For the minimums: the sum of each group of 32, also in two parts. With two columns each has one of them, and
+    // otherwise there are two turns.
     __device__ unsigned sums(int group, int turn) const { return note(own_column(group), place.quarter()).sums[turn]; }
 
     // What undoes the scaling of the `i`-th sample whose products this lane gets.
@@ -52,6 +54,7 @@ class Columns {
 
   private:
     static constexpr int share = ceil_div(batch, seats), held = ceil_div(share, ceil_div(share, most_held));
+    static constexpr unsigned top = has_minimums ? 9 : 14; // the largest's exponent, with room for a sum of 32
     using Quad = Vector<dtype, 4>;
     struct Note {
         unsigned sums[2];
@@ -64,12 +67,12 @@ class Columns {
     Quad quads[held][2];
 
     // A note follows every eight pairs of a column, which also spreads them over the banks.
-    __device__ uint4 &slot(int column, unsigned number) const {
-        return *reinterpret_cast<uint4 *>(memory + column * pitch + offset_of(number));
+    __device__ uint4 &slot(int column, unsigned offset) const {
+        return *reinterpret_cast<uint4 *>(memory + column * column_pitch + offset);
     }
     __device__ static unsigned offset_of(unsigned number) { return 16 * (number + number / 8); }
     __device__ Note &note(int column, int quarter) const {
-        return *reinterpret_cast<Note *>(memory + column * pitch + 144 * quarter + 128);
+        return *reinterpret_cast<Note *>(memory + column * column_pitch + 144 * quarter + 128);
     }
 
     __device__ int sample_at(int turn) const { return turn * seats + place.seat; }
@@ -93,8 +96,8 @@ class Columns {
 #pragma unroll
         for (int i = 0; i < 8; i++)
             largest = fmaxf(largest, fabsf(values[i / 4][i % 4]));
-        unsigned exponent = max(warp_maximum(__float_as_uint(largest)) & 0x7f800000, 15u << 23);
-        float gain = __uint_as_float((268u << 23) - exponent), sum = 0; // the largest becomes 2^14 to 2^15
+        unsigned exponent = max(warp_maximum(__float_as_uint(largest)) & 0x7f800000, (top + 1) << 23);
+        float gain = __uint_as_float(((254 + top) << 23) - exponent), sum = 0;
 
         Array<unsigned, 4> high, low;
 #pragma unroll
@@ -106,16 +109,16 @@ class Columns {
         }
         if (has_minimums) {
             sum += shuffle_xor(sum, 1);
-            sum = (sum + shuffle_xor(sum, 2)) / 32;
+            sum += shuffle_xor(sum, 2);
         }
 
         if (batch % (held * seats) != 0 && sample >= batch)
             return;
-        slot(parts * sample, place.lane) = bit_cast<uint4>(high);
+        slot(parts * sample, offset_of(place.lane)) = bit_cast<uint4>(high);
         if (parts == 2)
-            slot(parts * sample + 1, place.lane) = bit_cast<uint4>(low);
+            slot(parts * sample + 1, offset_of(place.lane)) = bit_cast<uint4>(low);
         if (place.lane == 0)
-            note(parts * sample, 0).unit = __uint_as_float(exponent - (14u << 23));
+            note(parts * sample, 0).unit = __uint_as_float(exponent - (top << 23));
         if (int part = place.quarter(); has_minimums && part < 2) {
             float rounded = __half2float(__float2half_rn(sum));
             unsigned &word = note(parts * sample + part % parts, place.lane / 8).sums[part / parts];

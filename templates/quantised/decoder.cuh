@@ -29,6 +29,9 @@ __device__ inline unsigned both(unsigned halves, bool high) {
 __device__ inline unsigned fma_halves(unsigned a, unsigned b, unsigned c) {
     return bit_cast<unsigned>(__hfma2(bit_cast<__half2>(a), bit_cast<__half2>(b), bit_cast<__half2>(c)));
 }
+__device__ inline unsigned least_halves(unsigned a, unsigned b) {
+    return bit_cast<unsigned>(__hmin2(bit_cast<__half2>(a), bit_cast<__half2>(b)));
+}
 
 // Small integers need no conversion: as f16, the bits of q mean q * 2^-24. This masks four bytes, and takes each
 // times `gain` plus `offset`.
@@ -43,9 +46,7 @@ __device__ inline uint2 centred(unsigned bytes, int bits) {
 }
 
 // In each byte, the low nibble of `low` under the high nibble of `high`.
-__device__ inline unsigned join_nibbles(unsigned low, unsigned high) {
-    return (low & 0x0f0f0f0f) | (high & 0xf0f0f0f0);
-}
+__device__ inline unsigned join_nibbles(unsigned low, unsigned high) { return select_bits(0x0f0f0f0f, low, high); }
 
 // A decoder's Bytes give `half(offset)`, `word(offset, index)` for the word at offset + 4 * index, and
 // `word_of_four(offset, index)`: the same where the offset is a multiple of 16 and the lane will want the neighbours.

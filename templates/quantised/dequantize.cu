@@ -29,8 +29,8 @@ __device__ Array<float, 4> weights_of(const Stretch &stretch, int step) {
     for (int i = 0; i < 4; i++) {
         float value = widen_half<f16>(i % 2 ? quad.y : quad.x, i / 2);
         if constexpr (has_minimums) {
-            float minimum = widen_half<f16>(stretch.minimums, step / 8) / Stretch::sum_weight;
-            value -= widen_half<f16>(stretch.offsets, step / 8);
+            float minimum = widen_half<f16>(stretch.minimums, step / 8);
+            value += widen_half<f16>(stretch.centres, step / 8);
             weights[i] = stretch.factor() * value - stretch.minimum_factor() * minimum;
         } else {
             weights[i] = stretch.factor() * stretch.scale(step) * value;

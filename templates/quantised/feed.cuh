@@ -1,12 +1,7 @@
-// Brings a warp's items from global memory into a ring of its own in shared memory, several items ahead.
-//
-// A row's stretch comes as the aligned chunks of 16 bytes that cover it, with zeros after the row's end.
+// Brings a warp's items from global memory into a ring of its own in shared memory, `stages` items ahead. Zeros follow
+// the end of a row.
 
-constexpr bool has_whole_stretches = block_weights(type) == stretch_weights || k.multiple_of % stretch_weights == 0;
-constexpr bool is_skewed = stretch_bytes % 16 != 0 || !has_whole_stretches;
-constexpr int chunks = ceil_div(stretch_bytes + (is_skewed ? 14 : 0), 16);
-constexpr int row_pitch = 16 * (chunks | 1); // an odd count spreads the rows over the banks
-constexpr int stage_bytes = item_rows * row_pitch, ring_bytes = stages * stage_bytes;
+constexpr int ring_bytes = stages * stage_bytes;
 
 // A stretch in the ring, for a decoder.
 struct RingBytes {
@@ -32,42 +27,25 @@ struct RingBytes {
 class Feed {
   public:
     __device__ Feed(const Place &place, const uint8_t *weight, uint8_t *ring)
-        : place(place), ring(ring), start(weight + (place.first_row + first_row()) * row_bytes()) {}
+        : place(place), ring(ring), own_row(place.lane / chunks), chunk(place.lane % chunks * 16),
+          start(weight + (place.first_row + place.seat * warp_rows) * row_bytes()) {}
 
-    __device__ int items() const { return int(place.rounds) * items_per_round; }
-
-    // Asks L2 for some items. The warps of one seat share that out by rows, since their stretches lie side by side.
-    __device__ void announce(int first, int count) const {
-        int strands = int(place.strands), end = int(least(first + count, items())) * item_rows;
-#pragma unroll 1
-        for (int i = first * item_rows + place.lane * strands + place.strand; i < end; i += warp_size * strands) {
-            int row = unsigned(i) % (warp_tiles * tile_rows), round = unsigned(i) / (warp_tiles * tile_rows);
-            int64_t offset = int64_t(round) * strands * stretch_bytes;
-            if (first_row() + row < place.rows())
-                prefetch_range(start + row * row_bytes() + offset,
-                               least(row_bytes() - offset, strands * stretch_bytes));
-        }
+    // Asks L2 for as many bytes as `lead` items have. The warps of one seat share out the start of its rows.
+    __device__ void announce() const {
+        constexpr int piece = lead * tile_rows * stretch_bytes;
+        int64_t left = least(own_rows(), warp_rows) * row_bytes() - place.strand * piece;
+        if (lead > 0 && place.lane == 0 && left > 0)
+            prefetch_range(start + place.strand * piece, least(left, piece));
     }
 
-    // The item's stage must be free.
-    __device__ void request(unsigned item) const {
-        int round = item / items_per_round, row = item % items_per_round * item_rows;
-        if (item < items() && place.weights_in(round) > 0 && place.lane < rows_at_once * chunks) {
-            int own_row = place.lane / chunks, chunk = place.lane % chunks * 16;
-            int rows_left = place.rows() - first_row() - row - own_row;
-            const uint8_t *from = start + (row + own_row) * row_bytes() + place.stretch(round) * stretch_bytes + chunk;
-            uint8_t *to = stage(item) + own_row * row_pitch + chunk;
-            unsigned first_skew = skew(round, own_row);
-#pragma unroll
-            for (int i = 0; i < item_rows; i += rows_at_once) {
-                int skew = is_skewed ? (first_skew + i * unsigned(row_bytes()) % 16) % 16 : 0;
-                int end = is_skewed ? int(clamp(skew + bytes_in(round) - chunk, 0, 16)) : 16;
-                if (i + rows_at_once <= item_rows || i + own_row < item_rows)
-                    copy(to + i * row_pitch, from + i * row_bytes() - skew, skew - chunk,
-                         has_whole_clusters || i < rows_left ? end : 0);
-            }
-        }
+    // Starts the next item on its way. It takes the place of the oldest, which must have been read.
+    __device__ void request() {
+        if (place.has_stretch(round) && own_row < rows_at_once)
+            copy_item();
         close_copies();
+        stage = stage + stage_bytes == ring_bytes ? 0 : stage + stage_bytes;
+        row = row + tile_rows == warp_rows ? 0 : row + tile_rows;
+        round += row == 0;
     }
 
     __device__ void wait_for_oldest() const {
@@ -75,28 +53,41 @@ class Feed {
         __syncwarp();
     }
 
-    __device__ RingBytes bytes(unsigned item, int row) const {
-        return {stage(item) + row * row_pitch, skew(item / items_per_round, row % 8)};
+    // A row of the oldest item, which belongs to this round.
+    __device__ RingBytes bytes(int round, int row) const {
+        return {ring + stage + row * row_pitch, skew(round, row % 8)};
     }
 
   private:
     static constexpr int rows_at_once = warp_size / chunks;
     const Place &place;
     uint8_t *ring;
+    int own_row, chunk; // what this lane copies first of each item
     const uint8_t *start;
+    int round = 0, row = 0, stage = 0; // of the next request
 
-    __device__ int first_row() const { return place.seat * warp_tiles * tile_rows; }
     __device__ int64_t row_bytes() const { return row_bytes_for(place.k); }
-    __device__ uint8_t *stage(unsigned item) const { return ring + item % stages * stage_bytes; }
-
-    __device__ int bytes_in(int round) const {
-        return has_whole_stretches ? stretch_bytes : place.weights_in(round) / 32 * int(block_bytes(type));
-    }
+    __device__ int own_rows() const { return place.rows() - place.seat * warp_rows; }
 
     // Where in its first chunk a stretch begins. That repeats every eight rows.
     __device__ unsigned skew(int round, int row) const {
         return is_skewed ? (row * (unsigned(row_bytes()) % 16) + unsigned(place.stretch(round)) * stretch_bytes) % 16
                          : 0;
+    }
+
+    __device__ void copy_item() const {
+        const uint8_t *first = start + own_row * row_bytes() + int64_t(place.strand) * stretch_bytes + chunk;
+        const uint8_t *from = first + row * row_bytes() + int64_t(round) * (int(place.strands) * stretch_bytes);
+        uint8_t *to = ring + own_row * row_pitch + chunk + stage;
+        int bytes = has_whole_stretches ? stretch_bytes : place.weights_in(round) / 32 * int(block_bytes(type));
+#pragma unroll
+        for (int i = 0; i < tile_rows; i += rows_at_once) {
+            int skew = is_skewed ? (this->skew(round, own_row) + i * unsigned(row_bytes()) % 16) % 16 : 0;
+            int end = is_skewed ? min(max(skew + bytes - chunk, 0), 16) : 16;
+            if (i + rows_at_once <= tile_rows || i + own_row < tile_rows)
+                copy(to + i * row_pitch, from + i * row_bytes() - skew, skew - chunk,
+                     has_whole_clusters || i < own_rows() - own_row - row ? end : 0);
+        }
     }
 
     // Only the chunk's bytes from `begin` to `end` are sure to lie in the tensor.

@@ -10,8 +10,7 @@ struct Output {
     float alpha, beta, slope;
 };
 
-constexpr int patches = seats * warp_tiles * groups, block_patches = ceil_div(patches, members);
-constexpr int64_t inbox_bytes(int64_t strands) { return block_patches * strands * warp_size * sizeof(Patch); }
+constexpr int patches = seats * warp_tiles * groups;
 
 class Gather {
   public:
@@ -19,35 +18,31 @@ class Gather {
         : place(place), inbox(inbox), mailbox(mailbox) {
         if (members > 1 && threadIdx.x == 0) {
             mailbox.open();
-            mailbox.expect(own_patches() * inbox_bytes(place.strands) / block_patches);
+            mailbox.expect(own_patches() * int(place.strands) * patch_bytes);
         }
-        if (members > 1 && inbox_is_apart)
+        if (members > 1)
             cluster_arrive_unordered();
     }
 
-    __device__ void send(const Totals (&totals)[items_per_round]) const {
-        if (members > 1 && !inbox_is_apart)
-            cluster_arrive_unordered();
+    // Waits until all blocks can take letters.
+    __device__ void open() const {
         if (members > 1)
             cluster_wait();
-        else if (!inbox_is_apart)
-            __syncthreads();
+    }
+
+    __device__ void send(int tile, const Totals &totals) const {
 #pragma unroll
-        for (int i = 0; i < warp_tiles * groups; i++) {
-            const Patch &total = totals[i / groups / together].patches[i / groups % together][i % groups];
-            unsigned patch = place.seat * warp_tiles * groups + i;
+        for (int group = 0; group < groups; group++) {
+            unsigned patch = (place.seat * warp_tiles + tile) * groups + group;
             if (members > 1)
-                mailbox.send(patch % members, letter(patch / members, place.strand), total);
+                mailbox.send(patch % members, letter(patch / members, place.strand), totals.patches[group]);
             else
-                letter(patch, place.strand) = total;
+                letter(patch, place.strand) = totals.patches[group];
         }
-        if (members == 1)
-            __syncthreads();
     }
 
     __device__ void store(const Output &output) const {
-        if (members > 1)
-            mailbox.wait(0);
+        members > 1 ? mailbox.wait(0) : __syncthreads();
 #pragma unroll 1
         for (int own = place.warp; own < own_patches(); own += place.warps())
             store_patch(output, own);

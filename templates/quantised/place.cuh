@@ -1,22 +1,15 @@
-// Which part of the product a warp has.
-//
-// A cluster takes `cluster_rows` rows of the weights and `batch` samples, the rows of x. Its blocks share out the
-// strands, and a strand belongs to a team of `seats` warps, which share out the rows. In each round a team turns to its
-// strand's next stretch, and each warp takes its tiles through that, `together` at a time: these are its items.
+// Which part of the product a warp has, by the variant's cut.
 
-constexpr bool is_fixed = k.fixed && n.fixed;
-constexpr int groups = ceil_div(batch, group_samples);
-constexpr int item_rows = together * tile_rows, warp_tiles = items_per_round * together;
-constexpr int cluster_rows = seats * warp_tiles * tile_rows;
-
+constexpr int groups = groups_of(cut);
+constexpr int warp_rows = warp_tiles * tile_rows, cluster_rows = seats * warp_rows;
 constexpr bool has_whole_clusters = n.multiple_of % cluster_rows == 0;
 
 using Samples = Size<m>;
 using Depth = Size<k>;
 using Rows = Size<n>;
 
-using Strands = Known<is_fixed, strands_for(k.typical, n.typical)>;
-using Rounds = Known<is_fixed, rounds_for(k.typical, n.typical)>;
+using Strands = Known<k.fixed, strands_for(k.typical)>;
+using Rounds = Known<k.fixed, rounds_for(k.typical)>;
 using Batches = Known<m.fixed || m.max <= batch, greatest(ceil_div(m.typical, batch), 1)>;
 
 struct Geometry {
@@ -48,13 +41,16 @@ struct Place : Geometry {
     __device__ int quarter() const { return lane % 4; }
     __device__ int octant() const { return lane / 4; }
 
-    __device__ int64_t stretch(int round) const { return int64_t(round) * int(strands) + strand; }
+    __device__ int stretch(int round) const { return round * int(strands) + strand; }
 
     // Only the last round can be short of a stretch, or of a part of one.
+    __device__ bool has_stretch(int round) const {
+        if (k.fixed && k % (strands * stretch_weights) == 0)
+            return round < int(rounds);
+        return stretch(round) < int(uint64_t(k + stretch_weights - 1) / stretch_weights);
+    }
     __device__ int weights_in(int round) const {
-        if (is_fixed && k % (strands * stretch_weights) == 0)
-            return stretch_weights;
-        return int(clamp(k - stretch(round) * stretch_weights, 0, stretch_weights));
+        return int(least(k - int64_t(stretch(round)) * stretch_weights, stretch_weights));
     }
 
     __device__ bool has_sample(int sample) const { return batches == 1 ? sample < int(m) : first_sample + sample < m; }

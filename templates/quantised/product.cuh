@@ -5,9 +5,30 @@ constexpr int lane_samples = 2 / parts;
 struct alignas(8 * lane_samples) Patch {
     float at[lane_samples][2];
 };
+static_assert(warp_size * sizeof(Patch) == patch_bytes);
 
 struct Totals {
-    Patch patches[together][groups];
+    Patch patches[groups];
+};
+
+// A round's columns. The first few groups stay in registers, which spares each item the reading.
+class Operand {
+  public:
+    __device__ Operand(const Columns &columns) : columns(columns) {
+#pragma unroll
+        for (int i = 0; i < kept_groups * pairs; i++)
+            kept[i] = columns.pair(i / pairs, i % pairs);
+    }
+
+    __device__ uint4 pair(int group, int pair) const {
+        return group < kept_groups ? kept[group * pairs + pair] : columns.pair(group, pair);
+    }
+    __device__ unsigned sums(int group, int turn) const { return columns.sums(group, turn); }
+    __device__ float unit(int group, int i) const { return columns.unit(group, i); }
+
+  private:
+    const Columns &columns;
+    uint4 kept[greatest(kept_groups * pairs, 1)];
 };
 
 // Of the tensor cores' four sums, those of one row and sample.
@@ -20,11 +41,12 @@ class TileProduct {
   public:
     __device__ TileProduct(const Stretch &upper, const Stretch &lower) : rows{upper, lower} {}
 
-    __device__ void add_step(int step, const uint4 (&pairs)[groups]) {
+    __device__ void add_step(int step, const Operand &operand) {
         uint2 upper = rows[0].quad(step), lower = rows[1].quad(step);
 #pragma unroll
         for (int group = 0; group < groups; group++) {
-            uint2 quad = step % 2 ? uint2{pairs[group].z, pairs[group].w} : uint2{pairs[group].x, pairs[group].y};
+            uint4 pair = operand.pair(group, step / 2);
+            uint2 quad = step % 2 ? uint2{pair.z, pair.w} : uint2{pair.x, pair.y};
             multiply_add(has_minimums ? sums[group] : unscaled[group], uint4{upper.x, lower.x, upper.y, lower.y}, quad);
             if (!has_minimums && (step + 1) % Stretch::steps_per_scale == 0) {
 #pragma unroll
@@ -38,13 +60,13 @@ class TileProduct {
 
     // The centres and the minimums are the same for a whole group of 32, so they multiply its activations' sum. The
     // centres come last: while the terms have both signs, the tensor cores' truncation has no drift.
-    __device__ void add_to(Patch &total, const Columns &columns, int group) {
+    __device__ void add_to(Patch &total, const Operand &operand, int group) {
         float minimums[4] = {};
         if constexpr (has_minimums) {
 #pragma unroll
             for (int turn = 0; turn < 2 / parts; turn++) {
-                multiply_add(sums[group], uint2{rows[0].centres, rows[1].centres}, columns.sums(group, turn));
-                multiply_add(minimums, uint2{rows[0].minimums, rows[1].minimums}, columns.sums(group, turn));
+                multiply_add(sums[group], uint2{rows[0].centres, rows[1].centres}, operand.sums(group, turn));
+                multiply_add(minimums, uint2{rows[0].minimums, rows[1].minimums}, operand.sums(group, turn));
             }
         }
 #pragma unroll
@@ -53,7 +75,7 @@ class TileProduct {
             float value = rows[row].factor() * sum_of(sums[group], sample, row);
             if constexpr (has_minimums)
                 value = fmaf(-rows[row].minimum_factor(), sum_of(minimums, sample, row), value);
-            total.at[sample][row] = fmaf(value, columns.unit(group, sample), total.at[sample][row]);
+            total.at[sample][row] = fmaf(value, operand.unit(group, sample), total.at[sample][row]);
         }
     }
 
@@ -62,29 +84,17 @@ class TileProduct {
     float sums[groups][4] = {}, unscaled[groups][4] = {};
 };
 
-__device__ inline void add_item(Totals &totals, const Place &place, const Feed &feed, int item,
-                                const Columns &columns) {
-    using Stretch = Decoder<RingBytes>;
-    auto start = [&](int tile) {
-        int row = tile * tile_rows + place.octant();
-        return TileProduct<Stretch>({feed.bytes(item, row), place.quarter()},
-                                    {feed.bytes(item, row + 8), place.quarter()});
-    };
-    static_assert(together <= 2);
-    TileProduct<Stretch> tiles[2] = {start(0), start(together - 1)};
-
+__device__ inline void add_item(Totals &totals, const Place &place, const Feed &feed, int round,
+                                const Operand &operand) {
+    TileProduct<Decoder<RingBytes>> tile({feed.bytes(round, place.octant()), place.quarter()},
+                                         {feed.bytes(round, place.octant() + 8), place.quarter()});
 #pragma unroll
     for (int turn = 0; turn < pairs; turn++) {
         int pair = has_minimums ? turn / 2 + turn % 2 * 4 : turn; // both nibbles of a word while it is at hand
-        uint4 activations[groups];
-#pragma unroll
-        for (int group = 0; group < groups; group++)
-            activations[group] = columns.pair(group, pair);
-#pragma unroll
-        for (int i = 0; i < 2 * together; i++)
-            tiles[i % together].add_step(2 * pair + i / together, activations);
+        tile.add_step(2 * pair, operand);
+        tile.add_step(2 * pair + 1, operand);
     }
 #pragma unroll
-    for (int i = 0; i < together * groups; i++)
-        tiles[i / groups].add_to(totals.patches[i / groups][i % groups], columns, i % groups);
+    for (int group = 0; group < groups; group++)
+        tile.add_to(totals.patches[group], operand, group);
 }

@@ -1,24 +1,29 @@
+// For aligned tensors, with the work cut to fit the matrix where that is known.
 #include "primitives.cuh"
 #include "qgemv.h"
 
 namespace qgemv::fitted {
-constexpr int priority = 2;
-constexpr int most_strands = knob({8}, 8);
-#include "strands.cuh"
+#include "fit.cuh"
 
+constexpr int priority = 1;
 constexpr bool takes_vectors = true;
-constexpr int batch = knob({4, 8, 16}, clamp(m.max, 1, k.fixed &&n.fixed ? 16 : 4));
-constexpr int members = knob({1}, 1);
-constexpr int seats = knob({1}, 1);
-constexpr int together = knob({1}, 1);
-constexpr int items_per_round = knob({1}, 1);
-constexpr int stages = knob({2}, 2);
-constexpr int lead = knob({2}, 2);
-constexpr int rolling = knob({1}, 1);
-constexpr int handover = knob({2}, 2);
-constexpr int resident = knob({2}, 2);
-constexpr int most_held = knob({4}, 4);
-constexpr int inbox_is_apart = knob({0}, 0);
+
+constexpr int batch =
+    knob({least(planned_samples, 4), least(planned_samples, 8), least(planned_samples, 16)}, best_cut({}).batch);
+constexpr int members = knob({1, 2, 3, 4, 5, 6, 7, 8}, best_cut({batch}).members);
+constexpr int seats = knob({1, 2, 3, 4, 6, 8}, best_cut({batch, members}).seats);
+constexpr int best_tiles = best_cut({batch, members, seats}).warp_tiles;
+constexpr int warp_tiles = knob({ceil_div(best_tiles, 4), ceil_div(best_tiles, 2), best_tiles}, best_tiles);
+constexpr Cut cut{batch, members, seats, warp_tiles};
+static_assert(is_known ? is_possible(cut) : members == 1 && warps_of(cut) <= 16, "the cut does not fit this GPU");
+
+constexpr int stages = knob({2, 3, 4}, stages_for(cut));
+constexpr int lead = knob({1, 2, 3}, clamp(ceil_div(16, warps_of(cut)), 1, 4));
+constexpr int most_held = knob({4, most_held_for(cut)}, most_held_for(cut));
+constexpr int kept_groups = knob({0, kept_groups_for(cut, most_held)}, kept_groups_for(cut, most_held));
+
+// While a call ends, the next one's blocks would crowd onto the multiprocessors that are free first.
+constexpr int is_alone = knob({0, 1}, is_known &&waves_of(cut) == 1 && planned_rounds * warp_tiles > 1);
 
 #include "stream.cuh"
 

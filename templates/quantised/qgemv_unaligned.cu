@@ -1,13 +1,14 @@
+// The same bits for any alignment and on any GPU, slowly: it loads two bytes at a time, and nothing ahead.
 #include "primitives.cuh"
 #include "qgemv.h"
 
 namespace qgemv::unaligned {
-constexpr int most_strands = 8;
-#include "strands.cuh"
+#include "cut.cuh"
 
-constexpr bool takes_vectors = false;
-constexpr int batch = 4, members = 1, seats = 1, together = 1, items_per_round = 1;
-constexpr int stages = 1, lead = 2, rolling = 1, handover = 2, resident = 2, most_held = 4, inbox_is_apart = 0;
+constexpr bool takes_vectors = false, is_alone = false;
+constexpr Cut cut = plain_cut(common_shared);
+constexpr int batch = cut.batch, members = cut.members, seats = cut.seats, warp_tiles = cut.warp_tiles;
+constexpr int stages = 1, lead = 0, most_held = 2, kept_groups = 0;
 
 #include "stream.cuh"
 

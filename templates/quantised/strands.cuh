@@ -8,14 +8,16 @@
 using Value = Element<dtype>;
 using Wide = float;
 
-constexpr int tile_rows = 16;
+// Each strand at work needs shared memory of its own.
+constexpr int most_strands = target.shared_per_block >= 224 * 1024 ? 16 : 4;
 
-constexpr int64_t strands_for(int64_t k, int64_t n) {
-    int64_t stretches = greatest(ceil_div(k, stretch_weights), 1);
-    return ceil_div(stretches, ceil_div(stretches, most_strands));
+constexpr int64_t stretches_for(int64_t k) { return greatest(ceil_div(k, stretch_weights), 1); }
+constexpr int64_t rounds_for(int64_t k) { return ceil_div(stretches_for(k), most_strands); }
+
+// Many strands are an even number, so that the blocks of a cluster can share them out.
+constexpr int64_t strands_for(int64_t k) {
+    int64_t needed = ceil_div(stretches_for(k), rounds_for(k));
+    return round_up(needed, needed > 10 ? 2 : 1);
 }
-constexpr int64_t rounds_for(int64_t k, int64_t n) { return ceil_div(ceil_div(k, stretch_weights), strands_for(k, n)); }
-constexpr int64_t row_bytes_for(int64_t k) { return k / block_weights(type) * block_bytes(type); }
 
-// The tensor cores take eight columns at once. A row of f32 activations needs two: see Columns.
-constexpr int parts = dtype == f32 ? 2 : 1, group_samples = 8 / parts;
+constexpr int64_t row_bytes_for(int64_t k) { return k / block_weights(type) * block_bytes(type); }

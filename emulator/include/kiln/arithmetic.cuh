@@ -20,4 +20,6 @@ unsigned round_pair(float low, float high) {
     return bits(low) | bits(high) << 16;
 }
 
+inline unsigned select_bits(unsigned mask, unsigned set, unsigned clear) { return (set & mask) | (clear & ~mask); }
+
 }

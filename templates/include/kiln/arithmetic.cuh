@@ -38,4 +38,11 @@ __device__ unsigned round_pair(float low, float high) {
     return word;
 }
 
+// The bits of `set` where the mask has ones, and of `clear` elsewhere. One instruction, where nvcc makes three.
+__device__ inline unsigned select_bits(unsigned mask, unsigned set, unsigned clear) {
+    unsigned word;
+    asm("lop3.b32 %0, %1, %2, %3, 0xe2;" : "=r"(word) : "r"(set), "r"(mask), "r"(clear));
+    return word;
+}
+
 }

@@ -1,5 +1,6 @@
 // Copies of 16 aligned bytes from global to shared memory, which take no registers and run while the thread goes on.
-// Before sm_80 they are ordinary loads and stores.
+// They pass through L1, so neighbouring copies share the sectors that they split. Before sm_80 they are ordinary loads
+// and stores.
 #pragma once
 
 #include <stdint.h>
@@ -9,7 +10,7 @@ namespace kiln {
 // Reads only the first `bytes` of the 16, and stores zeros for the rest. That count must be even.
 __device__ inline void start_copy(void *to, const void *from, unsigned bytes) {
 #if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 16, %2;"
                  :
                  : "r"(unsigned(__cvta_generic_to_shared(to))), "l"(from), "r"(bytes)
                  : "memory");

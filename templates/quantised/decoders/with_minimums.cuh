@@ -18,11 +18,10 @@ template <class Bytes>
 struct WithMinimums {
     static constexpr int steps_per_scale = 16;
     static constexpr float zero = type == q4_k ? 8 : 16, unit = 0x1p15f;
-    static constexpr int sum_weight = 32; // `centres` and `minimums` are this much too large: see Columns
 
     Bytes bytes;
     int quarter;
-    unsigned gains, offsets, centres, minimums; // each for this lane's two groups
+    unsigned gains, centres, minimums; // each for this lane's two groups
 
     __device__ WithMinimums(Bytes bytes, int quarter) : bytes(bytes), quarter(quarter) {
         // Both become {scale, minimum, scale, minimum}.
@@ -31,12 +30,12 @@ struct WithMinimums {
             __byte_perm(bytes.word_of_four(0, 3), bytes.word_of_four(0, 3) >> 4, quarter % 2 ? 0x7362 : 0x5140);
         unsigned packed = quarter < 2 ? sixes : join_nibbles(lows, sixes >> 2);
 
-        uint2 values = spread(packed, 63, both(0x1p24f * sum_weight / unit), 0);
+        uint2 values = spread(packed, 63, both(0x1p24f / unit), 0);
         minimums = values.y;
-        centres = fma_halves(values.x, both(zero), 0);
-        offsets = fma_halves(values.x, both(-zero / sum_weight), 0);
+        // A group without a minimum is not centred, so that its weights of 0 stay exact beside any activation.
+        centres = least_halves(fma_halves(values.x, both(zero), 0), fma_halves(minimums, both(1024.f), 0));
         // q4_k leaves its high nibbles in place, 16 times too large.
-        constexpr float rest = 0x1p24f / sum_weight / 1024;
+        constexpr float rest = 0x1p24f / 1024;
         unsigned scales = fma_halves(values.x, both(1024.f), 0);
         gains = fma_halves(scales, round_pair<f16>(rest, type == q4_k ? rest / 16 : rest), 0);
     }
@@ -47,11 +46,12 @@ struct WithMinimums {
 
     __device__ uint2 quad(int step) const {
         bool high = step >= 8;
+        unsigned offset = both(centres ^ 0x80008000, high);
         unsigned nibbles = bytes.word_of_four(block_bytes(type) - 128 + 32 * quarter, step % 8);
         if (type == q4_k)
-            return spread(nibbles, high ? 0xf0 : 0x0f, both(gains, high), both(offsets, high));
+            return spread(nibbles, high ? 0xf0 : 0x0f, both(gains, high), offset);
         unsigned fifths = bytes.word_of_four(16, step % 8);
         fifths = __funnelshift_r(fifths, fifths, 28 + 2 * quarter + high); // the group's bit turns to bit 4
-        return spread(join_nibbles(nibbles >> 4 * high, fifths), 31, both(gains, high), both(offsets, high));
+        return spread(join_nibbles(nibbles >> 4 * high, fifths), 31, both(gains, high), offset);
     }
 };

@@ -1,0 +1,101 @@
+// Chooses the cut for a known matrix, as the one that a model of the kernel expects to be fastest. The model's
+// constants are fitted to times on an H100.
+
+#include "cut.cuh"
+
+constexpr bool is_known = k.fixed && n.fixed;
+constexpr int64_t planned_rounds = rounds_for(k.typical), tiles = greatest(ceil_div(n.typical, tile_rows), 1);
+constexpr int64_t planned_samples = greatest(m.max <= 16 ? m.max : round_up(m.typical, 4), 1);
+
+// With a multiprocessor for each block. Clusters of more than two leave some idle.
+constexpr int64_t clusters_at_once(int64_t members) {
+    constexpr int of_132[] = {132, 66, 39, 30, 22, 17, 15, 15};
+    return greatest(target.multiprocessors * of_132[members - 1] / 132, 1);
+}
+constexpr int64_t batches_of(Cut cut) { return ceil_div(planned_samples, cut.batch); }
+constexpr int64_t waves_of(Cut cut) {
+    return ceil_div(ceil_div(tiles, cut.seats * cut.warp_tiles) * batches_of(cut), clusters_at_once(cut.members));
+}
+
+// What a thread has left once it holds its sums, and between rounds its totals and the next activations.
+constexpr int64_t spare_registers(Cut cut, int most_held = 4) {
+    int64_t available = least(512 / ceil_div(warps_of(cut), 4) / 8 * 8, 248);
+    int64_t held = 8 * least(ceil_div(cut.batch, cut.seats), most_held);
+    int64_t carried = planned_rounds > 1 ? cut.warp_tiles * groups_of(cut) * 4 / parts + held : 0;
+    return available - (has_minimums ? 64 + 12 * groups_of(cut) : 80 + 16 * groups_of(cut)) - carried;
+}
+
+// About 24 items in flight keep a multiprocessor's share of the memory busy.
+constexpr int stages_for(Cut cut) {
+    int64_t wanted = least(clamp(ceil_div(24, warps_of(cut)), 2, 6), planned_rounds * cut.warp_tiles);
+    return stages_within(cut, is_known ? wanted : 2, shared_limit);
+}
+
+// The samples that a warp loads at once. If that is all of its share, a round need not wait for any.
+constexpr int most_held_for(Cut cut) {
+    return ceil_div(cut.batch, cut.seats) <= 8 && spare_registers(cut, 8) >= 32 ? 8 : 4;
+}
+
+constexpr int kept_groups_for(Cut cut, int most_held) {
+    return is_known && cut.warp_tiles > 1 ? clamp(spare_registers(cut, most_held) / 32, 0, groups_of(cut)) : 0;
+}
+
+constexpr bool is_possible(Cut cut, int stages = 1) {
+    return planned_strands % cut.members == 0 && (cut.members == 1 || target.sm >= 90) && warps_of(cut) <= 16 &&
+           spare_registers(cut) >= 0 && shared_bytes(cut, stages, planned_strands) <= shared_limit;
+}
+
+// The time that a block takes to fetch its weights. It is longer where they leave little of L1 to pass through, and
+// where many warps ask at once.
+constexpr double fetching_cycles(Cut cut) {
+    double stretches = stretches_for(k.typical), tile_bytes = tile_rows * stretches * stretch_bytes;
+    double of_all = tiles * tile_bytes / waves_of(cut) / (20.4 * target.multiprocessors);
+    double of_one = cut.seats * cut.warp_tiles * tile_bytes / cut.members / 37;
+    bool is_crowded = shared_bytes(cut, stages_for(cut), planned_strands) > 163 * 1024;
+    return (of_all > of_one ? of_all : of_one) *
+           (1 + 0.38 * is_crowded + 0.03 * warps_of(cut) + 0.17 * (cut.seats > 1));
+}
+
+constexpr double cycles_of(Cut cut) {
+    double turns = ceil_div(warps_of(cut), 4) + 0.7; // on each of four schedulers
+    double item = turns * ((has_minimums ? 225 : 385) + 125 * groups_of(cut));
+    double computing = planned_rounds * (cut.warp_tiles * item + turns * 66 * ceil_div(cut.batch, cut.seats));
+    double fetching = fetching_cycles(cut);
+
+    // The two overlap, but for the first activations and the last item.
+    double longer = computing > fetching ? computing : fetching, shorter = computing + fetching - longer;
+    double ends = 2140 + 16 * planned_strands / cut.members * cut.batch + item / 2 + 320 * (cut.members > 1);
+    return waves_of(cut) * (longer + 0.44 * shorter * shorter / longer + ends);
+}
+
+// The tiles for each warp that make the fewest waves, and fill the last of them best.
+constexpr int even_tiles(Cut cut) {
+    auto with = [cut](int64_t warp_tiles) { return Cut{cut.batch, cut.members, cut.seats, warp_tiles}; };
+    int count = 1;
+    while (count < 32 && waves_of(with(count)) > 1 && is_possible(with(count + 1), 2))
+        count++;
+    while (count > 1 && waves_of(with(count - 1)) == waves_of(with(count)))
+        count--;
+    return count;
+}
+
+// What `given` leaves at 0 is chosen.
+constexpr Cut best_cut(Cut given) {
+    Cut best = plain_cut(shared_limit);
+    double least_cycles = 1e30;
+    for (int batch = 16; is_known && batch >= (given.batch ? 16 : 4); batch /= 2) {
+        for (int members = greatest(given.members, 1); members <= (given.members ? given.members : 8); members++) {
+            for (int seats = greatest(given.seats, 1); seats <= (given.seats ? given.seats : 8); seats++) {
+                Cut cut{given.batch ? given.batch : least(planned_samples, batch), members, seats, 1};
+                if (!is_possible(cut))
+                    continue;
+                cut.warp_tiles = even_tiles(cut);
+                if (double cycles = cycles_of(cut); cycles < least_cycles) {
+                    least_cycles = cycles;
+                    best = cut;
+                }
+            }
+        }
+    }
+    return best;
+}
