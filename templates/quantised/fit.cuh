@@ -68,25 +68,28 @@ constexpr double cycles_of(Cut cut) {
     return waves_of(cut) * (longer + 0.44 * shorter * shorter / longer + ends);
 }
 
-// The tiles for each warp that make the fewest waves, and fill the last of them best.
-constexpr int even_tiles(Cut cut) {
-    auto with = [cut](int64_t warp_tiles) { return Cut{cut.batch, cut.members, cut.seats, warp_tiles}; };
-    int count = 1;
-    while (count < 32 && waves_of(with(count)) > 1 && is_possible(with(count + 1), 2))
-        count++;
-    while (count > 1 && waves_of(with(count - 1)) == waves_of(with(count)))
-        count--;
-    return count;
+// The fewest tiles for each warp that get all done in so many waves.
+constexpr int64_t tiles_for(Cut cut, int64_t waves) {
+    return ceil_div(tiles, greatest(waves * clusters_at_once(cut.members) / batches_of(cut), 1) * cut.seats);
+}
+
+// The same for the fewest waves that fit.
+constexpr int64_t even_tiles(Cut cut) {
+    cut.warp_tiles = least(tiles_for(cut, 1), 32);
+    while (cut.warp_tiles > 1 && !is_possible(cut, 2))
+        cut.warp_tiles -= ceil_div(cut.warp_tiles, 8);
+    return tiles_for(cut, waves_of(cut));
 }
 
 // What `given` leaves at 0 is chosen.
 constexpr Cut best_cut(Cut given) {
     Cut best = plain_cut(shared_limit);
     double least_cycles = 1e30;
-    for (int batch = 16; is_known && batch >= (given.batch ? 16 : 4); batch /= 2) {
+    int largest = given.batch ? given.batch : least(planned_samples, 16);
+    for (int batch = largest; is_known && batch > 0; batch = given.batch || batch <= 4 ? 0 : bit_ceil(batch) / 2) {
         for (int members = greatest(given.members, 1); members <= (given.members ? given.members : 8); members++) {
             for (int seats = greatest(given.seats, 1); seats <= (given.seats ? given.seats : 8); seats++) {
-                Cut cut{given.batch ? given.batch : least(planned_samples, batch), members, seats, 1};
+                Cut cut{batch, members, seats, 1};
                 if (!is_possible(cut))
                     continue;
                 cut.warp_tiles = even_tiles(cut);

@@ -3,6 +3,7 @@
 constexpr int groups = groups_of(cut);
 constexpr int warp_rows = warp_tiles * tile_rows, cluster_rows = seats * warp_rows;
 constexpr bool has_whole_clusters = n.multiple_of % cluster_rows == 0;
+constexpr bool has_whole_rounds = k.fixed && k.typical == rounds_for(k.typical) * planned_strands * stretch_weights;
 
 using Samples = Size<m>;
 using Depth = Size<k>;
@@ -45,7 +46,7 @@ struct Place : Geometry {
 
     // Only the last round can be short of a stretch, or of a part of one.
     __device__ bool has_stretch(int round) const {
-        if (k.fixed && k % (strands * stretch_weights) == 0)
+        if (has_whole_rounds)
             return round < int(rounds);
         return stretch(round) < int(uint64_t(k + stretch_weights - 1) / stretch_weights);
     }

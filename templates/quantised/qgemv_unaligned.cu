@@ -6,8 +6,9 @@ namespace qgemv::unaligned {
 #include "cut.cuh"
 
 constexpr bool takes_vectors = false, is_alone = false;
-constexpr Cut cut = plain_cut(common_shared);
-constexpr int batch = cut.batch, members = cut.members, seats = cut.seats, warp_tiles = cut.warp_tiles;
+constexpr Cut plain = plain_cut(common_shared);
+constexpr int batch = plain.batch, members = plain.members, seats = plain.seats, warp_tiles = plain.warp_tiles;
+constexpr Cut cut{batch, members, seats, warp_tiles};
 constexpr int stages = 1, lead = 0, most_held = 2, kept_groups = 0;
 
 #include "stream.cuh"
