@@ -31,13 +31,14 @@ struct Cut {
 };
 
 constexpr int64_t groups_of(Cut cut) { return ceil_div(cut.batch, group_samples); }
+constexpr int64_t letter_patches_of(Cut cut) { return parts == 2 && groups_of(cut) % 2 == 0 ? 2 : 1; }
 constexpr int64_t warps_of(Cut cut) { return planned_strands / cut.members * cut.seats; }
 
 // A ring for each warp, columns for each team, and an inbox.
 constexpr int64_t shared_bytes(Cut cut, int64_t stages, int64_t strands) {
     int64_t team_bytes = cut.seats * stages * stage_bytes + cut.batch * parts * column_pitch;
-    int64_t patches = ceil_div(cut.seats * cut.warp_tiles * groups_of(cut), cut.members);
-    return strands / cut.members * team_bytes + patches * strands * patch_bytes;
+    int64_t patches = round_up(cut.seats * cut.warp_tiles * groups_of(cut), cut.members * letter_patches_of(cut));
+    return strands / cut.members * (team_bytes + patches * patch_bytes);
 }
 
 // As many stages as are wanted and fit, or 1.

@@ -93,7 +93,7 @@ class Feed {
     // Only the chunk's bytes from `begin` to `end` are sure to lie in the tensor.
     __device__ static void copy(uint8_t *to, const uint8_t *from, int begin, int end) {
         if constexpr (takes_vectors) {
-            start_copy(to, from, end);
+            start_copy<bool(through_l1)>(to, from, end);
         } else {
             Array<uint16_t, 8> halves;
 #pragma unroll

@@ -25,9 +25,9 @@ constexpr int64_t spare_registers(Cut cut, int most_held = 4) {
     return available - (has_minimums ? 64 + 12 * groups_of(cut) : 80 + 16 * groups_of(cut)) - carried;
 }
 
-// About 24 items in flight keep a multiprocessor's share of the memory busy.
+// About 20 items in flight keep a multiprocessor's share of the memory busy.
 constexpr int stages_for(Cut cut) {
-    int64_t wanted = least(clamp(ceil_div(24, warps_of(cut)), 2, 6), planned_rounds * cut.warp_tiles);
+    int64_t wanted = least(clamp(ceil_div(18, warps_of(cut)), 2, 6), planned_rounds * cut.warp_tiles);
     return stages_within(cut, is_known ? wanted : 2, shared_limit);
 }
 
@@ -45,8 +45,8 @@ constexpr bool is_possible(Cut cut, int stages = 1) {
            spare_registers(cut) >= 0 && shared_bytes(cut, stages, planned_strands) <= shared_limit;
 }
 
-// The time that a block takes to fetch its weights. It is longer where they leave little of L1 to pass through, and
-// where many warps ask at once.
+// The time that a block takes to fetch its weights. It is longer where shared memory leaves little of L1, and where
+// many warps ask at once.
 constexpr double fetching_cycles(Cut cut) {
     double stretches = stretches_for(k.typical), tile_bytes = tile_rows * stretches * stretch_bytes;
     double of_all = tiles * tile_bytes / waves_of(cut) / (20.4 * target.multiprocessors);

@@ -2,7 +2,7 @@
 
 // A lane's share of a patch of results, 16 rows by one group of samples: rows g and g + 8 of each sample that it has.
 constexpr int lane_samples = 2 / parts;
-struct alignas(8 * lane_samples) Patch {
+struct Patch {
     float at[lane_samples][2];
 };
 static_assert(warp_size * sizeof(Patch) == patch_bytes);

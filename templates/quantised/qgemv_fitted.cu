@@ -18,12 +18,13 @@ constexpr Cut cut{batch, members, seats, warp_tiles};
 static_assert(is_known ? is_possible(cut) : members == 1 && warps_of(cut) <= 16, "the cut does not fit this GPU");
 
 constexpr int stages = knob({2, 3, 4}, stages_for(cut));
-constexpr int lead = knob({1, 2, 3}, clamp(ceil_div(16, warps_of(cut)), 1, 4));
+constexpr int lead = knob({1, 2, 3}, warps_of(cut) == 16 ? 1 : warps_of(cut) >= 6 ? 2 : 3);
+constexpr int through_l1 = knob({0, 1}, shared_bytes(cut, stages, planned_strands) < target.shared_per_block / 7 * 6);
 constexpr int most_held = knob({4, most_held_for(cut)}, most_held_for(cut));
 constexpr int kept_groups = knob({0, kept_groups_for(cut, most_held)}, kept_groups_for(cut, most_held));
 
 // While a call ends, the next one's blocks would crowd onto the multiprocessors that are free first.
-constexpr int is_alone = knob({0, 1}, is_known &&waves_of(cut) == 1 && planned_rounds * warp_tiles > 1);
+constexpr int is_alone = knob({0, 1}, waves_of(cut) == 1 && is_known && planned_rounds * warp_tiles > 1);
 
 #include "stream.cuh"
 

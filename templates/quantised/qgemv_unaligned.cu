@@ -5,7 +5,7 @@
 namespace qgemv::unaligned {
 #include "cut.cuh"
 
-constexpr bool takes_vectors = false, is_alone = false;
+constexpr bool takes_vectors = false, is_alone = false, through_l1 = false;
 constexpr Cut plain = plain_cut(common_shared);
 constexpr int batch = plain.batch, members = plain.members, seats = plain.seats, warp_tiles = plain.warp_tiles;
 constexpr Cut cut{batch, members, seats, warp_tiles};

@@ -30,7 +30,7 @@ __global__ void __launch_bounds__(most_threads, 1)
     uint8_t *rings = dynamic_shared<uint8_t>(), *all_columns = rings + place.warps() * ring_bytes;
     Feed feed(place, weight, rings + place.warp * ring_bytes);
     Columns columns(place, x, all_columns + place.team * Columns::bytes);
-    Gather gather(place, reinterpret_cast<Patch *>(all_columns + place.teams() * Columns::bytes), mailbox);
+    Gather gather(place, reinterpret_cast<Letter *>(all_columns + place.teams() * Columns::bytes), mailbox);
 
     // The call before this one may still be running, and may yet write the tensors. L2 stays coherent with that.
     announce_activations(place, x);

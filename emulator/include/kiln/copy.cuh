@@ -3,7 +3,8 @@
 
 namespace kiln {
 
-inline void start_copy(void *to, const void *from, unsigned bytes) {
+template <bool through_l1>
+void start_copy(void *to, const void *from, unsigned bytes) {
     if (bytes > 16 || bytes % 2)
         emulator_trap("started a copy of an odd number of bytes, or of more than 16");
     unsigned words[4]{};

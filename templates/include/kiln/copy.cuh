@@ -1,19 +1,21 @@
 // Copies of 16 aligned bytes from global to shared memory, which take no registers and run while the thread goes on.
-// They pass through L1, so neighbouring copies share the sectors that they split. Before sm_80 they are ordinary loads
-// and stores.
+// Before sm_80 they are ordinary loads and stores.
 #pragma once
 
 #include <stdint.h>
 
 namespace kiln {
 
-// Reads only the first `bytes` of the 16, and stores zeros for the rest. That count must be even.
-__device__ inline void start_copy(void *to, const void *from, unsigned bytes) {
+// Reads only the first `bytes` of the 16, and stores zeros for the rest. That count must be even. Through L1, copies
+// share the sectors that they split, but no more can be on their way than L1 has room for.
+template <bool through_l1>
+__device__ void start_copy(void *to, const void *from, unsigned bytes) {
 #if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.ca.shared.global [%0], [%1], 16, %2;"
-                 :
-                 : "r"(unsigned(__cvta_generic_to_shared(to))), "l"(from), "r"(bytes)
-                 : "memory");
+    unsigned slot = __cvta_generic_to_shared(to);
+    if constexpr (through_l1)
+        asm volatile("cp.async.ca.shared.global [%0], [%1], 16, %2;" : : "r"(slot), "l"(from), "r"(bytes) : "memory");
+    else
+        asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" : : "r"(slot), "l"(from), "r"(bytes) : "memory");
 #else
     *static_cast<uint4 *>(to) = bytes == 16 ? *static_cast<const uint4 *>(from) : uint4{};
 #pragma unroll 1
