@@ -6,7 +6,7 @@
 
 class Columns {
   public:
-    static constexpr int count = batch * parts, bytes = count * column_pitch;
+    static constexpr int count = batch * parts, bytes = columns_of(cut) * column_pitch;
 
     __device__ Columns(const Place &place, const Value *x, uint8_t *memory)
         : place(place), x(x + place.first_sample * place.k), memory(memory) {}
@@ -34,6 +34,8 @@ class Columns {
             bool is_last = first + held >= share;
             request(round + is_last, is_last ? 0 : first + held);
         }
+        if constexpr (crew == 4)
+            publish_operand();
     }
 
     // ---- Reading: this lane's share of a group of eight columns ----
@@ -41,6 +43,11 @@ class Columns {
     __device__ uint4 pair(int group, int pair) const {
         unsigned offset = offset_of(pair_number(0, place.quarter())) + offset_of(pair_number(pair, 0));
         return slot(own_column(group), offset);
+    }
+
+    // All groups for one step, for a crew of four.
+    __device__ SharedOperand step(int step) const {
+        return SharedOperand(memory, piece(0, 1), 8 * column_pitch).moved(piece(step / 2, step % 2 * 2));
     }
 
     // For the minimums: the sum of each group of 32, also in two parts. With two columns each has one of them, and
@@ -71,6 +78,21 @@ class Columns {
         return *reinterpret_cast<uint4 *>(memory + column * column_pitch + offset);
     }
     __device__ static unsigned offset_of(unsigned number) { return 16 * (number + number / 8); }
+
+    // For a crew, what lies between two notes is a piece: one word of one pair, for eight columns of four quarters.
+    static constexpr unsigned piece(int pair, int word) { return 144 * (8 * word + pair); }
+
+    __device__ void write(unsigned column, const Array<unsigned, 4> &words) const {
+        if constexpr (crew == 4) {
+            uint8_t *first = memory + column / 8 * 8 * column_pitch + column % 8 * 16 + quarter_of(place.lane) * 4;
+#pragma unroll
+            for (int i = 0; i < 4; i++)
+                *reinterpret_cast<unsigned *>(first + piece(pair_of(place.lane), i)) = words[i];
+        } else {
+            slot(column, offset_of(place.lane)) = bit_cast<uint4>(words);
+        }
+    }
+
     __device__ Note &note(int column, int quarter) const {
         return *reinterpret_cast<Note *>(memory + column * column_pitch + 144 * quarter + 128);
     }
@@ -114,9 +136,9 @@ class Columns {
 
         if (batch % (held * seats) != 0 && sample >= batch)
             return;
-        slot(parts * sample, offset_of(place.lane)) = bit_cast<uint4>(high);
+        write(parts * sample, high);
         if (parts == 2)
-            slot(parts * sample + 1, offset_of(place.lane)) = bit_cast<uint4>(low);
+            write(parts * sample + 1, low);
         if (place.lane == 0)
             note(parts * sample, 0).unit = __uint_as_float(exponent - (top << 23));
         if (int part = place.quarter(); has_minimums && part < 2) {

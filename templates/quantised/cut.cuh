@@ -2,7 +2,8 @@
 //
 // A cluster of `members` blocks takes some rows of the weights and `batch` samples, the rows of x. Its blocks share out
 // the strands. A strand belongs to a team of `seats` warps, each with `warp_tiles` tiles of the rows. In each round a
-// team turns to its strand's next stretch, and each warp takes its tiles through that: these are its items.
+// team turns to its strand's next stretch, and each warp takes its tiles through that: these are its items. A
+// `crew` of one warp or of four multiplies together.
 
 #include "strands.cuh"
 
@@ -27,16 +28,17 @@ constexpr int64_t shared_limit = most_strands == 16 ? target.shared_per_block - 
 constexpr int planned_strands = k.fixed ? strands_for(k.typical) : most_strands;
 
 struct Cut {
-    int64_t batch, members, seats, warp_tiles;
+    int64_t crew, batch, members, seats, warp_tiles;
 };
 
 constexpr int64_t groups_of(Cut cut) { return ceil_div(cut.batch, group_samples); }
+constexpr int64_t columns_of(Cut cut) { return round_up(cut.batch * parts, cut.crew == 1 ? 1 : 8); }
 constexpr int64_t letter_patches_of(Cut cut) { return parts == 2 && groups_of(cut) % 2 == 0 ? 2 : 1; }
 constexpr int64_t warps_of(Cut cut) { return planned_strands / cut.members * cut.seats; }
 
 // A ring for each warp, columns for each team, and an inbox.
 constexpr int64_t shared_bytes(Cut cut, int64_t stages, int64_t strands) {
-    int64_t team_bytes = cut.seats * stages * stage_bytes + cut.batch * parts * column_pitch;
+    int64_t team_bytes = cut.seats * stages * stage_bytes + columns_of(cut) * column_pitch;
     int64_t patches = round_up(cut.seats * cut.warp_tiles * groups_of(cut), cut.members * letter_patches_of(cut));
     return strands / cut.members * (team_bytes + patches * patch_bytes);
 }
@@ -50,8 +52,10 @@ constexpr int stages_within(Cut cut, int wanted, int64_t limit) {
 
 // For shapes that are not known: a few samples, and as many as fit beside one stage.
 constexpr Cut plain_cut(int64_t limit) {
-    Cut cut = most_strands == 16 ? Cut{clamp(m.max, 1, 4), 1, 1, 2} : Cut{clamp(m.max, 1, 8 / parts), 1, 2, 1};
+    Cut cut = most_strands == 16 ? Cut{1, clamp(m.max, 1, 4), 1, 1, 2} : Cut{1, clamp(m.max, 1, 8 / parts), 1, 2, 1};
     while (cut.batch > 1 && shared_bytes(cut, 1, planned_strands) > limit)
         cut.batch /= 2;
+    if (shared_bytes(cut, 1, planned_strands) > limit)
+        cut.warp_tiles = 1;
     return cut;
 }

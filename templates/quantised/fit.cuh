@@ -22,6 +22,8 @@ constexpr int64_t spare_registers(Cut cut, int most_held = 4) {
     int64_t available = least(512 / ceil_div(warps_of(cut), 4) / 8 * 8, 248);
     int64_t held = 8 * least(ceil_div(cut.batch, cut.seats), most_held);
     int64_t carried = planned_rounds > 1 ? cut.warp_tiles * groups_of(cut) * 4 / parts + held : 0;
+    if (cut.crew == 4) // a whole item's quads are on their way at once
+        return available - (planned_rounds > 1 ? 120 : 104) - 4 * groups_of(cut) - carried;
     return available - (has_minimums ? 64 + 12 * groups_of(cut) : 80 + 16 * groups_of(cut)) - carried;
 }
 
@@ -37,10 +39,14 @@ constexpr int most_held_for(Cut cut) {
 }
 
 constexpr int kept_groups_for(Cut cut, int most_held) {
-    return is_known && cut.warp_tiles > 1 ? clamp(spare_registers(cut, most_held) / 32, 0, groups_of(cut)) : 0;
+    return is_known && cut.crew == 1 && cut.warp_tiles > 1
+               ? clamp(spare_registers(cut, most_held) / 32, 0, groups_of(cut))
+               : 0;
 }
 
 constexpr bool is_possible(Cut cut, int stages = 1) {
+    if (cut.crew == 4 && (cut.seats % 4 != 0 || groups_of(cut) < 3))
+        return false;
     return planned_strands % cut.members == 0 && (cut.members == 1 || target.sm >= 90) && warps_of(cut) <= 16 &&
            spare_registers(cut) >= 0 && shared_bytes(cut, stages, planned_strands) <= shared_limit;
 }
@@ -58,7 +64,7 @@ constexpr double fetching_cycles(Cut cut) {
 
 constexpr double cycles_of(Cut cut) {
     double turns = ceil_div(warps_of(cut), 4) + 0.7; // on each of four schedulers
-    double item = turns * ((has_minimums ? 225 : 385) + 125 * groups_of(cut));
+    double item = turns * ((has_minimums ? 225 : 385) + (cut.crew == 4 ? 90 : 125) * groups_of(cut));
     double computing = planned_rounds * (cut.warp_tiles * item + turns * 66 * ceil_div(cut.batch, cut.seats));
     double fetching = fetching_cycles(cut);
 
@@ -81,24 +87,32 @@ constexpr int64_t even_tiles(Cut cut) {
     return tiles_for(cut, waves_of(cut));
 }
 
-// What `given` leaves at 0 is chosen.
-constexpr Cut best_cut(Cut given) {
-    Cut best = plain_cut(shared_limit);
-    double least_cycles = 1e30;
-    int largest = given.batch ? given.batch : least(planned_samples, 16);
-    for (int batch = largest; is_known && batch > 0; batch = given.batch || batch <= 4 ? 0 : bit_ceil(batch) / 2) {
-        for (int members = greatest(given.members, 1); members <= (given.members ? given.members : 8); members++) {
-            for (int seats = greatest(given.seats, 1); seats <= (given.seats ? given.seats : 8); seats++) {
-                Cut cut{batch, members, seats, 1};
-                if (!is_possible(cut))
-                    continue;
-                cut.warp_tiles = even_tiles(cut);
-                if (double cycles = cycles_of(cut); cycles < least_cycles) {
-                    least_cycles = cycles;
-                    best = cut;
-                }
-            }
-        }
+// A cut without tiles stands for none.
+constexpr Cut faster_of(Cut best, Cut other) {
+    return other.warp_tiles > 0 && (best.warp_tiles == 0 || cycles_of(other) < cycles_of(best)) ? other : best;
+}
+
+// The fastest cut that has the numbers given. After the crew, those left at 0 are chosen, and the tiles always are.
+constexpr Cut search(Cut given) {
+    int64_t crew = given.crew, batch = given.batch, members = given.members, seats = given.seats;
+    Cut best{};
+    if (batch == 0) {
+        for (batch = least(planned_samples, 16); batch > 4; batch = bit_ceil(batch) / 2)
+            best = faster_of(best, search({crew, batch}));
+        best = faster_of(best, search({crew, batch}));
+    } else if (members == 0) {
+        for (members = 1; members <= 8; members++)
+            best = faster_of(best, search({crew, batch, members}));
+    } else if (seats == 0) {
+        for (seats = crew; seats <= 8 && planned_strands % members == 0; seats += crew)
+            best = faster_of(best, search({crew, batch, members, seats}));
+    } else if (is_possible({crew, batch, members, seats, 1})) {
+        best = {crew, batch, members, seats, even_tiles({crew, batch, members, seats})};
     }
     return best;
+}
+
+constexpr Cut best_cut(Cut given) {
+    Cut best = is_known ? search(given) : Cut{};
+    return best.warp_tiles > 0 ? best : plain_cut(shared_limit);
 }

@@ -7,4 +7,5 @@
 #include <kiln/dependent.cuh>
 #include <kiln/matrix.cuh>
 #include <kiln/vector.cuh>
+#include <kiln/warpgroup.cuh>
 #include <type_traits>

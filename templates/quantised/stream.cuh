@@ -77,7 +77,7 @@ inline auto launch_stream() {
     auto rounds = rounds_for(k);
     auto batches = greatest(ceil_div(m, batch), 1);
     auto blocks = m == 0 ? 0 : ceil_div(n, cluster_rows) * batches * members;
-    auto half = is_alone && target.sm >= 90 ? target.shared_per_multiprocessor / 2 : 0;
+    auto half = is_alone && target.sm >= 90 ? device.shared_per_multiprocessor / 2 : 0;
     launch(multiply, blocks, strands / members * seats * warp_size,
            shared(greatest(shared_bytes(cut, stages, strands), half)), cluster(members), dependent);
 }

@@ -33,5 +33,10 @@ for i in "${!types[@]}"; do
     done
 done
 
+# The PTX of sm_90 must find room on sm_120, which has less shared memory. q8_0 needs most.
+echo '- {op: qgemv, type: q8_0}' >later.yaml
+exits 0 kilnc later.yaml --sm 90 --ptx -o .
+exits 0 kiln explain later.kiln 'qgemv type=q8_0 m=1 k=4096 n=4096' --sm 120
+
 output=$spills
 [[ -z $spills ]] || fail 'some kernels spill'
