@@ -47,9 +47,12 @@ static inline bool kiln_is_miss(const kiln_plan *plan) {
 }
 
 /* Whether this variant of the key's op can serve the key on the device. If not, it says why; `why` may be null. A
- * variant that can, but is not in kiln_select's plan, is a reference or lost only by coming later. */
+ * variant that can, but is not in kiln_select's plan, is a reference, fails kiln_may_answer, or came later. */
 bool kiln_serves(const kiln_key *key, const kiln_device *device, const pack_variant *variant, kiln_candidate *candidate,
                  kiln_message *why);
+
+/* False, with the reason, if the op declares an invariant and this device takes it from the targets of another SM. */
+bool kiln_may_answer(const kiln_key *key, const kiln_device *device, const pack_variant *variant, kiln_message *why);
 
 /* Steps through the variants of the key's op, from the nearest to serving it to the furthest: start with null, and
  * stop at it. References are left out. */

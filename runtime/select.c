@@ -77,6 +77,39 @@ bool kiln_serves(const kiln_key *key, const kiln_device *device, const pack_vari
     return true;
 }
 
+/* ---- Ops that declare an invariant ---- */
+
+static bool declares_invariant(const kiln_key *key) {
+    for (uint32_t i = 0; i < key->op->properties.count; i++)
+        if (KILN_RECORDS(key->pack, key->op, properties)[i].kind == PACK_INVARIANT)
+            return true;
+    return false;
+}
+
+/* The SM of the only targets that may answer, or 0 if any may. Each SM's code may add in an order of its own, so this
+ * must depend on the op and the device alone, and never on the key's values. */
+static uint32_t only_sm(const kiln_key *key, const kiln_device *device) {
+    const kiln_pack *pack = key->pack;
+    const pack_variant *variants = KILN_RECORDS(pack, key->op, variants);
+    if (!declares_invariant(key))
+        return 0;
+    for (uint32_t target = PACK_NONE; (target = kiln_next_target(pack, device, target)) != PACK_NONE;)
+        for (const pack_variant *variant = variants; variant < variants + key->op->variants.count; variant++)
+            if (variant->target == target && !(variant->flags & PACK_UNLISTED) &&
+                kiln_can_run(&pack->tables.images[variant->image], device, NULL))
+                return pack->tables.targets[target].sm;
+    return 0;
+}
+
+KILN_COLD bool kiln_may_answer(const kiln_key *key, const kiln_device *device, const pack_variant *variant,
+                               kiln_message *why) {
+    uint32_t sm = only_sm(key, device);
+    if (sm && key->pack->tables.targets[variant->target].sm != sm)
+        return KILN_NO(why, "%s promises invariant bits, so this device uses only its variants for sm_%u",
+                       kiln_text(key->pack, key->op->name), sm);
+    return true;
+}
+
 /* ---- When nothing answers ---- */
 
 /* Each field that the variant does not serve counts: a dimension least, then a choice, and its target most. The
@@ -111,7 +144,8 @@ static void say_nearest(kiln_message *error, const kiln_key *key, const kiln_dev
         kiln_say(error, "%s\n  %s (%s): ", shown ? "" : ". The nearest:", kiln_text(key->pack, variant->name),
                  kiln_name_target(key->pack->tables.targets[variant->target]).text);
         kiln_candidate unused;
-        kiln_serves(key, device, variant, &unused, error);
+        if (kiln_serves(key, device, variant, &unused, error))
+            kiln_may_answer(key, device, variant, error);
     }
 }
 
@@ -150,12 +184,21 @@ static bool search_target(kiln_plan *plan, const kiln_device *device, uint32_t t
     return false;
 }
 
+static void search_later_targets(kiln_plan *plan, const kiln_device *device, uint32_t target) {
+    const kiln_pack *pack = plan->key.pack;
+    uint32_t sm = only_sm(&plan->key, device);
+    while ((target = kiln_next_target(pack, device, target)) != PACK_NONE)
+        if ((!sm || pack->tables.targets[target].sm == sm) && search_target(plan, device, target))
+            return;
+}
+
 kiln_status kiln_select(kiln_plan *plan, const kiln_device *device) {
     plan->primary.variant = plan->fallback.variant = NULL;
     plan->context = NULL;
     plan->is_allocated = false;
-    uint32_t target = kiln_next_target(plan->key.pack, device, PACK_NONE);
-    while (target != PACK_NONE && !search_target(plan, device, target))
-        target = kiln_next_target(plan->key.pack, device, target);
+    /* Whatever serves from the best target may answer, so most lookups never ask whether the op has an invariant. */
+    uint32_t best = kiln_next_target(plan->key.pack, device, PACK_NONE);
+    if (best != PACK_NONE && !search_target(plan, device, best))
+        search_later_targets(plan, device, best);
     return plan->primary.variant ? KILN_OK : refuse(&plan->key, device);
 }

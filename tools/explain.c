@@ -87,7 +87,7 @@ static void add_loser(json_t *row, const kiln_key *key, const kiln_device *devic
     char reason[1024];
     kiln_message why = kiln_message_in(reason, sizeof reason);
     kiln_candidate candidate;
-    bool serves = kiln_serves(key, device, variant, &candidate, &why);
+    bool serves = kiln_serves(key, device, variant, &candidate, &why) && kiln_may_answer(key, device, variant, &why);
     set_text(row, "variant", kiln_text(key->pack, variant->name));
     set_text(row, "target", kiln_name_target(key->pack->tables.targets[variant->target]).text);
     set_boolean(row, "serves", serves);

@@ -156,8 +156,11 @@ static void run_own_batches(const Check *check) {
     }
 }
 
+/* A variant of a target that lookup never uses on this device need not agree with those that it does use. */
 static bool takes_part(const Check *check, size_t subject, bool is_among_few) {
-    return check->runs[subject].has_run && (is_among_few || !check->outcomes[subject].subject->brief);
+    const Run *run = &check->runs[subject];
+    return run->has_run && (is_among_few || !check->outcomes[subject].subject->brief) &&
+           kiln_may_answer(&check->batch->signature.key, &check->survey->device, run->variant, NULL);
 }
 
 /* One run serves all subjects. A null variant stands for lookup's choice. */
@@ -195,7 +198,7 @@ static const pack_variant *general_witness(const Check *check) {
     for (uint32_t target = PACK_NONE; (target = kiln_next_target(key->pack, device, target)) != PACK_NONE;)
         for (const pack_variant *variant = variants; variant < variants + key->op->variants.count; variant++)
             if (variant->flags == PACK_GENERAL && variant->target == target &&
-                kiln_serves(key, device, variant, &candidate, NULL))
+                kiln_serves(key, device, variant, &candidate, NULL) && kiln_may_answer(key, device, variant, NULL))
                 return check->count == 1 && check->runs->variant == variant ? NULL : variant;
     return NULL;
 }

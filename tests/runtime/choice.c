@@ -92,6 +92,63 @@ static void an_architecture_specific_image_needs_its_own_device(void **state) {
     assert_string_equal(answer_on(100, "shade m=1 n=1"), "portable");
 }
 
+static void begin_invariant_shade(void) {
+    begin_shade();
+    add_property((pack_property){.kind = PACK_INVARIANT, .argument = Y, .other = M, .condition = number(1)});
+}
+
+static void add_variant_for_m(const char *target, int64_t m) {
+    add_variant(target, target);
+    fix_field(M, m);
+}
+
+static void add_choosy_variant_and_older_one(void) {
+    add_variant_for_m("86", 1);
+    add_requirement(step(PACK_ALIGNED, X, number(16)), "x must be aligned");
+    add_variant("80", "80");
+}
+
+static void an_invariant_op_keeps_to_one_target(void **state) {
+    (void)state;
+    begin_shade();
+    add_choosy_variant_and_older_one();
+    assert_string_equal(answer_on(86, "shade m=2 n=1"), "80");
+    assert_non_null(look_up("shade m=1 n=1")->fallback.variant);
+
+    begin_invariant_shade();
+    add_choosy_variant_and_older_one();
+    assert_string_equal(answer_on(86, "shade m=1 n=1"), "86");
+    assert_null(look_up("shade m=1 n=1")->fallback.variant);
+    assert_string_equal(answer_on(86, "shade m=2 n=1"), "none");
+    assert_true(
+        error_has("80 (sm_80): shade promises invariant bits, so this device uses only its variants for sm_86"));
+    assert_string_equal(answer_on(80, "shade m=2 n=1"), "80");
+}
+
+static void an_invariant_op_takes_every_suffix_of_its_target(void **state) {
+    (void)state;
+    begin_invariant_shade();
+    add_variant_for_m("103a", 1);
+    add_variant("100f", "100f"); /* ranks between the other two */
+    add_variant_for_m("103", 2);
+    assert_string_equal(answer_on(103, "shade m=1 n=1"), "103a");
+    assert_string_equal(answer_on(103, "shade m=2 n=1"), "103");
+    assert_string_equal(answer_on(103, "shade m=3 n=1"), "none");
+}
+
+static void an_invariant_op_passes_over_targets_with_nothing_to_run(void **state) {
+    (void)state;
+    begin_invariant_shade();
+    add_variant("reference", "89")->flags = PACK_REFERENCE;
+    image_of(add_variant("too_new", "86"))->minimum_driver = 99000;
+    add_variant_for_m("80", 1);
+    image_of(add_variant("75", "75"))->ptx_driver = 12000;
+    add_op("other");
+    add_variant("89", "89");
+    assert_string_equal(answer_on(89, "shade m=1 n=1"), "80");
+    assert_string_equal(answer_on(89, "shade m=2 n=1"), "none");
+}
+
 static void the_first_variant_whose_guards_hold_answers(void **state) {
     (void)state;
     begin_shade();
@@ -283,6 +340,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {TEST(targets_are_ranked),
                                        TEST(a_refusal_names_the_device_the_targets_and_the_driver),
                                        TEST(an_architecture_specific_image_needs_its_own_device),
+                                       TEST(an_invariant_op_keeps_to_one_target),
+                                       TEST(an_invariant_op_takes_every_suffix_of_its_target),
+                                       TEST(an_invariant_op_passes_over_targets_with_nothing_to_run),
                                        TEST(the_first_variant_whose_guards_hold_answers),
                                        TEST(code_for_another_device_is_furthest),
                                        TEST(too_much_shared_memory_lets_another_variant_answer),
