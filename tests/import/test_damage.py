@@ -70,6 +70,28 @@ class Damage(InFolder):
         self.change(self.after("other") + 4, u64(288))
         self.refused("in tensor 'other': k=288 is not a multiple of 256, the weights in a block of type q4_k")
 
+    def test_data_that_overlaps(self):
+        first, other = self.after("first"), self.after("other")
+        for place, new, size, offset in (first + 12, 3, 102, 96), (other + 24, 64, 68, 64), (other + 24, 0, 68, 0):
+            self.change(place, u64(new))
+            self.refused(
+                f"at byte {first - 13}, in tensor 'first': its data takes {size} bytes from offset 0, "
+                f"that of tensor 'other' starts at offset {offset}, and they must not overlap"
+            )
+
+    def test_data_in_another_order(self):
+        self.change(self.after("first") + 24, u64(544))
+        self.assertEqual([each["type"] for each in entries_in(run_import(self.path).stdout)], ["q8_0", "q4_k"])
+        self.change(self.after("first") + 24, u64(512))
+        self.refused("in tensor 'other': its data takes 432 bytes from offset 96, that of tensor 'first' starts")
+
+    def test_an_overlap_with_the_longest_names_and_tensors_of_no_size_between(self):
+        tensors = [(b"\1" * 255, "q8_0", (16, 32)), ("empty", "f32", (0,)), ("new", 1000, (32,))]
+        write(self.path, [*tensors, (b"\2" * 255, "q8_0", (1, 32))], with_data=False)
+        self.sound = self.path.read_bytes()
+        self.change(self.after("\1" * 255) + 12, u64(17))
+        self.refused(*("'" + byte * 255 + "'" for byte in (r"\x01", r"\x02")), "must not overlap\n")
+
     def test_every_truncation(self):
         for length in range(len(self.sound)):
             self.path.write_bytes(self.sound[:length])

@@ -32,7 +32,7 @@ typedef struct {
         data_bytes;      /* what a whole file holds; a file that is cut short after its header is read too */
     unsigned part_count; /* the files into which the model is split */
     bool is_big_endian;  /* the tensors' data is so too */
-    char error[1536];
+    char error[2560];    /* room for two tensors' names */
 } gguf_header;
 
 /* Reads from the start of a file or a pipe to the end of the header. On failure `error` has the byte, the value and the

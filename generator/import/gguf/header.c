@@ -137,17 +137,23 @@ static void read_tensor(gguf_reader *reader, gguf_tensor *tensor, uint64_t align
                     tensor->offset, alignment, SIZE_BITS);
 }
 
+/* 0 where the type's layout is not known. */
+static uint64_t tensor_bytes(const gguf_tensor *tensor) {
+    return tensor->row_bytes * tensor->extents[1] * tensor->extents[2] * tensor->extents[3];
+}
+
 static void read_tensors(gguf_reader *reader, uint64_t count, uint64_t alignment) {
     gguf_header *header = reader->header;
     while (header->tensor_count < count && !reader->failed) {
         gguf_tensor *tensor = &header->tensors[header->tensor_count++];
         read_tensor(reader, tensor, alignment);
-        uint64_t end =
-            tensor->offset + tensor->row_bytes * tensor->extents[1] * tensor->extents[2] * tensor->extents[3];
+        uint64_t end = tensor->offset + tensor_bytes(tensor);
         header->data_bytes = end > header->data_bytes ? end : header->data_bytes;
     }
     header->data_start = (reader->position + alignment - 1) / alignment * alignment;
 }
+
+/* ---- Tensors against each other ---- */
 
 static int by_place(const void *first, const void *second) {
     const gguf_tensor *a = first, *b = second;
@@ -160,16 +166,44 @@ static int by_name(const void *first, const void *second) {
     return order ? order : by_place(a, b);
 }
 
+static int by_offset(const void *first, const void *second) {
+    const gguf_tensor *a = first, *b = second;
+    int order = (a->offset > b->offset) - (a->offset < b->offset);
+    return order ? order : by_place(a, b);
+}
+
+/* The next refusal is about this tensor. */
+static void return_to(gguf_reader *reader, const gguf_tensor *tensor) {
+    reader->field_start = tensor->described_at;
+    snprintf(reader->name, sizeof reader->name, "%s", tensor->name);
+}
+
 static void check_names_differ(gguf_reader *reader, gguf_tensor *tensors, size_t count) {
     qsort(tensors, count, sizeof *tensors, by_name);
     for (size_t i = 1; i < count; i++)
         if (strcmp(tensors[i - 1].name, tensors[i].name) == 0) {
-            reader->field_start = tensors[i].described_at;
-            snprintf(reader->name, sizeof reader->name, "%s", tensors[i].name);
+            return_to(reader, &tensors[i]);
             gguf_refuse(reader, "the tensor at byte %" PRIu64 " has the same name, and names must differ",
                         tensors[i - 1].described_at);
         }
-    qsort(tensors, count, sizeof *tensors, by_place);
+}
+
+/* Nothing else in a header shows that an extent has grown. */
+static void check_data_is_apart(gguf_reader *reader, gguf_tensor *tensors, size_t count) {
+    qsort(tensors, count, sizeof *tensors, by_offset);
+    const gguf_tensor *before = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (tensor_bytes(&tensors[i]) == 0)
+            continue;
+        if (before && before->offset + tensor_bytes(before) > tensors[i].offset) {
+            return_to(reader, before);
+            gguf_refuse(reader,
+                        "its data takes %" PRIu64 " bytes from offset %" PRIu64
+                        ", that of tensor '%s' starts at offset %" PRIu64 ", and they must not overlap",
+                        tensor_bytes(before), before->offset, tensors[i].name, tensors[i].offset);
+        }
+        before = &tensors[i];
+    }
 }
 
 /* ---- The whole ---- */
@@ -190,8 +224,11 @@ bool gguf_read_header(FILE *file, gguf_header *header) {
     uint64_t alignment = read_keys(&reader, key_count);
     if (header->tensors)
         read_tensors(&reader, tensor_count, alignment);
-    if (header->tensors && !reader.failed)
+    if (header->tensors && !reader.failed) {
         check_names_differ(&reader, header->tensors, header->tensor_count);
+        check_data_is_apart(&reader, header->tensors, header->tensor_count);
+        qsort(header->tensors, header->tensor_count, sizeof *header->tensors, by_place);
+    }
     if (reader.failed)
         gguf_free_header(header);
     return !reader.failed;

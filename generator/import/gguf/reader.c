@@ -23,7 +23,7 @@ void gguf_refuse(gguf_reader *reader, const char *pattern, ...) {
     if (reader->failed)
         return;
     reader->failed = true;
-    char problem[256];
+    char problem[256 + sizeof reader->name];
     va_list arguments;
     va_start(arguments, pattern);
     vsnprintf(problem, sizeof problem, pattern, arguments);
