@@ -2,7 +2,7 @@
  *
  *     make kernels SM=80 && build/bin/example-multiply dist/kernels.kiln model.gguf blk.0.ffn_up.weight
  *
- * With no name it takes the first such matrix. With no GPU, build with SM=host and set
+ * With no name it takes the first matrix that the pack serves. With no GPU, build with SM=host and set
  * KILN_EMULATOR=dist/kernels.host.so.
  */
 #include <err.h>
@@ -15,7 +15,7 @@
 #include "gguf.h"
 #include "kiln.h"
 
-enum { ROWS = 4 };
+enum { ROWS = 4, KEY_BYTES = 128 };
 
 typedef struct {
     const char *type;
@@ -41,21 +41,43 @@ static void *device_bytes(size_t count) {
     return address;
 }
 
+static void write_product_key(char key[KEY_BYTES], const char *type, size_t k, size_t n) {
+    snprintf(key, KEY_BYTES, "qgemv type=%s m=%d k=%zu n=%zu", type, ROWS, k, n);
+}
+
 /* ---- The model ---- */
 
-static const gguf_tensor *find_matrix(const gguf_header *header, const char *name) {
+static bool is_served(kiln_pack *pack, const gguf_tensor *tensor) {
+    char key[KEY_BYTES];
+    kiln_plan *plan;
+    write_product_key(key, gguf_find_type(tensor->type).name, tensor->extents[0], tensor->extents[1]);
+    kiln_status status = kiln_lookup(pack, key, &plan);
+    if (status != KILN_ERROR_KEY && status != KILN_ERROR_NOT_FOUND)
+        check(status);
+    kiln_plan_free(plan);
+    return status == KILN_OK;
+}
+
+static const gguf_tensor *find_matrix(kiln_pack *pack, const gguf_header *header, const char *name) {
+    const gguf_tensor *refused = NULL;
     for (size_t i = 0; i < header->tensor_count; i++) {
         const gguf_tensor *tensor = &header->tensors[i];
         bool is_empty = !tensor->extents[0] || !tensor->extents[1] || !tensor->extents[2] || !tensor->extents[3];
         bool is_quantised = gguf_find_type(tensor->type).block_weights > 1;
-        if (tensor->rank >= 2 && is_quantised && !is_empty && (!name || strcmp(tensor->name, name) == 0))
+        if (tensor->rank < 2 || !is_quantised || is_empty || (name && strcmp(tensor->name, name) != 0))
+            continue;
+        if (name || is_served(pack, tensor))
             return tensor;
+        refused = tensor;
     }
+    if (refused)
+        errx(EXIT_FAILURE, "the pack serves none of the file's quantised matrices; for %s: %s", refused->name,
+             kiln_last_error());
     errx(EXIT_FAILURE, "the file has no quantised matrix%s%s", name ? " named " : "", name ? name : "");
 }
 
 /* The blocks go to the device just as the file has them. Of a stack of experts, it takes the first. */
-static Matrix load_matrix(const char *path, const char *name) {
+static Matrix load_matrix(kiln_pack *pack, const char *path, const char *name) {
     FILE *file = fopen(path, "rb");
     struct stat status;
     gguf_header header;
@@ -65,7 +87,7 @@ static Matrix load_matrix(const char *path, const char *name) {
         errx(EXIT_FAILURE, "%s: %s", path, header.error);
     if (header.is_big_endian)
         errx(EXIT_FAILURE, "%s is big-endian, and the kernels take little-endian blocks", path);
-    const gguf_tensor *tensor = find_matrix(&header, name);
+    const gguf_tensor *tensor = find_matrix(pack, &header, name);
 
     size_t bytes = header.data_start + header.data_bytes;
     char *model = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, fileno(file), 0);
@@ -88,10 +110,10 @@ static Matrix load_matrix(const char *path, const char *name) {
 /* ---- The product: y[ROWS, n] = x[ROWS, k] @ matrix^T ---- */
 
 static void multiply(kiln_pack *pack, Matrix matrix, const float *x, float *y) {
-    char key[128];
+    char key[KEY_BYTES];
     kiln_plan *plan;
     kiln_plan_info info;
-    snprintf(key, sizeof key, "qgemv type=%s m=%d k=%zu n=%zu", matrix.type, ROWS, matrix.k, matrix.n);
+    write_product_key(key, matrix.type, matrix.k, matrix.n);
     check(kiln_lookup(pack, key, &plan));
     check(kiln_describe_plan(plan, &info));
     printf("  %s\n  answered by %s\n", key, info.variant);
@@ -113,7 +135,7 @@ static void multiply(kiln_pack *pack, Matrix matrix, const float *x, float *y) {
 /* |y - product| / |product|, with the product in double. The weights are dequantised a row at a time, because all of
  * them as floats may take gigabytes. */
 static double relative_error(kiln_pack *pack, Matrix matrix, const float *x, const float *y) {
-    char key[128];
+    char key[KEY_BYTES];
     kiln_plan *plan;
     snprintf(key, sizeof key, "dequantize type=%s k=%zu n=1", matrix.type, matrix.k);
     check(kiln_lookup(pack, key, &plan));
@@ -146,7 +168,7 @@ int main(int argc, char **argv) {
         errx(2, "usage: example-multiply PACK MODEL.gguf [TENSOR]");
     kiln_pack *pack;
     check(kiln_open(argv[1], &pack));
-    Matrix matrix = load_matrix(argv[2], argv[3]);
+    Matrix matrix = load_matrix(pack, argv[2], argv[3]);
 
     float *x = host_floats(ROWS * matrix.k), *y = host_floats(ROWS * matrix.n);
     for (size_t i = 0; i < ROWS * matrix.k; i++)

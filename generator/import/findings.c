@@ -90,6 +90,15 @@ static void print_comment(const char *indent, const char *text) {
     printf("%s# %s\n", indent, gguf_printable(allocate(GGUF_PRINTABLE_BYTES(length)), text, length));
 }
 
+/* It has no shapes, because a caller may want any number of rows. */
+static void print_dequantize(Strings types) {
+    print_comment("  ", "Any rows of those as floats, such as a token's embedding");
+    printf("  - {op: dequantize, type: [");
+    for (size_t i = 0; i < types.count; i++)
+        printf("%s%s", i ? ", " : "", types.items[i]);
+    puts("]}");
+}
+
 static void print_manifest(const Findings *findings) {
     print_comment("", format("Written by `kilnc import` from %s.", list_briefly(findings->files)));
     for (size_t i = 0; i < findings->warnings.count; i++)
@@ -102,6 +111,8 @@ static void print_manifest(const Findings *findings) {
         print_comment("  ", describe_names(entry->names));
         printf("  - %s\n", entry->title);
     }
+    if (findings->block_types.count)
+        print_dequantize(findings->block_types);
 }
 
 void print_findings(const Findings *findings) {

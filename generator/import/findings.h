@@ -15,8 +15,9 @@ typedef struct {
 typedef struct {
     Strings files;
     HashTable real_paths;
-    Groups entries; /* a title is an entry of the manifest */
-    Groups skipped; /* a title says what kind of thing */
+    Groups entries;      /* a title is an entry of the manifest */
+    Groups skipped;      /* a title says what kind of thing */
+    Strings block_types; /* of the entries' matrices, each once */
     Strings warnings;
 } Findings;
 

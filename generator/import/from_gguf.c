@@ -1,4 +1,4 @@
-/* Each quantised matrix of a GGUF model becomes an entry of qgemv. */
+/* Each quantised matrix of a GGUF model becomes an entry of qgemv, and its type one of dequantize's. */
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,6 +10,13 @@
 
 static bool is_served(const char *type) {
     return has_word(WORDS("q4_k", "q5_k", "q6_k", "q8_0", "q4_0", "q5_0"), type);
+}
+
+static void add_matrix(Findings *findings, const char *type, uint64_t k, uint64_t n, const char *name) {
+    add_to_group(&findings->entries,
+                 format("{op: qgemv, type: %s, k: %" PRIu64 ", n: %" PRIu64 ", m: 1..16}", type, k, n), name);
+    if (!has_word(findings->block_types, type))
+        PUSH(findings->block_types, type);
 }
 
 /* A tensor of three or four dimensions is a stack of matrices, such as one for each expert. */
@@ -27,8 +34,7 @@ static void add_tensor(Findings *findings, const gguf_tensor *tensor) {
     else if (!is_served(type))
         add_to_group(&findings->skipped, format("%s matrices", type), name);
     else
-        add_to_group(&findings->entries,
-                     format("{op: qgemv, type: %s, k: %" PRIu64 ", n: %" PRIu64 ", m: 1..16}", type, k, n), name);
+        add_matrix(findings, type, k, n, name);
 }
 
 static void read_part(Findings *findings, const char *path, gguf_header *header) {

@@ -43,6 +43,22 @@ refused 'no quantised matrix' empty.gguf
 refused 'nan: WRONG' plain.gguf nans
 exits 0 example-multiply general.kiln plain.gguf zeros
 
+# What `kilnc import` prints is all that the example needs. It passes over a type that qgemv lacks, and one that the
+# pack lacks.
+python3 -c 'import models
+models.write("mixed.gguf", [("a", "q2_k", (1, 256)), ("b", "q8_0", (5, 96))])
+models.write("other.gguf", [("a", "q4_0", (1, 32)), ("c", "q8_0", (2, 32))])
+models.write("unserved.gguf", [("a", "q2_k", (1, 256))])'
+refused "serves none of the file's quantised matrices; for a: " unserved.gguf
+says q2_k
+kilnc import mixed.gguf >mixed.yaml
+exits 0 kilnc mixed.yaml --sm host -o .
+export KILN_EMULATOR=./mixed.host.so
+exits 0 example-multiply mixed.kiln mixed.gguf
+says 'type=q8_0 m=4 k=96 n=5' ': correct'
+exits 0 example-multiply mixed.kiln other.gguf
+says 'type=q8_0 m=4 k=32 n=2' ': correct'
+
 # A kernel that is out by 1e-4 must fail the check. The pack has no other type, which the library must say.
 cat >skewed.yaml <<END
 templates: [$here/skewed]

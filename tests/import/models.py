@@ -70,9 +70,12 @@ def entry(type_name, k, n):
 
 
 def entries_in(manifest):
+    """Those of qgemv. One of dequantize must follow them, with each of their types once."""
     document = yaml.safe_load(manifest)
     assert list(document) == ["kernels"], manifest
-    return document["kernels"]
+    *products, last = document["kernels"]
+    assert last == {"op": "dequantize", "type": list(dict.fromkeys(each["type"] for each in products))}, manifest
+    return products
 
 
 def entries_for(*paths):
