@@ -1,10 +1,12 @@
 """The activations that are lost in 8 or 16 bits, and values that must not stray."""
 
+import itertools
+
 import numpy as np
 from arrays import stored, widened
 from checks import GENERAL, Checks
 from launches import qgemv
-from matrices import block_weights
+from matrices import Matrix, block_weights
 
 # The sizes of rows of activations. The last small ones are subnormal.
 SMALL = dict(f32=[0, 1e-30, 1e-37, 1e-39, 1e-41], bf16=[0, 1e-30, 1e-37, 1e-39], f16=[0, 1e-3, 1e-5, 2e-7])
@@ -19,6 +21,18 @@ FIRST_WEIGHT_0 = dict(
     q4_0={2: 0x88},
     q5_0={2: 0xFF, 6: 0},
 )
+
+# The most error where a weight is 0 by cancellation, as a share of the sum of |x| * cancelling_terms along the row. The
+# emulator reaches about 4.5 * 2**-23, and the rest is room for the tensor cores, which truncate their sums.
+CANCELLATION_ERROR = 16 * 2**-23
+
+
+def cancelling_terms(matrix):
+    """For each weight, the greater of |dmin * minimum| and |d * scale| * the middle q, from which the kernel counts."""
+    minimums, middles = (Matrix(matrix.type, matrix.blocks.copy()) for _ in range(2))
+    minimums.scales[0][:] = middles.scales[1][:] = 0
+    middles.blocks[..., 16:] = dict(q4_k=[0x88] * 128, q5_k=[0xFF] * 32 + [0] * 128)[matrix.type]  # q is 8, or 16
+    return widened(np.maximum(abs(minimums.weights()), abs(middles.weights())))
 
 
 class HardData(Checks):
@@ -48,6 +62,30 @@ class HardData(Checks):
             self.check_product(stored(x, dtype), matrix)
 
         self.everywhere(check)
+
+    def cancelling_matrix(self, type, k, n):
+        """The first weight of each block has d * scale * q == dmin * minimum, and none of them is 0."""
+        matrix = self.matrix(type, k, n)
+        blocks, (d, dmin) = matrix.blocks, matrix.scales
+        q = self.random.integers(1, 16 if type == "q4_k" else 32, d.shape)
+        blocks[..., 4] = blocks[..., 8] = self.random.integers(1, 64, d.shape)  # the scale and the minimum
+        blocks[..., 16] = q >> 4  # q5_k's fifth bit
+        blocks[..., -128] = q & 15
+        d[:] = np.sign(d) * self.random.integers(32, 64, d.shape) * 2**-19  # 6 bits, so that d * q fits in f16
+        dmin[:] = d * q
+        self.assert_same(matrix.weights()[:, ::256], 0)
+        return matrix
+
+    def test_outliers_that_meet_weights_of_0_by_cancellation(self):
+        """A known limit: the two terms of such a weight are summed apart, and each sum is rounded to f32."""
+        for type, k in itertools.product(["q4_k", "q5_k"], [256, 768]):
+            with self.subTest(type=type, k=k):
+                matrix = self.cancelling_matrix(type, k, 33)
+                x = self.normal((8, k), "f32")
+                x[:, ::256] = np.copysign(1e5 * self.random.uniform(1, 2, (8, k // 256)), x[:, ::256])
+                errors = abs(qgemv(x, matrix) - widened(x) @ widened(matrix.weights()).T)
+                shares = errors / (abs(widened(x)) @ cancelling_terms(matrix).T)
+                self.assertLessEqual(shares.max(), CANCELLATION_ERROR)
 
     def test_activations_of_one_sign(self):
         def check(matrix, dtype):
