@@ -51,6 +51,7 @@ step_pytorch() {
 step_older_gpus() {
     kiln verify packs/sm80_ptx.kiln &&
         kiln verify packs/sm80_ptx.kiln --keys <(bash norm_keys.sh few) &&
+        kiln verify packs/sm75_ptx.kiln &&
         kiln verify packs/sm75_ptx.kiln --keys <(bash norm_keys.sh few | grep dtype=bf16)
 }
 
@@ -62,8 +63,16 @@ sanitize() {
 step_memcheck() { sanitize memcheck; }
 step_racecheck() { sanitize racecheck; }
 
+step_quantised_sanitizers() {
+    command -v compute-sanitizer || return 77
+    for tool in memcheck racecheck; do
+        compute-sanitizer --tool $tool --error-exitcode 1 kiln verify packs/quantised_sweep.kiln --quick || return
+    done
+    compute-sanitizer --tool memcheck --error-exitcode 1 kiln verify packs/quantised_candidates.kiln --quick
+}
+
 (($#)) || set -- example multiply own_op driver faults tuner builtins agreement values pytorch shapes sweep \
-    quantised_values quantised_sweep quantised_candidates workload older_gpus memcheck racecheck
+    quantised_values quantised_sweep quantised_candidates workload older_gpus memcheck racecheck quantised_sanitizers
 failures=0
 for step; do
     SECONDS=0
