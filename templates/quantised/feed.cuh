@@ -41,7 +41,7 @@ class Feed {
     // Starts the next item on its way. It takes the place of the oldest, which must have been read.
     __device__ void request() {
         if (place.has_stretch(round) && own_row < rows_at_once)
-            copy_item();
+            takes_vectors && !splits_last_chunk() ? copy_item<true>() : copy_item<false>();
         close_copies();
         stage = stage + stage_bytes == ring_bytes ? 0 : stage + stage_bytes;
         row = row + tile_rows == warp_rows ? 0 : row + tile_rows;
@@ -75,24 +75,33 @@ class Feed {
                          : 0;
     }
 
+    // Whether the item has the end of a tensor that does not fill its last chunk.
+    __device__ bool splits_last_chunk() const {
+        int64_t rows_left = place.n - place.first_row - place.seat * warp_rows - row;
+        return is_skewed && place.n * row_bytes() % 16 != 0 && rows_left > 0 && rows_left <= tile_rows &&
+               (place.stretch(round) + 1) * int64_t(stretch_weights) >= place.k;
+    }
+
+    template <bool by_chunks>
     __device__ void copy_item() const {
         const uint8_t *first = start + own_row * row_bytes() + int64_t(place.strand) * stretch_bytes + chunk;
         const uint8_t *from = first + row * row_bytes() + int64_t(round) * (int(place.strands) * stretch_bytes);
         uint8_t *to = ring + own_row * row_pitch + chunk + stage;
         int bytes = has_whole_stretches ? stretch_bytes : place.weights_in(round) / 32 * int(block_bytes(type));
-#pragma unroll
+#pragma unroll(by_chunks == takes_vectors ? tile_rows : 1)
         for (int i = 0; i < tile_rows; i += rows_at_once) {
             int skew = is_skewed ? (this->skew(round, own_row) + i * unsigned(row_bytes()) % 16) % 16 : 0;
             int end = is_skewed ? min(max(skew + bytes - chunk, 0), 16) : 16;
             if (i + rows_at_once <= tile_rows || i + own_row < tile_rows)
-                copy(to + i * row_pitch, from + i * row_bytes() - skew, skew - chunk,
-                     has_whole_clusters || i < own_rows() - own_row - row ? end : 0);
+                copy<by_chunks>(to + i * row_pitch, from + i * row_bytes() - skew, skew - chunk,
+                                has_whole_clusters || i < own_rows() - own_row - row ? end : 0);
         }
     }
 
     // Only the chunk's bytes from `begin` to `end` are sure to lie in the tensor.
+    template <bool by_chunks>
     __device__ static void copy(uint8_t *to, const uint8_t *from, int begin, int end) {
-        if constexpr (takes_vectors) {
+        if constexpr (by_chunks) {
             start_copy<bool(through_l1)>(to, from, end);
         } else {
             Array<uint16_t, 8> halves;

@@ -27,10 +27,17 @@ constexpr int64_t spare_registers(Cut cut, int most_held = 4) {
     return available - (has_minimums ? 64 + 12 * groups_of(cut) : 80 + 16 * groups_of(cut)) - carried;
 }
 
-// About 20 items in flight keep a multiprocessor's share of the memory busy.
+// About 20 items in flight keep a multiprocessor's share of the memory busy. With a single item, stages that stay
+// empty make calls that overlap a tenth faster.
 constexpr int stages_for(Cut cut) {
-    int64_t wanted = least(clamp(ceil_div(18, warps_of(cut)), 2, 6), planned_rounds * cut.warp_tiles);
+    int64_t items = planned_rounds * cut.warp_tiles;
+    int64_t wanted = items > 1 ? least(clamp(ceil_div(18, warps_of(cut)), 2, 6), items) : warps_of(cut) > 8 ? 3 : 4;
     return stages_within(cut, is_known ? wanted : 2, shared_limit);
+}
+
+// The items that a warp asks L2 for at the start. The activations have to queue behind them.
+constexpr int lead_for(Cut cut) {
+    return warps_of(cut) == 16 || warps_of(cut) * cut.batch >= 48 ? 1 : warps_of(cut) >= 6 ? 2 : 3;
 }
 
 // The samples that a warp loads at once. If that is all of its share, a round need not wait for any.

@@ -13,7 +13,7 @@ static_assert(is_known ? is_possible(cut) : members == 1 && warps_of(cut) <= 16,
 
 constexpr int stages = knob({2, 3, 4}, stages_for(cut));
 static_assert(shared_bytes(cut, stages, planned_strands) <= shared_limit, "the stages do not fit in shared memory");
-constexpr int lead = knob({1, 2, 3}, warps_of(cut) == 16 ? 1 : warps_of(cut) >= 6 ? 2 : 3);
+constexpr int lead = knob({1, 2, 3}, lead_for(cut));
 constexpr int through_l1 = knob({0, 1}, shared_bytes(cut, stages, planned_strands) < target.shared_per_block / 7 * 6);
 constexpr int most_held = knob({4, most_held_for(cut)}, most_held_for(cut));
 constexpr int kept_groups = knob({0, kept_groups_for(cut, most_held)}, kept_groups_for(cut, most_held));

@@ -9,7 +9,8 @@ void start_copy(void *to, const void *from, unsigned bytes) {
         emulator_trap("started a copy of an odd number of bytes, or of more than 16");
     unsigned words[4]{};
     if (bytes)
-        emulator_load(words, from, bytes, 16);
+        emulator_load(words, from, 16, 16);
+    memset(reinterpret_cast<char *>(words) + bytes, 0, 16 - bytes);
     emulator_store(to, words, 16, 16);
 }
 

@@ -6,8 +6,8 @@
 
 namespace kiln {
 
-// Reads only the first `bytes` of the 16, and stores zeros for the rest. That count must be even. Through L1, copies
-// share the sectors that they split, but no more can be on their way than L1 has room for.
+// Takes the first `bytes` of the 16, an even count, and stores zeros for the rest. Unless that is 0, all 16 must exist.
+// Through L1, copies share the sectors that they split, but no more can be on their way than L1 has room for.
 template <bool through_l1>
 __device__ void start_copy(void *to, const void *from, unsigned bytes) {
 #if __CUDA_ARCH__ >= 800
