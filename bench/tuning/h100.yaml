@@ -261,3 +261,39 @@ records:
   - {shape: instance_norm_fwd n=32 c=256 spatial=196, target: sm_90, us: 5.78, untuned_us: 5.78, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "0af17af2"}
   - {shape: instance_norm_fwd n=32 c=256 spatial=784, target: sm_90, template: resident, knobs: {row_bytes: 64, width: 4, depth: 8, threads: 128, most_batch: 8, streaming: 0}, source: "52cd99ccb5181245", us: 18.46, untuned_us: 18.86, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "f3a751ea"}
   - {shape: instance_norm_fwd n=32 c=256 spatial=3136, target: sm_90, us: 70.34, untuned_us: 70.34, gpu: NVIDIA H100 80GB HBM3, tried: 10, among: "838ab231"}
+  - {shape: qgemv m=1 k=1536 n=1536, target: sm_90, us: 1.95, untuned_us: 1.95, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "bbabdb73"}
+  - {shape: qgemv m=1 k=1536 n=8960, target: sm_90, template: fitted, knobs: {batch: 1, members: 1, seats: 1, warp_tiles: 2, stages: 2, lead: 2, through_l1: 1, most_held: 8, kept_groups: 1, is_alone: 0}, source: "3d049a3929202aaf", us: 4.39, untuned_us: 4.57, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "07957d4e"}
+  - {shape: qgemv m=1 k=4096 n=1024, target: sm_90, us: 2.40, untuned_us: 2.40, gpu: NVIDIA H100 80GB HBM3, tried: 15, among: "54eeeb75"}
+  - {shape: qgemv m=1 k=4096 n=4096, target: sm_90, us: 4.65, untuned_us: 4.65, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "0837bd60"}
+  - {shape: qgemv m=1 k=4096 n=14336, target: sm_90, us: 12.42, untuned_us: 12.42, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "3b40d331"}
+  - {shape: qgemv m=1 k=8960 n=1536, target: sm_90, us: 5.39, untuned_us: 5.39, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "087057f7"}
+  - {shape: qgemv m=1 k=14336 n=4096, target: sm_90, us: 13.36, untuned_us: 13.36, gpu: NVIDIA H100 80GB HBM3, tried: 17, among: "bec7216d"}
+  - {shape: qgemv m=4 k=1536 n=1536, target: sm_90, template: fitted, knobs: {batch: 4, members: 6, seats: 6, warp_tiles: 1, stages: 4, lead: 2, through_l1: 1, most_held: 8, kept_groups: 0, is_alone: 0}, source: "3d049a3929202aaf", us: 2.06, untuned_us: 2.28, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "f451b785"}
+  - {shape: qgemv m=4 k=1536 n=8960, target: sm_90, us: 4.61, untuned_us: 4.61, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "a098f656"}
+  - {shape: qgemv m=4 k=4096 n=1024, target: sm_90, template: fitted, knobs: {batch: 4, members: 2, seats: 1, warp_tiles: 1, stages: 4, lead: 2, through_l1: 1, most_held: 8, kept_groups: 0, is_alone: 0}, source: "3d049a3929202aaf", us: 2.68, untuned_us: 2.87, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "1b95799d"}
+  - {shape: qgemv m=4 k=4096 n=4096, target: sm_90, us: 4.76, untuned_us: 4.76, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "01e96f13"}
+  - {shape: qgemv m=4 k=4096 n=14336, target: sm_90, us: 12.79, untuned_us: 12.79, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "c58c780e"}
+  - {shape: qgemv m=4 k=8960 n=1536, target: sm_90, us: 5.76, untuned_us: 5.76, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "78ab7644"}
+  - {shape: qgemv m=4 k=14336 n=4096, target: sm_90, us: 14.37, untuned_us: 14.37, gpu: NVIDIA H100 80GB HBM3, tried: 17, among: "6d99e5bc"}
+  - {shape: qgemv m=8 k=1536 n=1536, target: sm_90, us: 2.30, untuned_us: 2.30, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "3549472a"}
+  - {shape: qgemv m=8 k=1536 n=8960, target: sm_90, us: 5.35, untuned_us: 5.35, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "c27fed50"}
+  - {shape: qgemv m=8 k=4096 n=1024, target: sm_90, us: 2.89, untuned_us: 2.89, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "b5f98557"}
+  - {shape: qgemv m=8 k=4096 n=4096, target: sm_90, template: fitted, knobs: {batch: 8, members: 8, seats: 6, warp_tiles: 3, stages: 2, lead: 1, through_l1: 1, most_held: 8, kept_groups: 0, is_alone: 1}, source: "3d049a3929202aaf", us: 5.61, untuned_us: 6.11, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "0cd5feaf"}
+  - {shape: qgemv m=8 k=4096 n=14336, target: sm_90, us: 13.80, untuned_us: 13.80, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "618670ea"}
+  - {shape: qgemv m=8 k=8960 n=1536, target: sm_90, template: fitted, knobs: {batch: 8, members: 6, seats: 6, warp_tiles: 1, stages: 2, lead: 1, through_l1: 0, most_held: 8, kept_groups: 0, is_alone: 1}, source: "3d049a3929202aaf", us: 7.18, untuned_us: 7.36, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "6f54cb6f"}
+  - {shape: qgemv m=8 k=14336 n=4096, target: sm_90, us: 18.70, untuned_us: 18.70, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "fb304dbd"}
+  - {shape: qgemv m=16 k=1536 n=1536, target: sm_90, template: crewed, knobs: {batch: 16, members: 6, seats: 8, warp_tiles: 1, stages: 3, lead: 1, through_l1: 1, most_held: 8, kept_groups: 0, is_alone: 0}, source: "5ff04b9e0b425708", us: 2.74, untuned_us: 2.89, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "98c79e8e"}
+  - {shape: qgemv m=16 k=1536 n=8960, target: sm_90, us: 6.24, untuned_us: 6.24, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "4a8af39f"}
+  - {shape: qgemv m=16 k=4096 n=1024, target: sm_90, us: 4.05, untuned_us: 4.05, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "f2599d6e"}
+  - {shape: qgemv m=16 k=4096 n=4096, target: sm_90, us: 7.07, untuned_us: 7.07, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "c1aaae2c"}
+  - {shape: qgemv m=16 k=4096 n=14336, target: sm_90, template: crewed, knobs: {batch: 16, members: 8, seats: 4, warp_tiles: 15, stages: 2, lead: 1, through_l1: 1, most_held: 8, kept_groups: 0, is_alone: 1}, source: "5ff04b9e0b425708", us: 17.93, untuned_us: 18.81, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "2cd3eaa4"}
+  - {shape: qgemv m=16 k=8960 n=1536, target: sm_90, us: 9.93, untuned_us: 9.93, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "a43e2c2c"}
+  - {shape: qgemv m=16 k=14336 n=4096, target: sm_90, us: 26.02, untuned_us: 26.02, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "7f9b1490"}
+  - {shape: qgemv type=q6_k m=1 k=4096 n=128256, target: sm_90, us: 148.00, untuned_us: 148.00, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "a699be4b"}
+  - {shape: qgemv type=q6_k m=1 k=14336 n=4096, target: sm_90, us: 19.03, untuned_us: 19.03, gpu: NVIDIA H100 80GB HBM3, tried: 17, among: "c1a67aac"}
+  - {shape: qgemv type=q6_k m=4 k=4096 n=128256, target: sm_90, template: fitted, knobs: {batch: 4, members: 2, seats: 1, warp_tiles: 31, stages: 3, lead: 2, through_l1: 1, most_held: 8, kept_groups: 1, is_alone: 0}, source: "3d049a3929202aaf", us: 151.47, untuned_us: 155.90, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "e4da5bdd"}
+  - {shape: qgemv type=q6_k m=4 k=14336 n=4096, target: sm_90, us: 19.96, untuned_us: 19.96, gpu: NVIDIA H100 80GB HBM3, tried: 15, among: "3d47b241"}
+  - {shape: qgemv type=q6_k m=8 k=4096 n=128256, target: sm_90, us: 182.94, untuned_us: 182.94, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "7755020d"}
+  - {shape: qgemv type=q6_k m=8 k=14336 n=4096, target: sm_90, template: fitted, knobs: {batch: 8, members: 2, seats: 1, warp_tiles: 4, stages: 2, lead: 1, through_l1: 1, most_held: 8, kept_groups: 1, is_alone: 1}, source: "3d049a3929202aaf", us: 24.15, untuned_us: 26.26, gpu: NVIDIA H100 80GB HBM3, tried: 14, among: "0f902572"}
+  - {shape: qgemv type=q6_k m=16 k=4096 n=128256, target: sm_90, us: 254.82, untuned_us: 254.82, gpu: NVIDIA H100 80GB HBM3, tried: 20, among: "db8396c7"}
+  - {shape: qgemv type=q6_k m=16 k=14336 n=4096, target: sm_90, template: fitted, knobs: {batch: 16, members: 2, seats: 1, warp_tiles: 4, stages: 2, lead: 1, through_l1: 0, most_held: 4, kept_groups: 0, is_alone: 1}, source: "3d049a3929202aaf", us: 37.99, untuned_us: 38.87, gpu: NVIDIA H100 80GB HBM3, tried: 13, among: "492dac88"}
