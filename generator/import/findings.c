@@ -90,12 +90,11 @@ static void print_comment(const char *indent, const char *text) {
     printf("%s# %s\n", indent, gguf_printable(allocate(GGUF_PRINTABLE_BYTES(length)), text, length));
 }
 
-/* It has no shapes, because a caller may want any number of rows. */
-static void print_dequantize(Strings types) {
-    print_comment("  ", "Any rows of those as floats, such as a token's embedding");
-    printf("  - {op: dequantize, type: [");
-    for (size_t i = 0; i < types.count; i++)
-        printf("%s%s", i ? ", " : "", types.items[i]);
+static void print_types_entry(const TypesEntry *entry) {
+    print_comment("  ", entry->comment);
+    printf("  - {op: %s, type: [", entry->op);
+    for (size_t i = 0; i < entry->types.count; i++)
+        printf("%s%s", i ? ", " : "", entry->types.items[i]);
     puts("]}");
 }
 
@@ -111,8 +110,8 @@ static void print_manifest(const Findings *findings) {
         print_comment("  ", describe_names(entry->names));
         printf("  - %s\n", entry->title);
     }
-    if (findings->block_types.count)
-        print_dequantize(findings->block_types);
+    if (findings->last.types.count)
+        print_types_entry(&findings->last);
 }
 
 void print_findings(const Findings *findings) {

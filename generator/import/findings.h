@@ -11,13 +11,19 @@ typedef struct {
     HashTable by_title;
 } Groups;
 
+/* An entry without shapes, which lists each type once. */
+typedef struct {
+    const char *op, *comment;
+    Strings types;
+} TypesEntry;
+
 /* Starts as {0}. */
 typedef struct {
     Strings files;
     HashTable real_paths;
-    Groups entries;      /* a title is an entry of the manifest */
-    Groups skipped;      /* a title says what kind of thing */
-    Strings block_types; /* of the entries' matrices, each once */
+    Groups entries; /* a title is an entry of the manifest */
+    Groups skipped; /* a title says what kind of thing */
+    TypesEntry last;
     Strings warnings;
 } Findings;
 

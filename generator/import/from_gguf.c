@@ -15,8 +15,10 @@ static bool is_served(const char *type) {
 static void add_matrix(Findings *findings, const char *type, uint64_t k, uint64_t n, const char *name) {
     add_to_group(&findings->entries,
                  format("{op: qgemv, type: %s, k: %" PRIu64 ", n: %" PRIu64 ", m: 1..16}", type, k, n), name);
-    if (!has_word(findings->block_types, type))
-        PUSH(findings->block_types, type);
+    findings->last.op = "dequantize";
+    findings->last.comment = "Any rows of those as floats, such as a token's embedding";
+    if (!has_word(findings->last.types, type))
+        PUSH(findings->last.types, type);
 }
 
 /* A tensor of three or four dimensions is a stack of matrices, such as one for each expert. */

@@ -9,5 +9,6 @@ exits 0 kiln verify sweep.kiln --sweep --emulate --multiprocessors 4 --sweep-key
 says 'same bits at m='
 
 for template in "$KILN_SOURCE_DIR"/templates/quantised/*.cu; do
+    grep -q 'architecture_specific = true' "$template" && continue # only a GPU can run it
     [[ $template == *_reference.cu ]] || says "$(sed -n 's/^namespace \(.*\) {$/\1/p' "$template"): "
 done
