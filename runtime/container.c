@@ -3,7 +3,7 @@
 #include <string.h>
 
 #define SIZE_IS(record, bytes) _Static_assert(sizeof(record) == (bytes), "the format fixes the size of " #record)
-SIZE_IS(container_header, 32);
+SIZE_IS(container_header, 40);
 SIZE_IS(container_section, 24);
 SIZE_IS(pack_step, 8);
 SIZE_IS(pack_requirement, 8);
@@ -22,6 +22,7 @@ SIZE_IS(pack_launch, 76);
 SIZE_IS(pack_variant, 96);
 SIZE_IS(pack_target, 8);
 SIZE_IS(pack_image, 48);
+_Static_assert(CONTAINER_TABLE_code == CONTAINER_TABLE_COUNT - 1, "the code must follow every table of the index");
 
 #define DESCRIBE_TABLE(tag, name, record)                                                                              \
     {tag, sizeof(record), offsetof(pack_tables, name), offsetof(pack_tables, name##_count)},

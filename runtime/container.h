@@ -1,5 +1,5 @@
 /* How a pack's tables lie in its file: a header, a directory of sections, then the sections in the same order, each at
- * the next multiple of CONTAINER_ALIGNMENT, with zeros between. */
+ * the next multiple of CONTAINER_ALIGNMENT, with zeros between. The code comes last, and all before it is the index. */
 #ifndef KILN_CONTAINER_H
 #define KILN_CONTAINER_H
 
@@ -16,9 +16,10 @@ enum { CONTAINER_ALIGNMENT = 16, CONTAINER_MUST_UNDERSTAND = 1 };
 
 typedef struct {
     char magic[8];
-    uint64_t checksum; /* of all the bytes after it */
+    uint64_t checksum; /* of the rest of the index; each image has its own */
     uint64_t file_bytes;
     uint32_t version, section_count;
+    uint64_t index_bytes;
 } container_header;
 
 typedef struct {
@@ -46,9 +47,9 @@ void kiln_set_table(pack_tables *tables, const container_table *table, const voi
 /* XXH64 with a seed of 0. */
 uint64_t kiln_checksum(const void *bytes, size_t count);
 
-static inline uint64_t kiln_file_checksum(const void *file, size_t bytes) {
+static inline uint64_t kiln_index_checksum(const container_header *header) {
     size_t skipped = offsetof(container_header, file_bytes);
-    return kiln_checksum((const char *)file + skipped, bytes - skipped);
+    return kiln_checksum((const char *)header + skipped, header->index_bytes - skipped);
 }
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "container.h"
 #include "driver.h"
 #include "platform.h"
 
@@ -82,8 +81,7 @@ static kiln_status need_library(kiln_pack *pack, uint32_t index) {
         return KILN_OK;
     const pack_image *image = &pack->tables.images[index];
     const uint8_t *code = pack->tables.code + image->offset;
-    if (kiln_checksum(code, image->bytes) != image->checksum)
-        return KILN_FAIL(KILN_ERROR_PACK, "the checksum of %s is wrong", kiln_text(pack, image->name));
+    KILN_TRY(kiln_check_image(pack, image));
     int option = DRIVER_LIBRARY_BINARY_IS_PRESERVED; /* the pack outlives the library, which need not copy it */
     void *library, *yes = kiln_pointer(1);
     KILN_TRY(KILN_CUDA(cuLibraryLoadData, &library, code, NULL, NULL, 0, &option, &yes, 1));

@@ -65,8 +65,9 @@ KILN_API const char *kiln_last_error(void);
 
 typedef struct kiln_pack kiln_pack;
 
-/* Reads the whole pack into memory and validates it. The file or the bytes are not used again. No driver call is made,
- * so it works with no GPU, and before a fork. On failure *pack is null. */
+/* Reads the whole pack into memory and validates it, all but the fatbins' own checksums: a damaged fatbin gives
+ * KILN_ERROR_PACK from the lookup or preload that needs it. The file or the bytes are not used again. No driver call is
+ * made, so it works with no GPU, and before a fork. On failure *pack is null. */
 KILN_API kiln_status kiln_open(const char *path, kiln_pack **pack);
 KILN_API kiln_status kiln_open_memory(const void *bytes, size_t count, kiln_pack **pack);
 

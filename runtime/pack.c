@@ -17,13 +17,16 @@ static kiln_status check_header(const container_header *header, size_t bytes) {
     if (header->file_bytes != bytes)
         return KILN_FAIL(KILN_ERROR_PACK, "the pack is damaged: it has %zu bytes, and its header says %" PRIu64, bytes,
                          header->file_bytes);
-    if (header->checksum != kiln_file_checksum(header, bytes))
-        return KILN_FAIL(KILN_ERROR_PACK, "the pack is damaged: its checksum is wrong");
+    if (header->index_bytes < sizeof *header || header->index_bytes > bytes)
+        return KILN_FAIL(KILN_ERROR_PACK, "the pack is damaged: it has %zu bytes, and claims an index of %" PRIu64,
+                         bytes, header->index_bytes);
+    if (header->checksum != kiln_index_checksum(header))
+        return KILN_FAIL(KILN_ERROR_PACK, "the pack is damaged: the checksum of its index is wrong");
     if (header->version != PACK_VERSION)
         return KILN_FAIL(KILN_ERROR_VERSION, "the pack has format %u, and this libkiln reads format %d",
                          header->version, PACK_VERSION);
-    if (header->section_count > (bytes - sizeof *header) / sizeof(container_section))
-        return KILN_FAIL(KILN_ERROR_PACK, "the pack is invalid: its directory runs past its end");
+    if (header->section_count > (header->index_bytes - sizeof *header) / sizeof(container_section))
+        return KILN_FAIL(KILN_ERROR_PACK, "the pack is invalid: its directory runs past the end of its index");
     return KILN_OK;
 }
 
@@ -53,8 +56,10 @@ static kiln_status find_tables(kiln_pack *pack) {
     for (int i = 0; i < CONTAINER_TABLE_COUNT; i++) /* an absent section is an empty table */
         kiln_set_table(&pack->tables, &kiln_container_tables[i], pack->file, 0);
     for (uint32_t i = 0; i < header->section_count; i++, section++) {
-        if (section->offset < end || section->offset % CONTAINER_ALIGNMENT || section->offset > pack->file_bytes ||
-            section->bytes > pack->file_bytes - section->offset)
+        bool is_code = memcmp(section->tag, kiln_container_tables[CONTAINER_TABLE_code].tag, sizeof section->tag) == 0;
+        uint64_t limit = is_code ? header->file_bytes : header->index_bytes;
+        if (section->offset < end || section->offset % CONTAINER_ALIGNMENT || section->offset > limit ||
+            section->bytes > limit - section->offset)
             return KILN_FAIL(KILN_ERROR_PACK, "the pack is invalid: section %u is out of place", i);
         end = section->offset + section->bytes;
         KILN_TRY(take_section(pack, section, &seen));
@@ -109,8 +114,15 @@ kiln_status kiln_open_memory(const void *bytes, size_t count, kiln_pack **pack) 
     KILN_NEED(bytes);
     if (count > PACK_MAX_BYTES)
         return KILN_FAIL(KILN_ERROR_PACK, "a pack of %zu bytes is over the limit of 2 GiB", count);
-    void *file = malloc(count + 1);
+    void *file = kiln_allocate_to_fill(count + 1);
     return file ? adopt(memcpy(file, bytes, count), count, pack) : no_memory();
+}
+
+kiln_status kiln_check_image(const kiln_pack *pack, const pack_image *image) {
+    if (kiln_checksum(pack->tables.code + image->offset, image->bytes) != image->checksum)
+        return KILN_FAIL(KILN_ERROR_PACK, "the pack is damaged: the checksum of %s is wrong",
+                         kiln_text(pack, image->name));
+    return KILN_OK;
 }
 
 void kiln_close(kiln_pack *pack) {

@@ -30,4 +30,7 @@ kiln_target_name kiln_name_target(pack_target target);
 
 kiln_status kiln_validate(const pack_tables *tables);
 
+/* Opening checks no image's bytes, so this must come before any use of them. */
+kiln_status kiln_check_image(const kiln_pack *pack, const pack_image *image);
+
 #endif

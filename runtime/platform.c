@@ -40,18 +40,28 @@ char *kiln_absolute_path(const char *path) {
     return absolute;
 }
 
+/* ---- Memory ---- */
+
+/* Getting fresh pages takes several times as long as filling them. All at once is twice as fast as one by one, and a
+ * huge page costs what a quarter of it would in small ones. A kernel that lacks either just refuses the advice. */
+void *kiln_allocate_to_fill(size_t bytes) {
+    enum { POPULATE_WRITE = 23, LARGEST_SMALL_PAGE = 1 << 16, HUGE_PAGE = 1 << 21 };
+    if (bytes < LARGEST_SMALL_PAGE)
+        return malloc(bytes);
+    size_t in_huge_pages = (bytes + HUGE_PAGE - HUGE_PAGE / 4) / HUGE_PAGE * HUGE_PAGE;
+    void *memory;
+    if (posix_memalign(&memory, in_huge_pages ? HUGE_PAGE : LARGEST_SMALL_PAGE,
+                       in_huge_pages > bytes ? in_huge_pages : bytes))
+        return NULL;
+    madvise(memory, in_huge_pages, MADV_HUGEPAGE);
+    madvise(memory, bytes, POPULATE_WRITE);
+    return memory;
+}
+
 /* ---- Reading ---- */
 
 static kiln_status cannot_read(const char *path) {
     return KILN_FAIL(KILN_ERROR_FILE, "cannot read %s: %s", path, strerror(errno));
-}
-
-/* Faulting in all the pages at once takes half as long as one by one. Linux before 5.14 just refuses. */
-static void populate(char *memory, size_t bytes) {
-    enum { POPULATE_WRITE = 23, LARGEST_PAGE = 1 << 16 };
-    size_t skipped = -(uintptr_t)memory % LARGEST_PAGE;
-    if (bytes > skipped)
-        madvise(memory + skipped, bytes - skipped, POPULATE_WRITE);
 }
 
 static kiln_status read_open_file(int file, const char *path, uint64_t most_bytes, void **bytes, size_t *count) {
@@ -63,10 +73,9 @@ static kiln_status read_open_file(int file, const char *path, uint64_t most_byte
     if ((uint64_t)facts.st_size > most_bytes)
         return KILN_FAIL(KILN_ERROR_PACK, "%s is over the limit of %" PRIu64 " bytes", path, most_bytes);
     size_t size = (size_t)facts.st_size;
-    char *content = malloc(size + 1);
+    char *content = kiln_allocate_to_fill(size + 1);
     if (!content)
         return KILN_FAIL(KILN_ERROR_MEMORY, "no memory for the %zu bytes of %s", size, path);
-    populate(content, size);
     for (*count = 0; *count < size;) {
         ssize_t got = read(file, content + *count, size - *count);
         if (got == 0)

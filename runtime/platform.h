@@ -13,6 +13,9 @@ const char *kiln_setting(const char *name);
 /* A path that outlasts a change of the working directory, to be released with free; null if there is no memory. */
 char *kiln_absolute_path(const char *path);
 
+/* As malloc, but quicker for a large block that is about to be written in full. */
+void *kiln_allocate_to_fill(size_t bytes);
+
 /* Gives the file's bytes, to be released with free. */
 kiln_status kiln_read_file(const char *path, uint64_t most_bytes, void **bytes, size_t *count);
 

@@ -37,6 +37,7 @@ kiln_status pack_write(const pack_tables *tables, void **bytes, size_t *count) {
     container_header header = {.version = PACK_VERSION, .section_count = CONTAINER_TABLE_COUNT};
     memcpy(header.magic, CONTAINER_MAGIC, sizeof header.magic);
     header.file_bytes = lay_out(tables, sections);
+    header.index_bytes = sections[CONTAINER_TABLE_code].offset;
     if (header.file_bytes > PACK_MAX_BYTES)
         return KILN_FAIL(KILN_ERROR_PACK, "the pack would be %" PRIu64 " bytes; the limit is 2 GiB", header.file_bytes);
     KILN_TRY(kiln_validate(tables));
@@ -47,7 +48,7 @@ kiln_status pack_write(const pack_tables *tables, void **bytes, size_t *count) {
     memcpy(file, &header, sizeof header);
     memcpy(file + sizeof header, sections, sizeof sections);
     copy_tables(tables, sections, file);
-    ((container_header *)file)->checksum = kiln_file_checksum(file, header.file_bytes);
+    ((container_header *)file)->checksum = kiln_index_checksum((container_header *)file);
     *bytes = file;
     *count = header.file_bytes;
     return KILN_OK;

@@ -2,6 +2,14 @@
 #include <stdio.h>
 
 #include "commands.h"
+#include "pack.h"
+
+/* A program learns of a damaged fatbin only when it needs that one. Here the whole pack is vouched for. */
+static void check_images(const kiln_pack *pack, const char *path) {
+    for (uint32_t i = 0; i < pack->tables.images_count; i++)
+        if (kiln_check_image(pack, &pack->tables.images[i]) != KILN_OK)
+            fail("%s: %s", path, kiln_last_error());
+}
 
 int main(int count, char **words) {
     static int (*const commands[COMMAND_COUNT])(const Options *, kiln_pack *) = {
@@ -12,6 +20,7 @@ int main(int count, char **words) {
     Options options = parse_options(count, words);
     kiln_pack *pack;
     insist(kiln_open(options.pack_path, &pack));
+    check_images(pack, options.pack_path);
     int status = commands[options.command](&options, pack);
     kiln_close(pack);
     free_options(&options);

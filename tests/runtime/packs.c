@@ -26,22 +26,34 @@ static kiln_status try_open(size_t bytes) {
     return status;
 }
 
-static void repair_checksum(void) { header()->checksum = kiln_file_checksum(file, file_bytes); }
+static void repair_checksum(void) {
+    if (header()->index_bytes >= sizeof *header() && header()->index_bytes <= file_bytes)
+        header()->checksum = kiln_index_checksum(header());
+}
 
 static kiln_status try_repaired(void) {
     repair_checksum();
     return try_open(file_bytes);
 }
 
+static kiln_status try_preload(void) {
+    kiln_pack *pack;
+    assert_ok(kiln_open_memory(file, file_bytes, &pack));
+    kiln_status status = kiln_preload(pack);
+    kiln_close(pack);
+    return status;
+}
+
 static void every_truncation_and_flipped_bit_is_refused(void **state) {
     (void)state;
     write_full_pack();
-    assert_ok(try_open(file_bytes));
+    assert_ok(try_preload());
+    size_t code = section(CONTAINER_TABLE_code)->offset;
     for (size_t i = 0; i < file_bytes; i++) {
         assert_int_equal(try_open(i), KILN_ERROR_PACK);
         for (int bit = 0; bit < 8; bit++) {
             file[i] ^= 1 << bit;
-            assert_int_equal(try_open(file_bytes), KILN_ERROR_PACK);
+            assert_int_equal(i < code ? try_open(file_bytes) : try_preload(), KILN_ERROR_PACK);
             file[i] ^= 1 << bit;
         }
     }
@@ -146,15 +158,36 @@ static void newer_packs_say_what_must_be_understood(void **state) {
     assert_fails(try_repaired(), KILN_ERROR_VERSION, "format 2");
 }
 
+static void the_index_holds_all_but_the_code(void **state) {
+    (void)state;
+    write_full_pack();
+    header()->index_bytes = section(CONTAINER_TABLE_images)->offset + section(CONTAINER_TABLE_images)->bytes;
+    assert_ok(try_repaired());
+    header()->index_bytes--;
+    assert_fails(try_repaired(), KILN_ERROR_PACK, "is out of place");
+    header()->index_bytes = sizeof *header();
+    assert_fails(try_repaired(), KILN_ERROR_PACK, "its directory runs past the end of its index");
+    header()->index_bytes--;
+    assert_fails(try_repaired(), KILN_ERROR_PACK, "claims an index of 39");
+    header()->index_bytes = file_bytes + 1;
+    assert_fails(try_repaired(), KILN_ERROR_PACK, "claims an index of");
+}
+
 static void an_image_is_checked_before_the_driver_sees_it(void **state) {
     (void)state;
     write_full_pack();
     file[section(CONTAINER_TABLE_code)->offset] ^= 1;
-    repair_checksum();
     kiln_pack *pack;
     assert_ok(kiln_open_memory(file, file_bytes, &pack));
+    kiln_plan *plan;
+    for (int attempt = 0; attempt < 2; attempt++)
+        assert_fails(kiln_lookup(pack, "shade m=8 n=64", &plan), KILN_ERROR_PACK,
+                     "the pack is damaged: the checksum of tiled is wrong");
     assert_fails(kiln_preload(pack), KILN_ERROR_PACK, "the checksum of tiled is wrong");
     assert_int_equal(stand_in.libraries, 0);
+    assert_ok(kiln_lookup(pack, "shade m=8 n=63", &plan)); /* another image serves it */
+    assert_ok(LAUNCH(plan, USUAL));
+    kiln_plan_free(plan);
     kiln_close(pack);
 }
 
@@ -182,12 +215,47 @@ static void the_file_is_not_needed_once_open(void **state) {
     kiln_close(pack);
 }
 
+/* One size for each way of allocating: small pages, part of a huge page, and a huge page with a tail. */
+static void large_packs_are_copied_whole(void **state) {
+    (void)state;
+    static const uint32_t sizes[] = {100000, 600000, 2200000};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+        build_full_pack();
+        uint8_t *code = malloc(sizes[i]);
+        assert_non_null(code);
+        for (uint32_t at = 0; at < sizes[i]; at++)
+            code[at] = (uint8_t)(at % 251);
+        pack_tables tables = built;
+        tables.code = code;
+        tables.code_count = sizes[i];
+        free(file);
+        assert_ok(pack_write(&tables, (void **)&file, &file_bytes));
+
+        char path[] = "/tmp/kiln-pack-XXXXXX";
+        int descriptor = mkstemp(path);
+        kiln_pack *packs[2];
+        assert_int_equal(write(descriptor, file, file_bytes), file_bytes);
+        assert_ok(kiln_open(path, &packs[0]));
+        assert_ok(kiln_open_memory(file, file_bytes, &packs[1]));
+        assert_int_equal(ftruncate(descriptor, 0) || close(descriptor) || unlink(path), 0);
+        memset(file, 0, file_bytes);
+        for (int way = 0; way < 2; way++) {
+            assert_int_equal(memcmp(packs[way]->tables.code, code, sizes[i]), 0);
+            assert_int_equal(use_thoroughly(packs[way]), 4);
+            kiln_close(packs[way]);
+        }
+        free(code);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {TEST(every_truncation_and_flipped_bit_is_refused),
                                        TEST(crafted_packs_do_no_harm),
                                        TEST(each_limit_is_exact),
                                        TEST(newer_packs_say_what_must_be_understood),
+                                       TEST(the_index_holds_all_but_the_code),
                                        TEST(an_image_is_checked_before_the_driver_sees_it),
-                                       TEST(the_file_is_not_needed_once_open)};
+                                       TEST(the_file_is_not_needed_once_open),
+                                       TEST(large_packs_are_copied_whole)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

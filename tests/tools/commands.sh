@@ -43,6 +43,11 @@ refuses 2 "'x' is not an optional tensor" bench $pack --without x
 refuses 2 "must be a number, not 'big'" bench $pack scale=big
 refuses 1 missing.kiln list missing.kiln
 refuses 1 vector.npy list vector.npy
+
+# The last byte is in a fatbin, which neither command needs.
+{ head -c -1 $pack && tail -c 1 $pack | tr '\0-\377' '\1-\377\0'; } >damaged.kiln
+refuses 1 'damaged.kiln: the pack is damaged: the checksum of fixture-sm_80.' list damaged.kiln
+refuses 1 '.fatbin is wrong' explain damaged.kiln "$key" --sm 80
 refuses 1 'cannot read missing.keys' bench $pack --keys missing.keys
 refuses 1 'has no keys' bench $pack --keys <(echo '# nothing')
 refuses 1 --with-reference verify $pack
