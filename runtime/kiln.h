@@ -210,7 +210,7 @@ KILN_API kiln_status kiln_lookup_values(kiln_pack *pack, int op, const int64_t *
 KILN_API kiln_status kiln_lookup_named(kiln_pack *pack, const char *op, const int64_t *values, size_t count,
                                        kiln_plan_storage *storage, kiln_plan **plan);
 
-/* Loads into the current context all the machine code that its device can run, so that no lookup has to. PTX is
+/* Loads into the current context all the machine code that a lookup could choose there, so that none has to. PTX is
  * compiled only if the pack has no machine code for the device. */
 KILN_API kiln_status kiln_preload(kiln_pack *pack);
 

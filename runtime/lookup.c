@@ -82,6 +82,18 @@ void kiln_plan_free(kiln_plan *plan) {
         free(plan);
 }
 
+static kiln_status preload_op(kiln_pack *pack, kiln_context *context, const pack_op *op, uint32_t target, bool *any) {
+    const pack_variant *variants = KILN_RECORDS(pack, op, variants);
+    for (const pack_variant *variant = variants; variant < variants + op->variants.count; variant++) {
+        if (variant->target != target || variant->flags & PACK_UNLISTED ||
+            !kiln_can_run(&pack->tables.images[variant->image], &context->device, NULL))
+            continue;
+        KILN_TRY(kiln_load_variant(pack, context, variant));
+        *any = true;
+    }
+    return KILN_OK;
+}
+
 kiln_status kiln_preload(kiln_pack *pack) {
     KILN_NEED(pack);
     kiln_context *context;
@@ -94,14 +106,9 @@ kiln_status kiln_preload(kiln_pack *pack) {
          target = kiln_next_target(pack, device, target)) {
         if (any && kiln_rank_target(tables->targets[target], sm) < KILN_RANK_OF_MACHINE_CODE)
             break;
-        for (const pack_variant *variant = tables->variants; variant < tables->variants + tables->variants_count;
-             variant++) {
-            if (variant->target != target || variant->flags & PACK_UNLISTED ||
-                !kiln_can_run(&tables->images[variant->image], device, NULL))
-                continue;
-            KILN_TRY(kiln_load_variant(pack, context, variant));
-            any = true;
-        }
+        for (const pack_op *op = tables->ops; op < tables->ops + tables->ops_count; op++)
+            if (kiln_may_use_target(pack, op, device, target))
+                KILN_TRY(preload_op(pack, context, op, target, &any));
     }
     return any ? KILN_OK
                : KILN_FAIL(KILN_ERROR_NOT_FOUND, "nothing in the pack runs on this sm_%u device and driver", sm);

@@ -51,7 +51,10 @@ static inline bool kiln_is_miss(const kiln_plan *plan) {
 bool kiln_serves(const kiln_key *key, const kiln_device *device, const pack_variant *variant, kiln_candidate *candidate,
                  kiln_message *why);
 
-/* False, with the reason, if the op declares an invariant and this device takes it from the targets of another SM. */
+/* False if the op declares an invariant and this device takes it from the targets of another SM. */
+bool kiln_may_use_target(const kiln_pack *pack, const pack_op *op, const kiln_device *device, uint32_t target);
+
+/* The same for a variant's target, with the reason. */
 bool kiln_may_answer(const kiln_key *key, const kiln_device *device, const pack_variant *variant, kiln_message *why);
 
 /* Steps through the variants of the key's op, from the nearest to serving it to the furthest: start with null, and

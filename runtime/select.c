@@ -79,34 +79,37 @@ bool kiln_serves(const kiln_key *key, const kiln_device *device, const pack_vari
 
 /* ---- Ops that declare an invariant ---- */
 
-static bool declares_invariant(const kiln_key *key) {
-    for (uint32_t i = 0; i < key->op->properties.count; i++)
-        if (KILN_RECORDS(key->pack, key->op, properties)[i].kind == PACK_INVARIANT)
+static bool declares_invariant(const kiln_pack *pack, const pack_op *op) {
+    for (uint32_t i = 0; i < op->properties.count; i++)
+        if (KILN_RECORDS(pack, op, properties)[i].kind == PACK_INVARIANT)
             return true;
     return false;
 }
 
 /* The SM of the only targets that may answer, or 0 if any may. Each SM's code may add in an order of its own, so this
  * must depend on the op and the device alone, and never on the key's values. */
-static uint32_t only_sm(const kiln_key *key, const kiln_device *device) {
-    const kiln_pack *pack = key->pack;
-    const pack_variant *variants = KILN_RECORDS(pack, key->op, variants);
-    if (!declares_invariant(key))
+static uint32_t only_sm(const kiln_pack *pack, const pack_op *op, const kiln_device *device) {
+    const pack_variant *variants = KILN_RECORDS(pack, op, variants);
+    if (!declares_invariant(pack, op))
         return 0;
     for (uint32_t target = PACK_NONE; (target = kiln_next_target(pack, device, target)) != PACK_NONE;)
-        for (const pack_variant *variant = variants; variant < variants + key->op->variants.count; variant++)
+        for (const pack_variant *variant = variants; variant < variants + op->variants.count; variant++)
             if (variant->target == target && !(variant->flags & PACK_UNLISTED) &&
                 kiln_can_run(&pack->tables.images[variant->image], device, NULL))
                 return pack->tables.targets[target].sm;
     return 0;
 }
 
+bool kiln_may_use_target(const kiln_pack *pack, const pack_op *op, const kiln_device *device, uint32_t target) {
+    uint32_t sm = only_sm(pack, op, device);
+    return !sm || pack->tables.targets[target].sm == sm;
+}
+
 KILN_COLD bool kiln_may_answer(const kiln_key *key, const kiln_device *device, const pack_variant *variant,
                                kiln_message *why) {
-    uint32_t sm = only_sm(key, device);
-    if (sm && key->pack->tables.targets[variant->target].sm != sm)
+    if (!kiln_may_use_target(key->pack, key->op, device, variant->target))
         return KILN_NO(why, "%s promises invariant bits, so this device uses only its variants for sm_%u",
-                       kiln_text(key->pack, key->op->name), sm);
+                       kiln_text(key->pack, key->op->name), only_sm(key->pack, key->op, device));
     return true;
 }
 
@@ -186,9 +189,8 @@ static bool search_target(kiln_plan *plan, const kiln_device *device, uint32_t t
 
 static void search_later_targets(kiln_plan *plan, const kiln_device *device, uint32_t target) {
     const kiln_pack *pack = plan->key.pack;
-    uint32_t sm = only_sm(&plan->key, device);
     while ((target = kiln_next_target(pack, device, target)) != PACK_NONE)
-        if ((!sm || pack->tables.targets[target].sm == sm) && search_target(plan, device, target))
+        if (kiln_may_use_target(pack, plan->key.op, device, target) && search_target(plan, device, target))
             return;
 }
 

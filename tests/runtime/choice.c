@@ -149,6 +149,29 @@ static void an_invariant_op_passes_over_targets_with_nothing_to_run(void **state
     assert_string_equal(answer_on(89, "shade m=2 n=1"), "none");
 }
 
+static void add_variant_to_load(const char *target) {
+    add_variant(target, target);
+    add_launch("kernel", number(1), number(32));
+}
+
+static void preloading_keeps_an_invariant_op_to_one_target(void **state) {
+    (void)state;
+    begin_invariant_shade();
+    add_variant_to_load("103a");
+    add_variant_to_load("100f");
+    add_variant_to_load("103");
+    add_variant_to_load("100");
+    add_op("other");
+    add_variant_to_load("103");
+    add_variant_to_load("100");
+    stand_in.sm[0] = 103;
+    kiln_pack *pack = finish_pack();
+    assert_ok(kiln_preload(pack));
+    static const bool is_loaded[] = {true, false, true, false, true, true};
+    for (size_t i = 0; i < sizeof is_loaded / sizeof *is_loaded; i++)
+        assert_int_equal(pack->libraries[pack->tables.variants[i].image] != NULL, is_loaded[i]);
+}
+
 static void the_first_variant_whose_guards_hold_answers(void **state) {
     (void)state;
     begin_shade();
@@ -343,6 +366,7 @@ int main(void) {
                                        TEST(an_invariant_op_keeps_to_one_target),
                                        TEST(an_invariant_op_takes_every_suffix_of_its_target),
                                        TEST(an_invariant_op_passes_over_targets_with_nothing_to_run),
+                                       TEST(preloading_keeps_an_invariant_op_to_one_target),
                                        TEST(the_first_variant_whose_guards_hold_answers),
                                        TEST(code_for_another_device_is_furthest),
                                        TEST(too_much_shared_memory_lets_another_variant_answer),

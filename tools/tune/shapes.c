@@ -176,7 +176,8 @@ size_t add_all_shapes(const Setting *setting, Shapes *shapes) {
     Shapes refused = {0};
     for (const pack_op *op = pack->tables.ops; op < pack->tables.ops + pack->tables.ops_count; op++)
         for (uint32_t target = PACK_NONE; (target = kiln_next_target(pack, &setting->device, target)) != PACK_NONE;)
-            add_shapes_of_target(setting, op, target, shapes, &refused);
+            if (kiln_may_use_target(pack, op, &setting->device, target))
+                add_shapes_of_target(setting, op, target, shapes, &refused);
     free_shapes(refused);
     return refused.count;
 }
