@@ -44,6 +44,7 @@ typedef struct {
     const Expression *condition;
     double low, high;
     const Expression *member[PACK_MEMBER_SLOTS]; /* of a test member, in place of `other` */
+    const Expression *stride;                    /* of a row stride, likewise */
 } Property;
 
 typedef struct Op Op;

@@ -87,6 +87,7 @@ kiln_status kiln_describe_plan_argument(const kiln_plan *plan, int argument, kil
     info->type = (kiln_type)key->slots[record->type];
     info->rank = kiln_read_extents(key, (uint32_t)argument, info->extents);
     info->bytes = (size_t)key->argument_bytes[argument];
+    info->row_stride = kiln_read_rows(key, (uint32_t)argument).stride;
     return KILN_OK;
 }
 

@@ -138,6 +138,7 @@ enum pack_property_kind {
     PACK_INVARIANT,   /* the bits of the output's rows do not depend on field `other` */
     PACK_RANK,        /* the tensor has only its first `other` extents; the rest evaluate to 1 */
     PACK_TEST_MEMBER, /* each block of the tensor's test data holds a number that is drawn from [low, high] */
+    PACK_ROW_STRIDE,  /* slot `other` has the elements from one index of the tensor's outermost extent to the next */
     PACK_PROPERTY_KIND_COUNT,
 };
 
@@ -146,7 +147,7 @@ enum pack_member_slot { PACK_MEMBER_BLOCK_BYTES, PACK_MEMBER_OFFSET, PACK_MEMBER
 
 typedef struct {
     uint32_t kind, argument, other;
-    pack_slot condition; /* known at lookup; of two domains, ranges or tolerances that apply, the later one wins */
+    pack_slot condition; /* known at lookup; of two domains, ranges, tolerances or strides, the later one wins */
     double low, high;
 } pack_property;
 

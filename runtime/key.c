@@ -150,6 +150,41 @@ static int64_t count_bytes(const kiln_key *key, const pack_argument *argument) {
     return overflows && !is_empty ? -1 : bytes;
 }
 
+kiln_rows kiln_read_rows(const kiln_key *key, uint32_t argument) {
+    pack_range extents = KILN_RECORDS(key->pack, key->op, arguments)[argument].extents;
+    const pack_slot *slots = key->pack->tables.slots + extents.first;
+    kiln_rows rows = {.count = extents.count ? key->slots[slots[0]] : 1, .length = 1};
+    for (uint32_t i = 1; i < extents.count; i++)
+        if (__builtin_mul_overflow(rows.length, key->slots[slots[i]], &rows.length))
+            rows.length = INT64_MAX; /* only in an empty tensor */
+    rows.stride = rows.length;
+    const pack_property *property = KILN_RECORDS(key->pack, key->op, properties);
+    for (uint32_t i = 0; i < key->op->properties.count; i++, property++)
+        if (property->kind == PACK_ROW_STRIDE && property->argument == argument &&
+            kiln_holds(key->slots[property->condition]))
+            rows.stride = key->slots[property->other];
+    return rows;
+}
+
+/* A tensor ends with its last row: it spans (count - 1) * stride + length elements. */
+static kiln_status add_gaps(kiln_key *key, uint32_t index) {
+    const pack_argument *tensor = &KILN_RECORDS(key->pack, key->op, arguments)[index];
+    const char *name = kiln_text(key->pack, tensor->name);
+    kiln_rows rows = kiln_read_rows(key, index);
+    if (rows.stride == PACK_INVALID)
+        return KILN_FAIL_KEY(KILN_ERROR_KEY, key, "%s's row stride overflows or divides by zero", name);
+    if (rows.stride < rows.length)
+        return KILN_FAIL_KEY(KILN_ERROR_KEY, key,
+                             "%s's row stride, %" PRId64 ", is less than a row's %" PRId64 " elements", name,
+                             rows.stride, rows.length);
+    int64_t span, *bytes = &key->argument_bytes[index];
+    if (*bytes && (__builtin_mul_overflow(rows.count - 1, rows.stride, &span) ||
+                   __builtin_add_overflow(span, rows.length, &span) ||
+                   __builtin_mul_overflow(span, kiln_element_bytes(key->slots[tensor->type]), bytes)))
+        return KILN_FAIL_KEY(KILN_ERROR_KEY, key, "%s is too large with a row stride of %" PRId64, name, rows.stride);
+    return KILN_OK;
+}
+
 kiln_status kiln_make_key(const kiln_pack *pack, const pack_op *op, const int64_t *values, size_t count,
                           kiln_key *key) {
     if (count > op->fields.count)
@@ -174,6 +209,10 @@ kiln_status kiln_make_key(const kiln_pack *pack, const pack_op *op, const int64_
             return KILN_FAIL_KEY(KILN_ERROR_KEY, key, "%s is too large, or has an invalid type or extent",
                                  kiln_text(pack, arguments[i].name));
     }
+    const pack_property *properties = KILN_RECORDS(pack, op, properties);
+    for (uint32_t i = 0; i < op->properties.count; i++)
+        if (properties[i].kind == PACK_ROW_STRIDE)
+            KILN_TRY(add_gaps(key, properties[i].argument));
     return KILN_OK;
 }
 

@@ -10,7 +10,7 @@
 typedef struct {
     const kiln_pack *pack;
     const pack_op *op;
-    int64_t argument_bytes[PACK_MAX_ARGUMENTS];
+    int64_t argument_bytes[PACK_MAX_ARGUMENTS]; /* from the first element to the end of the last */
     int64_t slots[PACK_MAX_SLOTS]; /* of the op's program, as far as lookup knows them; slot i is field i */
 } kiln_key;
 
@@ -37,6 +37,13 @@ static inline bool kiln_has_default_value(const kiln_key *key, uint32_t field) {
 
 /* Returns the argument's rank under this key. */
 int kiln_read_extents(const kiln_key *key, uint32_t argument, int64_t extents[PACK_MAX_RANK]);
+
+/* A row is all that lies under one index of the outermost extent. */
+typedef struct {
+    int64_t count, length, stride; /* the last two in elements */
+} kiln_rows;
+
+kiln_rows kiln_read_rows(const kiln_key *key, uint32_t argument);
 
 /* The canonical form. */
 void kiln_say_key(kiln_message *message, const kiln_key *key);

@@ -107,8 +107,8 @@ typedef struct {
     } value;
 } kiln_arg;
 
-/* A dense tensor on the device, input or output, aligned to its element. Null is the same as leaving it out, which is
- * allowed if it is optional or has no elements. */
+/* A tensor on the device, input or output, aligned to its element. It is dense, unless its op takes a row stride from
+ * the key. Null is the same as leaving it out, which is allowed if it is optional or has no elements. */
 static inline kiln_arg kiln_buffer(const char *name, const void *address) {
     kiln_arg arg = {name, KILN_ARG_BUFFER, {address}};
     return arg;
@@ -277,7 +277,8 @@ typedef struct {
     /* These depend on the key, so kiln_describe_argument leaves them 0. */
     kiln_type type;
     int64_t extents[KILN_MAX_RANK]; /* outermost first */
-    size_t bytes;
+    size_t bytes;                   /* from the first element to the end of the last, so with the gaps between rows */
+    int64_t row_stride;             /* the elements from one index of the outermost extent to the next */
 } kiln_argument_info;
 
 typedef struct {

@@ -135,6 +135,9 @@ static bool is_sound_property(const Scope *scope, const pack_property *property)
         return is_tensor(scope, property->argument) && is_sound_member(scope, property->other);
     if (property->kind == PACK_MAY_ALIAS)
         return is_tensor(scope, property->argument) && is_tensor(scope, property->other);
+    if (property->kind == PACK_ROW_STRIDE)
+        return is_tensor(scope, property->argument) && property->other < kiln_first_launch_slot(scope->program) &&
+               scope->tables->arguments[scope->op->arguments.first + property->argument].extents.count > 0;
     if (property->kind == PACK_RANK)
         return property->other <
                scope->tables->arguments[scope->op->arguments.first + property->argument].extents.count;

@@ -63,7 +63,7 @@ static void bench_plan(Survey *survey, const Signature *signature, const Workloa
 }
 
 static void bench_key(Survey *survey, const Signature *signature, Subjects subjects, void *copy_times) {
-    uint64_t bytes = total_bytes(signature, choose_tensors(survey->options, signature));
+    uint64_t bytes = element_bytes(signature, choose_tensors(survey->options, signature));
     double copy_microseconds = copy_time(survey, copy_times, bytes);
     PoolMark mark = pool_mark();
     Workload workload = prepare_workload(survey->options, &survey->device, signature);

@@ -76,32 +76,37 @@ PORTABLE unsigned size_of(kiln_type type) {
 
 PORTABLE uint64_t low_bits(uint64_t bits, kiln_type type) { return bits & UINT64_MAX >> (64 - 8 * size_of(type)); }
 
+/* How many elements past the array's address element i lies. */
+PORTABLE uint64_t place_of(Array array, uint64_t i) { return array.gap ? i + i / array.row_length * array.gap : i; }
+
 PORTABLE uint64_t load(Array array, uint64_t i) {
+    uint64_t place = place_of(array, i);
     switch (size_of((kiln_type)array.type)) {
     case 1:
-        return ((const uint8_t *)memory_at(array.address))[i];
+        return ((const uint8_t *)memory_at(array.address))[place];
     case 2:
-        return ((const uint16_t *)memory_at(array.address))[i];
+        return ((const uint16_t *)memory_at(array.address))[place];
     case 4:
-        return ((const uint32_t *)memory_at(array.address))[i];
+        return ((const uint32_t *)memory_at(array.address))[place];
     default:
-        return ((const uint64_t *)memory_at(array.address))[i];
+        return ((const uint64_t *)memory_at(array.address))[place];
     }
 }
 
 PORTABLE void store(Array array, uint64_t i, uint64_t bits) {
+    uint64_t place = place_of(array, i);
     switch (size_of((kiln_type)array.type)) {
     case 1:
-        ((uint8_t *)memory_at(array.address))[i] = (uint8_t)bits;
+        ((uint8_t *)memory_at(array.address))[place] = (uint8_t)bits;
         break;
     case 2:
-        ((uint16_t *)memory_at(array.address))[i] = (uint16_t)bits;
+        ((uint16_t *)memory_at(array.address))[place] = (uint16_t)bits;
         break;
     case 4:
-        ((uint32_t *)memory_at(array.address))[i] = (uint32_t)bits;
+        ((uint32_t *)memory_at(array.address))[place] = (uint32_t)bits;
         break;
     default:
-        ((uint64_t *)memory_at(array.address))[i] = bits;
+        ((uint64_t *)memory_at(array.address))[place] = bits;
     }
 }
 

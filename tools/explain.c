@@ -35,6 +35,7 @@ static void add_arguments(json_t *rows, const Signature *signature) {
         set_boolean(row, "optional", signature->optional & ONLY(i));
         if (argument->role != PACK_SCALAR) {
             set_integers(row, "extents", argument->extents, argument->rank);
+            set_integer(row, "row_stride", (int64_t)(argument->row_length + argument->gap));
             set_integer(row, "bytes", (int64_t)argument->bytes);
         } else if (signature->optional & ONLY(i)) {
             set_real(row, "default", argument->typical);

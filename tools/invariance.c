@@ -78,7 +78,7 @@ typedef struct {
 
 static uint64_t bits_at(const Run *run, unsigned output, uint64_t outer, uint64_t row, uint64_t inner) {
     Rows rows = run->batch->rows[output];
-    Array array = {.address = (uintptr_t)run->outputs[output], .type = run->batch->signature.arguments[output].type};
+    Array array = array_at((uintptr_t)run->outputs[output], &run->batch->signature.arguments[output]);
     return load(array, (outer * rows.count + row) * rows.width + inner);
 }
 

@@ -38,8 +38,10 @@ typedef struct {
     Rows rows; /* if there are any, each one's elements follow from its number, and not from its place */
 } Pattern;
 
+/* If there is a gap, so many elements are passed over after each `row_length`. Counts and indices leave them out. */
 typedef struct {
     uint64_t address, count, type;
+    uint64_t row_length, gap;
 } Array;
 
 typedef struct {

@@ -53,7 +53,7 @@ PORTABLE void fill_elements(FillJob job, uint64_t first, uint64_t step) {
         uint64_t bits = pattern_at(job.pattern, type, i);
         if (job.as_exact) {
             Exact exact = {decode(bits, type), 0};
-            ((Exact *)memory_at(job.array.address))[i] = exact;
+            ((Exact *)memory_at(job.array.address))[place_of(job.array, i)] = exact;
         } else {
             store(job.array, i, bits);
         }
@@ -80,7 +80,7 @@ PORTABLE uint64_t hash_elements(ChecksumJob job, uint64_t first, uint64_t step) 
 
 PORTABLE Exact reference_at(Array reference, uint64_t i) {
     if (reference.type == TYPE_EXACT)
-        return ((const Exact *)memory_at(reference.address))[i];
+        return ((const Exact *)memory_at(reference.address))[place_of(reference, i)];
     Exact plain = {decode(load(reference, i), (kiln_type)reference.type), 0};
     return plain;
 }

@@ -63,9 +63,10 @@ static Bytes initial_elements(const Argument *tensor, const Operand *operand) {
 }
 
 static void widen_to_exact(const Argument *tensor, Operand *operand) {
-    Array old = {(uintptr_t)operand->elements.data, tensor->count, tensor->type};
-    Exact *exact = allocate(tensor->count, sizeof *exact);
-    for (uint64_t i = 0; i < tensor->count; i++)
+    Array old = {(uintptr_t)operand->elements.data, tensor->bytes / kiln_type_bytes(tensor->type),
+                 .type = tensor->type};
+    Exact *exact = allocate(old.count, sizeof *exact);
+    for (uint64_t i = 0; i < old.count; i++)
         exact[i] = reference_at(old, i);
     free(operand->elements.data);
     operand->elements = (Bytes){(char *)exact, bytes_as_passed(tensor, true)};
@@ -74,8 +75,9 @@ static void widen_to_exact(const Argument *tensor, Operand *operand) {
 
 /* An empty tensor still gets an address, since a null one would mean that it is absent. */
 static kiln_arg upload(const Argument *tensor, Operand *operand) {
-    insist(kiln_allocate(operand->elements.count ? operand->elements.count : 1, &operand->address));
-    insist(kiln_copy_to_device(operand->address, operand->elements.data, operand->elements.count));
+    uint64_t bytes = bytes_as_passed(tensor, operand->exact);
+    insist(kiln_allocate(bytes ? bytes : 1, &operand->address));
+    insist(kiln_copy_to_device(operand->address, operand->elements.data, bytes));
     return kiln_buffer(tensor->name, operand->address);
 }
 
@@ -89,16 +91,17 @@ static void launch_and_wait(const kiln_plan *plan, const Signature *signature, c
 
 /* Drops the terms, in place, and returns the tensor that the values make. */
 static Argument narrow_to_f64(Argument tensor, Bytes *elements) {
-    for (uint64_t i = 0; i < tensor.count; i++)
+    uint64_t count = elements->count / sizeof(Exact);
+    for (uint64_t i = 0; i < count; i++)
         memmove(elements->data + i * sizeof(double), elements->data + i * sizeof(Exact), sizeof(double));
     tensor.type = KILN_F64;
-    tensor.bytes = elements->count = tensor.count * sizeof(double);
+    tensor.bytes = elements->count = count * sizeof(double);
     return tensor;
 }
 
 static void finish_operand(const Argument *argument, Operand *operand) {
     if (operand->output) {
-        insist(kiln_copy_to_host(operand->elements.data, operand->address, operand->elements.count));
+        insist(kiln_copy_to_host(operand->elements.data, operand->address, bytes_as_passed(argument, operand->exact)));
         Argument written = operand->exact ? narrow_to_f64(*argument, &operand->elements) : *argument;
         write_tensor(operand->output, &written, operand->elements);
     }

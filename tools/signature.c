@@ -26,7 +26,10 @@ static const pack_property *find_property(const kiln_key *key, enum pack_propert
 static void read_tensor(const kiln_key *key, unsigned index, Argument *tensor) {
     tensor->rank = (unsigned)kiln_read_extents(key, index, tensor->extents);
     tensor->bytes = (uint64_t)key->argument_bytes[index];
-    tensor->count = tensor->bytes / kiln_type_bytes(tensor->type);
+    kiln_rows rows = kiln_read_rows(key, index);
+    tensor->count = (uint64_t)(rows.count * rows.length);
+    tensor->row_length = (uint64_t)rows.length;
+    tensor->gap = (uint64_t)(rows.stride - rows.length);
 
     const pack_property *range = find_property(key, PACK_TEST_RANGE, index);
     double size = is_integer(tensor->type) ? 4 : 1;
@@ -161,6 +164,26 @@ uint64_t total_bytes(const Signature *signature, ArgumentSet tensors) {
     return bytes;
 }
 
+uint64_t element_bytes(const Signature *signature, ArgumentSet tensors) {
+    uint64_t bytes = 0;
+    for (unsigned i = 0; i < signature->count; i++) {
+        const Argument *tensor = &signature->arguments[i];
+        if (tensors & ONLY(i) && __builtin_add_overflow(bytes, tensor->count * kiln_type_bytes(tensor->type), &bytes))
+            return UINT64_MAX;
+    }
+    return bytes;
+}
+
+Array array_at(uint64_t address, const Argument *tensor) {
+    return (Array){address, tensor->count, tensor->type, tensor->row_length, tensor->gap};
+}
+
+Array gaps_at(uint64_t address, const Argument *tensor) {
+    uint64_t size = kiln_type_bytes(tensor->type);
+    return (Array){address + tensor->row_length * size, tensor->bytes / size - tensor->count, tensor->type,
+                   .row_length = tensor->gap, .gap = tensor->row_length};
+}
+
 ArgumentSet exact_outputs(const kiln_plan *plan) {
     const kiln_pack *pack = plan->key.pack;
     const pack_variant *variant = plan->primary.variant;
@@ -178,7 +201,7 @@ ArgumentSet exact_outputs(const kiln_plan *plan) {
 }
 
 uint64_t bytes_as_passed(const Argument *tensor, bool exact) {
-    return exact ? tensor->count * EXACT_BYTES : tensor->bytes;
+    return exact ? tensor->bytes / kiln_type_bytes(tensor->type) * EXACT_BYTES : tensor->bytes;
 }
 
 kiln_arg parse_scalar(const Argument *scalar, const char *text) {
@@ -200,5 +223,7 @@ TypeText describe_type(const Argument *argument) {
     for (unsigned axis = 0; axis < argument->rank; axis++)
         kiln_say(&message, "%s%" PRId64, axis ? ", " : "", argument->extents[axis]);
     kiln_say(&message, "]");
+    if (argument->gap)
+        kiln_say(&message, " with row stride %" PRIu64, argument->row_length + argument->gap);
     return type;
 }

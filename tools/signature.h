@@ -14,12 +14,14 @@ typedef struct {
     kiln_type type;
     unsigned rank;
     int64_t extents[PACK_MAX_RANK];
-    uint64_t count, bytes;
-    double low, high;      /* of test data. For a scalar with no test range, both are its typical value. */
-    double typical;        /* of a scalar */
-    double tolerance;      /* of an output */
-    ArgumentSet aliases;   /* the inputs at whose address this output may start */
-    uint32_t invariant_in; /* the fields on which this output's rows' bits do not depend: bit i stands for field i */
+    uint64_t count;           /* of elements, without the gaps */
+    uint64_t bytes;           /* with them */
+    uint64_t row_length, gap; /* in elements; their sum is the row stride */
+    double low, high;         /* of test data. For a scalar with no test range, both are its typical value. */
+    double typical;           /* of a scalar */
+    double tolerance;         /* of an output */
+    ArgumentSet aliases;      /* the inputs at whose address this output may start */
+    uint32_t invariant_in;    /* the fields on which this output's rows' bits do not depend: bit i stands for field i */
     Member members[MOST_MEMBERS];
     unsigned member_count; /* as declared, which may be more than fit */
 } Argument;
@@ -45,7 +47,13 @@ kiln_status check_test_data(const Signature *signature);
 /* -1 if there is none. The name ends at a NUL or an "=". */
 int find_argument(const kiln_pack *pack, const pack_op *op, const char *name);
 
+/* The memory that the tensors take, and the part of it that holds their elements. */
 uint64_t total_bytes(const Signature *signature, ArgumentSet tensors);
+uint64_t element_bytes(const Signature *signature, ArgumentSet tensors);
+
+/* The elements of a tensor that starts at this address, and those that lie between its rows. */
+Array array_at(uint64_t address, const Argument *tensor);
+Array gaps_at(uint64_t address, const Argument *tensor);
 
 /* The outputs that a reference takes as `Exact *`, and the size of a tensor that is, or is not, one of them. */
 ArgumentSet exact_outputs(const kiln_plan *plan);
@@ -55,10 +63,10 @@ uint64_t bytes_as_passed(const Argument *tensor, bool exact);
 kiln_arg parse_scalar(const Argument *scalar, const char *text);
 
 typedef struct {
-    char text[8 + 22 * PACK_MAX_RANK];
+    char text[48 + 22 * PACK_MAX_RANK];
 } TypeText;
 
-/* "f16[4, 32]" for a tensor, "f32" for a scalar */
+/* "f16[4, 32]" or "f16[4, 32] with row stride 40" for a tensor, "f32" for a scalar */
 TypeText describe_type(const Argument *argument);
 
 static inline bool is_integer(kiln_type type) { return type > KILN_F64; }

@@ -20,6 +20,11 @@ Rotation choose_rotation(uint64_t set_bytes, uint64_t l2_bytes) {
     return (Rotation){.sets = sets < 2 ? 2 : sets};
 }
 
+Rotation fit_rotation(Rotation rotation, uint64_t most_sets, uint64_t l2_bytes) {
+    uint64_t sets = most_sets < 2 ? 2 : most_sets;
+    return sets < rotation.sets ? (Rotation){.sets = sets, .flush_bytes = 2 * l2_bytes} : rotation;
+}
+
 Rotation shorten_rotation(Rotation rotation, double launch_microseconds, double milliseconds, uint64_t l2_bytes) {
     double budget = 1000 * milliseconds;
     uint64_t sets = clamp(budget / (FEWEST_REPLAYS + 1) / launch_microseconds, 2, rotation.sets);
@@ -67,7 +72,8 @@ static double median_replay(GpuGraph *graph, uint64_t replays, uint64_t flush_by
 double time_launches(Launcher *launcher, const void *context, Rotation rotation, double milliseconds) {
     /* A replay must be long enough to hide the few microseconds that it takes to start. */
     double budget = 1000 * milliseconds, round_time = estimate_launch(launcher, context) * (double)rotation.sets;
-    uint64_t rounds = clamp(budget / USUAL_REPLAYS / round_time + 0.5, 1, MOST_LAUNCHES / rotation.sets);
+    uint64_t most_rounds = rotation.flush_bytes ? 1 : MOST_LAUNCHES / rotation.sets;
+    uint64_t rounds = clamp(budget / USUAL_REPLAYS / round_time + 0.5, 1, most_rounds);
     uint64_t launches = rounds * rotation.sets;
 
     gpu_begin_graph();
@@ -101,7 +107,7 @@ double time_copy(uint64_t bytes, uint64_t l2_bytes, double milliseconds) {
     PoolMark mark = pool_mark();
     sets.from = pool_take(2 * half);
     sets.to = sets.from + half;
-    fill_array((Array){sets.from, half / sizeof(float), KILN_F32}, (Pattern){.low = -1, .high = 1});
+    fill_array((Array){sets.from, half / sizeof(float), .type = KILN_F32}, (Pattern){.low = -1, .high = 1});
     double microseconds = time_launches(launch_copy, &sets, rotation, milliseconds);
     pool_release(mark);
     return microseconds;

@@ -15,6 +15,10 @@ typedef struct {
 
 Rotation choose_rotation(uint64_t set_bytes, uint64_t l2_bytes);
 
+/* Sets with wide gaps between their rows take far more memory than L2 sees of them. If there is no room for all, L2 is
+ * flushed instead. */
+Rotation fit_rotation(Rotation rotation, uint64_t most_sets, uint64_t l2_bytes);
+
 /* A kernel that is slow for its bytes could take far longer than `milliseconds` to go round. Then a replay has fewer
  * sets, and L2 is flushed instead. */
 Rotation shorten_rotation(Rotation rotation, double launch_microseconds, double milliseconds, uint64_t l2_bytes);

@@ -10,11 +10,11 @@
 enum { GUARD_BYTES = 4096 };
 
 /* Random streams below these are the arguments' own. */
-enum { FIRST_GUARD_STREAM = BUFFER_COUNT, GARBAGE_STREAM = FIRST_GUARD_STREAM + 2 * BUFFER_COUNT };
+enum { FIRST_GUARD_STREAM = BUFFER_COUNT, GARBAGE_STREAM = FIRST_GUARD_STREAM + GUARD_COUNT * BUFFER_COUNT };
 
-/* Guards are poison, so a read beyond a buffer shows too, if it reaches a result. */
+/* Guards are poison, so a read beyond a buffer or a row shows too, if it reaches a result. */
 typedef struct {
-    Array guard_before, contents, guard_after;
+    Array contents, guards[GUARD_COUNT];
 } Buffer;
 
 /* The memory and the arguments of one launch. The buffers that it does not have are empty. */
@@ -28,14 +28,21 @@ static Buffer take_buffer(const Trial *trial, uint64_t bytes, uint64_t shift) {
     uint64_t guard = trial->separate ? 0 : GUARD_BYTES;
     uint64_t base = trial->separate ? pool_take_separate(shift + bytes) : pool_take(guard + shift + bytes + guard);
     uint64_t start = base + guard + shift;
-    return (Buffer){{base, guard + shift, KILN_U8}, {start, bytes, KILN_U8}, {start + bytes, guard, KILN_U8}};
+    return (Buffer){
+        {start, bytes, .type = KILN_U8},
+        {[BEFORE] = {base, guard + shift, .type = KILN_U8}, [AFTER] = {start + bytes, guard, .type = KILN_U8}}};
+}
+
+static void hold_tensor(Buffer *buffer, const Argument *tensor) {
+    buffer->contents = array_at(buffer->contents.address, tensor);
+    buffer->guards[BETWEEN_ROWS] = gaps_at(buffer->contents.address, tensor);
 }
 
 /* A NaN has few bits to spare, so a stray copy of another guard may match by chance. It varies with the case so that
  * this does not happen in all of them. */
-static Pattern guard_pattern(const Trial *trial, unsigned buffer, bool after) {
+static Pattern guard_pattern(const Trial *trial, unsigned buffer, Guard guard) {
     uint64_t seed = random_bits(trial->seed, (uint64_t)trial->call->shifted << 32 | trial->call->given);
-    return (Pattern){.seed = random_bits(seed, FIRST_GUARD_STREAM + 2 * buffer + after), .poison = true};
+    return (Pattern){.seed = random_bits(seed, FIRST_GUARD_STREAM + GUARD_COUNT * buffer + guard), .poison = true};
 }
 
 static Pattern contents(const Trial *trial, unsigned tensor) {
@@ -43,10 +50,6 @@ static Pattern contents(const Trial *trial, unsigned tensor) {
     if (trial->rows)
         pattern.rows = trial->rows[tensor];
     return pattern;
-}
-
-static Array array_at(uint64_t address, const Argument *tensor) {
-    return (Array){address, tensor->count, tensor->type};
 }
 
 static void bind_arguments(const Trial *trial, Operands *operands) {
@@ -88,6 +91,7 @@ kiln_status run_reference(const Trial *trial, const kiln_plan *reference, Expect
             expected->outputs[i].type = TYPE_EXACT;
         } else {
             fill_array(expected->outputs[i], contents(trial, i));
+            fill_array(gaps_at(expected->outputs[i].address, tensor), guard_pattern(trial, i, BETWEEN_ROWS));
         }
     }
     operands.buffers[WORKSPACE] = take_buffer(trial, kiln_workspace_bytes(reference), 0);
@@ -101,6 +105,10 @@ kiln_status run_reference(const Trial *trial, const kiln_plan *reference, Expect
 
 /* ---- The plan under test ---- */
 
+static bool have_same_gaps(const Argument *a, const Argument *b) {
+    return kiln_type_bytes(a->type) == kiln_type_bytes(b->type) && a->row_length == b->row_length && a->gap == b->gap;
+}
+
 static void place_tensors(const Trial *trial, Operands *operands) {
     const Case *call = trial->call;
     const Argument *tensors = trial->signature->arguments;
@@ -111,11 +119,15 @@ static void place_tensors(const Trial *trial, Operands *operands) {
         if (call->in_place && i == call->output && tensors[call->input].bytes > bytes)
             bytes = tensors[call->input].bytes;
         operands->buffers[i] = take_buffer(trial, bytes, shift_of(call, i));
-        operands->buffers[i].contents = array_at(operands->buffers[i].contents.address, &tensors[i]);
+        hold_tensor(&operands->buffers[i], &tensors[i]);
     }
-    if (call->in_place)
-        operands->buffers[call->input].contents =
-            array_at(operands->buffers[call->output].contents.address, &tensors[call->input]);
+    if (!call->in_place)
+        return;
+    const Argument *input = &tensors[call->input], *output = &tensors[call->output];
+    Buffer *shared = &operands->buffers[call->output];
+    operands->buffers[call->input].contents = array_at(shared->contents.address, input);
+    if (!have_same_gaps(input, output)) /* the input's elements may lie in them */
+        shared->guards[BETWEEN_ROWS].count = 0;
 }
 
 static Operands take_operands(const Trial *trial, const kiln_plan *plan) {
@@ -164,18 +176,16 @@ static void add_checksums(const Trial *trial, const Operands *operands, unsigned
 }
 
 static void fill_guards(const Trial *trial, const Operands *operands) {
-    for (unsigned i = 0; i < BUFFER_COUNT; i++) {
-        fill_array(operands->buffers[i].guard_before, guard_pattern(trial, i, false));
-        fill_array(operands->buffers[i].guard_after, guard_pattern(trial, i, true));
-    }
+    for (unsigned i = 0; i < BUFFER_COUNT; i++)
+        for (Guard guard = 0; guard < GUARD_COUNT; guard++)
+            fill_array(operands->buffers[i].guards[guard], guard_pattern(trial, i, guard));
 }
 
 static void inspect_guards(const Trial *trial, const Operands *operands, uint64_t findings) {
-    for (unsigned i = 0; i < BUFFER_COUNT; i++) {
-        const Buffer *buffer = &operands->buffers[i];
-        find_changes(buffer->guard_before, guard_pattern(trial, i, false), FINDING(findings, i, guard_before));
-        find_changes(buffer->guard_after, guard_pattern(trial, i, true), FINDING(findings, i, guard_after));
-    }
+    for (unsigned i = 0; i < BUFFER_COUNT; i++)
+        for (Guard guard = 0; guard < GUARD_COUNT; guard++)
+            find_changes(operands->buffers[i].guards[guard], guard_pattern(trial, i, guard),
+                         FINDING(findings, i, guards) + guard * sizeof(Changes));
 }
 
 static kiln_status run_twice(const Trial *trial, const kiln_plan *plan, const Operands *operands,
@@ -214,6 +224,7 @@ kiln_status run_trial(const Trial *trial, const kiln_plan *plan, const Expected 
 kiln_status fetch_outputs(const Trial *trial, const kiln_plan *plan, void *const copies[PACK_MAX_ARGUMENTS]) {
     PoolMark mark = pool_mark();
     Operands operands = take_operands(trial, plan);
+    fill_guards(trial, &operands);
     fill_tensors(trial, &operands, constant_inputs(trial));
     reset_outputs(trial, &operands);
     fill_workspace(trial, &operands, true);

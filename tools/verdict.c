@@ -64,12 +64,21 @@ static void judge_output(const Argument *output, const Case *call, const Compari
 }
 
 static void judge_guards(const char *name, const Case *call, const BufferFindings *found, Words *faults) {
-    if (found->guard_before.count)
+    if (found->guards[BEFORE].count)
         add_word(faults, "%s: %" PRIu64 " bytes were written before the start of %s", call->name,
-                 found->guard_before.count, name);
-    if (found->guard_after.count)
+                 found->guards[BEFORE].count, name);
+    if (found->guards[AFTER].count)
         add_word(faults, "%s: %" PRIu64 " bytes were written past the end of %s, up to %" PRIu64 " bytes beyond it",
-                 call->name, found->guard_after.count, name, found->guard_after.last + 1);
+                 call->name, found->guards[AFTER].count, name, found->guards[AFTER].last + 1);
+}
+
+static void judge_gaps(const Argument *tensor, const Case *call, Changes changes, Words *faults) {
+    if (changes.count)
+        add_word(faults,
+                 "%s: %" PRIu64 " elements were written between the rows of %s, up to column %" PRIu64
+                 " of row %" PRIu64,
+                 call->name, changes.count, tensor->name, tensor->row_length + changes.last % tensor->gap,
+                 changes.last / tensor->gap);
 }
 
 void judge(const Signature *signature, const Case *call, const Findings *findings, WorstError *worst, Words *faults) {
@@ -79,6 +88,7 @@ void judge(const Signature *signature, const Case *call, const Findings *finding
         const Argument *tensor = &signature->arguments[i];
         const BufferFindings *found = &findings->buffers[i];
         judge_guards(tensor->name, call, found, faults);
+        judge_gaps(tensor, call, found->guards[BETWEEN_ROWS], faults);
         if (found->input.count)
             add_word(faults, "%s: the input %s was changed: %" PRIu64 " elements, up to element %" PRIu64, call->name,
                      tensor->name, found->input.count, found->input.last);

@@ -7,8 +7,11 @@
 
 enum { WORKSPACE = PACK_MAX_ARGUMENTS, BUFFER_COUNT }; /* buffers are numbered as the arguments, then the workspace */
 
+/* The memory around a buffer's contents, which no launch may write. */
+typedef enum { BEFORE, AFTER, BETWEEN_ROWS, GUARD_COUNT } Guard;
+
 typedef struct {
-    Changes guard_before, guard_after; /* in bytes */
+    Changes guards[GUARD_COUNT]; /* in bytes, but between rows in elements */
     Changes input;
     Comparison output;
     uint64_t checksums[2]; /* of an output, after each run */

@@ -80,9 +80,12 @@ void prepare_pack(const Options *options, kiln_pack *pack) {
 
 /* One fill serves all sets, unless blocks must begin anew after each set's padding. */
 static void fill_sets(const Argument *tensor, Pattern contents, uint64_t start, uint64_t stride, uint64_t sets) {
-    uint64_t fills = tensor->member_count ? sets : 1, bytes = stride * sets / fills;
-    for (uint64_t i = 0; i < fills; i++, contents.seed++)
-        fill_array((Array){start + i * bytes, bytes / kiln_type_bytes(tensor->type), tensor->type}, contents);
+    if (!tensor->member_count) {
+        fill_array((Array){start, stride * sets / kiln_type_bytes(tensor->type), .type = tensor->type}, contents);
+        return;
+    }
+    for (uint64_t i = 0; i < sets; i++, contents.seed++)
+        fill_array(array_at(start + i * stride, tensor), contents);
 }
 
 static void add_tensor(Workload *workload, const Argument *tensor, Pattern contents) {
@@ -96,9 +99,10 @@ static void add_tensor(Workload *workload, const Argument *tensor, Pattern conte
 
 Workload prepare_workload(const Options *options, const kiln_device *device, const Signature *signature) {
     Case call = {.given = choose_tensors(options, signature), .varied = true}; /* outputs hold data too */
-    Workload workload = {.bytes = total_bytes(signature, call.given)};
+    Workload workload = {.bytes = element_bytes(signature, call.given)};
     workload.l2_bytes = (uint64_t)device->facts[PACK_FACT_L2_BYTES];
-    workload.rotation = choose_rotation(workload.bytes, workload.l2_bytes);
+    uint64_t most_sets = gpu_memory_bytes() / 4 / (total_bytes(signature, call.given) | 1);
+    workload.rotation = fit_rotation(choose_rotation(workload.bytes, workload.l2_bytes), most_sets, workload.l2_bytes);
     workload.is_hurried = options->command == TUNE;
     for (unsigned i = 0; i < signature->count; i++) {
         const Argument *argument = &signature->arguments[i];

@@ -20,7 +20,7 @@ typedef struct {
     kiln_arg args[PACK_MAX_ARGUMENTS];
     uint64_t starts[PACK_MAX_ARGUMENTS], strides[PACK_MAX_ARGUMENTS];
     size_t count;
-    uint64_t bytes; /* of one set */
+    uint64_t bytes; /* of the elements of one set */
     Rotation rotation;
     uint64_t l2_bytes;
     bool is_hurried; /* it may shorten the rotation to keep to its time */

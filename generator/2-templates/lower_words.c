@@ -85,7 +85,7 @@ static const Expression *from_key(Lowering *lowering, const Call *call, const Ex
 
 static Value add_property(Lowering *lowering, const Call *call, Property property) {
     bool is_about_output =
-        property.kind != PACK_DOMAIN && property.kind != PACK_TEST_RANGE && property.kind != PACK_TEST_MEMBER;
+        property.kind == PACK_MAY_ALIAS || property.kind == PACK_TOLERANCE || property.kind == PACK_INVARIANT;
     const Argument *argument = argument_of(lowering, call, 0);
     if (is_about_output && argument->role == PACK_IN)
         complain(lowering, argument_at(call, 0), "'%s' takes an output here, and '%s' is an input",
@@ -113,6 +113,14 @@ static Value lower_test_member(Lowering *lowering, const Call *call) {
     for (unsigned i = 0; i < PACK_MEMBER_SLOTS; i++)
         property.member[i] = from_key(lowering, call, use_integer(lowering, call->cursor, call->arguments[1 + i]));
     return add_property(lowering, call, property);
+}
+
+static Value lower_row_stride(Lowering *lowering, const Call *call) {
+    const Argument *tensor = argument_of(lowering, call, 0);
+    if (!tensor->extents.count)
+        complain(lowering, argument_at(call, 0), "'%s' has no extents, and so no rows", tensor->name);
+    const Expression *stride = from_key(lowering, call, use_integer(lowering, call->cursor, call->arguments[1]));
+    return add_property(lowering, call, (Property){PACK_ROW_STRIDE, .stride = stride});
 }
 
 static Value lower_positive(Lowering *lowering, const Call *call) {
@@ -175,6 +183,7 @@ static const Word words[] = {
     {"aligned", "ai", ANYWHERE, lower_aligned},
     {"flops", "i", IN_RULES, lower_flops},
     {"may_alias", "aa", IN_RULES, lower_may_alias},
+    {"row_stride", "ai", IN_RULES, lower_row_stride},
     {"domain", "arr", IN_RULES, lower_domain},
     {"positive", "a", IN_RULES, lower_positive},
     {"test_range", "arr", IN_RULES, lower_test_range},

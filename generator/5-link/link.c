@@ -58,6 +58,7 @@ static void assemble_op(Program *program, const Op *op) {
     for (size_t i = 0; i < op->properties.count; i++) {
         add_expression(program, op->properties.items[i].condition);
         add_expressions(program, op->properties.items[i].member, PACK_MEMBER_SLOTS);
+        add_expression(program, op->properties.items[i].stride);
     }
     add_expression(program, op->flops);
 }
@@ -251,7 +252,9 @@ static pack_range link_properties(Linker *linker, const Op *op) {
     pack_property *records = RECORDS(pack_property, op->properties.count);
     for (size_t i = 0; i < op->properties.count; i++) {
         const Property *from = &op->properties.items[i];
-        uint32_t other = from->kind == PACK_TEST_MEMBER ? link_member(linker, from) : from->other;
+        uint32_t other = from->kind == PACK_TEST_MEMBER ? link_member(linker, from)
+                         : from->stride                 ? slot(linker, from->stride)
+                                                        : from->other;
         records[i] =
             (pack_property){from->kind, from->argument, other, slot(linker, from->condition), from->low, from->high};
     }

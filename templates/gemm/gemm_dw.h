@@ -19,6 +19,10 @@ Scalar alpha{wide, 1.0}, beta{wide, 0.0}, param_alpha{wide, 1.0}, param_beta{wid
 
 inline auto rules() {
     key_rules(dweight, alpha, beta);
+    row_stride(x, x_stride());
+    row_stride(dy, y_stride());
+    sample(ld_x, 0);
+    sample(ld_y, 0);
     test_range(param_alpha, 0.25, 0.75);
     test_range(param_beta, 1.25, 2);
 }

@@ -17,6 +17,10 @@ Scalar alpha{wide, 1.0}, beta{wide, 0.0};
 
 inline auto rules() {
     key_rules(dx, alpha, beta);
+    row_stride(dy, y_stride());
+    row_stride(dx, x_stride());
+    sample(ld_x, 0);
+    sample(ld_y, 0);
     invariant(dx, m);
 }
 

@@ -21,6 +21,11 @@ Scalar alpha{wide, 1.0}, beta{wide, 0.0}, slope{wide, 0.01};
 
 inline auto rules() {
     key_rules(y, alpha, beta);
+    row_stride(x, x_stride());
+    row_stride(residual, y_stride());
+    row_stride(y, y_stride());
+    sample(ld_x, 0);
+    sample(ld_y, 0);
     may_alias(y, residual);
     invariant(y, m);
     test_range(slope, 0.1, 0.3);

@@ -36,8 +36,8 @@ static void describe_requirements(const Op *op, Requirements requirements) {
 
 void describe_op(const Op *op) {
     static const char *const roles[] = {"In", "Out", "InOut", "Scalar"};
-    static const char *const kinds[] = {"may_alias", "domain", "test_range", "tolerance",
-                                        "invariant", "rank",   "test_member"};
+    static const char *const kinds[] = {"may_alias", "domain", "test_range",  "tolerance",
+                                        "invariant", "rank",   "test_member", "row_stride"};
     for (size_t i = 0; i < op->fields.count; i++) {
         const Field *field = &op->fields.items[i];
         printf("field %s", field->name);
@@ -58,6 +58,8 @@ void describe_op(const Op *op) {
                property.other, property.low, property.high, show(op, property.condition));
         if (property.kind == PACK_TEST_MEMBER)
             printf("member %s\n", show_all(op, property.member, PACK_MEMBER_SLOTS));
+        if (property.kind == PACK_ROW_STRIDE)
+            printf("stride %s\n", show(op, property.stride));
     }
     describe_requirements(op, op->requirements);
     printf("flops %s\ntemplates:", show(op, op->flops));

@@ -54,6 +54,7 @@ static void reads_rules(void **state) {
           .says = {"test_member x 0 -1..0.5 if ", "member [(n * 2), 6, dtype]"});
     CHECK(.rules = "@test_member(x, 8, given(bias), f16, 0, 1);",
           .says = {"may depend on the key, but not on 'given'"});
+    CHECK(.rules = "if (m > 1) row_stride(x, n + 8);", .says = {"row_stride x 0 0..0 if (1 < m)\nstride (n + 8)"});
     CHECK(.op = "Dim n; Out y{f32, {n}};\ninline auto around_zero(const Tensor &t, float reach = 3) { test_range(t, "
                 "-reach, reach); }",
           .rules = "around_zero(y);", .says = {"test_range y 0 -3..3"});
@@ -106,6 +107,8 @@ static void refuses_bad_rules(void **state) {
     CHECK(.rules = "@domain(scale, 2, 1);", .says = {"the range from 2 to 1 is empty"});
     CHECK(.rules = "if (given(bias)) @tolerance(y, 0.1);", .says = {"'tolerance' may depend on the key, but not on"});
     CHECK(.rules = "invariant(y, @dtype);", .says = {"'invariant' takes a dimension"});
+    CHECK(.rules = "@row_stride(x, given(bias));", .says = {"'row_stride' may depend on the key, but not on"});
+    CHECK(.op = "Out y{f32, {}};", .rules = "row_stride(@y, 2);", .says = {"'y' has no extents, and so no rows"});
     CHECK(.rules = "@sample(n, m);", .says = {"a sample size is a constant"});
     CHECK(.rules = "@sample(x, 1);", .says = {"argument 1 of 'sample' is not what it takes"});
     CHECK(.rules = "@shared(1);", .says = {"'shared' belongs in a template's recipe"});

@@ -164,6 +164,41 @@ static void the_key_may_choose_a_rank(void **state) {
     assert_int_equal(info.rank, 2);
 }
 
+static void a_strided_tensor_ends_with_its_last_row(void **state) {
+    (void)state;
+    begin_pack();
+    add_op("slice");
+    add_field("m", PACK_NONE);
+    add_field("ld", PACK_NONE);
+    pack_slot m = 0, ld = 1;
+    add_argument("x", PACK_IN, 0, number(KILN_F32));
+    add_extent(m);
+    add_extent(number(2));
+    add_extent(number(3));
+    add_property((pack_property){PACK_ROW_STRIDE, .other = ld, .condition = ld});
+    add_variant("any", "90");
+
+    static const struct {
+        const char *key;
+        int64_t stride;
+        size_t bytes;
+    } cases[] = {{"slice m=3 ld=0", 6, 72},
+                 {"slice m=3 ld=10", 10, 104},
+                 {"slice m=1 ld=9223372036854775807", INT64_MAX, 24},
+                 {"slice m=0 ld=10", 10, 0}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        kiln_argument_info info;
+        assert_ok(kiln_describe_plan_argument(look_up(cases[i].key), 0, &info));
+        assert_int_equal(info.row_stride, cases[i].stride);
+        assert_int_equal(info.bytes, cases[i].bytes);
+    }
+    kiln_plan *plan;
+    assert_fails(kiln_lookup(finish_pack(), "slice m=3 ld=5", &plan), KILN_ERROR_KEY,
+                 "x's row stride, 5, is less than a row's 6 elements");
+    assert_fails(kiln_lookup(finish_pack(), "slice m=2 ld=4611686018427387904", &plan), KILN_ERROR_KEY,
+                 "x is too large with a row stride of 4611686018427387904");
+}
+
 static void null_pointers_are_refused(void **state) {
     (void)state;
     kiln_pack *pack;
@@ -188,6 +223,6 @@ int main(void) {
         TEST(a_key_may_have_1024_bytes),  TEST(values_take_defaults),
         TEST(a_pack_describes_its_ops),   TEST(a_plan_describes_its_arguments),
         TEST(null_pointers_are_refused),  TEST(a_default_that_overflows_is_named),
-        TEST(the_key_may_choose_a_rank)};
+        TEST(the_key_may_choose_a_rank),  TEST(a_strided_tensor_ends_with_its_last_row)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -131,6 +131,10 @@ static void each_limit_is_exact(void **state) {
     build_full_pack();
     *(pack_property *)built.properties = (pack_property){PACK_TEST_MEMBER, Y, .other = built.slots_count - 2};
     assert_fails(pack_write(&built, &(void *){NULL}, &(size_t){0}), KILN_ERROR_PACK, "'PROP'");
+    build_full_pack();
+    *(pack_property *)built.properties =
+        (pack_property){PACK_ROW_STRIDE, Y, .other = kiln_first_launch_slot(&built.ops->program)};
+    assert_fails(pack_write(&built, &(void *){NULL}, &(size_t){0}), KILN_ERROR_PACK, "'PROP'");
     REFUSED(variants, pack_variant, image = built.images_count, "'VARS'");
     REFUSED(variants, pack_variant, target = built.targets_count, "'VARS'");
     REFUSED(variants, pack_variant, bounds.count--, "'VARS'");

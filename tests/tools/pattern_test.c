@@ -10,7 +10,7 @@ enum { BLOCKS = 4000, BLOCK_BYTES = 5 };
 static const Pattern blocks = {.seed = 1, .high = UINT8_MAX, .members = {{BLOCK_BYTES, 1, KILN_F16, -0.5, 0.25}}};
 
 static void fill_bytes(uint8_t *bytes, size_t count, Pattern pattern) {
-    fill_elements((FillJob){{(uintptr_t)bytes, count, KILN_U8}, pattern, 0}, 0, 1);
+    fill_elements((FillJob){{(uintptr_t)bytes, count, .type = KILN_U8}, pattern, 0}, 0, 1);
 }
 
 TEST(a_member_spans_its_range_and_leaves_the_other_bytes_random) {

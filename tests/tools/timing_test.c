@@ -24,10 +24,20 @@ TEST(only_a_round_that_is_far_too_long_is_shortened) {
     assert_int_equal(huge.flush_bytes, 0);
 }
 
+TEST(sets_that_do_not_fit_in_memory_give_way_to_a_flush) {
+    enum { L2 = 50 << 20 };
+    Rotation roomy = fit_rotation(choose_rotation(1 << 20, L2), 101, L2);
+    assert_true(roomy.sets == 101 && roomy.flush_bytes == 0);
+    Rotation tight = fit_rotation(choose_rotation(1 << 20, L2), 20, L2);
+    assert_int_equal(tight.sets, 20);
+    assert_int_equal(tight.flush_bytes, 2 * L2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_size_stays_in_l2),
         cmocka_unit_test(only_a_round_that_is_far_too_long_is_shortened),
+        cmocka_unit_test(sets_that_do_not_fit_in_memory_give_way_to_a_flush),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -77,9 +77,9 @@ TEST(one_wrong_element_shows_among_many_right_ones) {
 }
 
 TEST(right_values_do_not_excuse_other_faults) {
-    assert_verdict(X, (BufferFindings){.guard_before = {2, 0}}, "2 bytes were written before the start of x");
-    assert_verdict(Y, (BufferFindings){.guard_after = {4, 7}}, "past the end of y, up to 8 bytes");
-    assert_verdict(WORKSPACE, (BufferFindings){.guard_after = {1, 0}}, "past the end of the workspace");
+    assert_verdict(X, (BufferFindings){.guards[BEFORE] = {2, 0}}, "2 bytes were written before the start of x");
+    assert_verdict(Y, (BufferFindings){.guards[AFTER] = {4, 7}}, "past the end of y, up to 8 bytes");
+    assert_verdict(WORKSPACE, (BufferFindings){.guards[AFTER] = {1, 0}}, "past the end of the workspace");
     assert_verdict(LOW, (BufferFindings){.input = {1, 0}}, "the input low was changed");
     assert_verdict(Y, (BufferFindings){.checksums = {1, 2}}, "y has other bits in a second run");
     assert_verdict(Y, (BufferFindings){.checksums = {2, 2}}, NULL);

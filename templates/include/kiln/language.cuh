@@ -128,6 +128,10 @@ void may_alias(const Tensor &output, const Tensor &other);
 void domain(const Scalar &, double low, double high);
 void positive(const Scalar &); // and finite
 
+// The distance from one index of the tensor's outermost extent to the next: at least the product of the other extents,
+// which stay dense. The tensor ends with its last row, and the gaps between its rows are not part of it.
+void row_stride(const Tensor &, int64_t elements);
+
 // For `kiln verify` and `kiln bench`. Tensors are drawn from [-1, 1] unless they have a range here; a scalar without
 // one keeps its default. An output without a tolerance has that of its type.
 void test_range(const Argument &, double low, double high);

@@ -84,6 +84,14 @@ for flag in --quick --each-variant; do
 done
 expect 1 verify --sweep --budget 5000 --variant '*follows_place__general' -- 'y is not invariant'
 
+# ---- Rows with strides ----
+
+expect 0 verify 'spaced_rows m=5 n=7 ld_x=9 ld_y=12' 'spaced_rows m=1 n=7 ld_x=9 ld_y=9' 'spaced_rows m=0 n=7 ld_y=8' \
+    'spaced_rows m=3 n=7 ld_x=7' -- 'ld_y=12 .*same bits at m=1,4,6,22[,)]' '4 passed'
+expect 1 verify 'spaced_rows lapse=writes_gap m=5 n=7 ld_x=9 ld_y=9' -- '!is wrong' \
+    'typical: 4 elements were written between the rows of y, up to column 7 of row 3' 'y in place of x: 4 elements'
+expect 1 verify 'spaced_rows lapse=reads_gap m=5 n=7 ld_x=8' -- 'typical: y is wrong: .* is -?nan'
+
 # ---- The emulator stops at a stray access. A GPU shows only its effects. ----
 
 if [[ $emulate ]]; then

@@ -10,3 +10,8 @@ kernels:
   - {op: scaled_rows, drift: follows_variant, m: {max: 1000}, n: 68}
   - {op: scaled_rows, order: by_column, drift: [steady, follows_place], m: 4, general: false}
   - {op: blocks, slip: [no_slip, assumes_4_bytes, outside_block, too_many, not_bytes], spare: any}
+  - op: spaced_rows
+    lapse: [no_lapse, writes_gap, reads_gap, swaps_strides, rounds_stride, overruns_vector]
+    ld_x: any
+    ld_y: any
+    general: false
