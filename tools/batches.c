@@ -6,6 +6,7 @@
 #include "emulation.h"
 #include "failure.h"
 #include "gpu.h"
+#include "spacing.h"
 
 enum { MOST_STEPS = 256 }; /* from a size that is refused, in search of one that is not */
 
@@ -56,6 +57,31 @@ bool see_as_batch(const Signature *signature, uint32_t field, Batch *batch) {
         for (other.size = batch->size - step; other.size <= batch->size + step; other.size += 2 * step)
             if (other.size > 0 && resize_key(signature, field, other.size, &other.signature))
                 return find_all_rows(batch, &other, field);
+    return false;
+}
+
+/* ---- Other strides ---- */
+
+static bool have_same_gaps(const Signature *a, const Signature *b) {
+    for (unsigned i = 0; i < a->count; i++)
+        if (a->arguments[i].gap != b->arguments[i].gap)
+            return false;
+    return true;
+}
+
+bool respace_batch(const Batch *batch, const kiln_device *device, Batch *other) {
+    static const Spacing spacings[] = {DENSE, ODD, ALIGNED};
+    const kiln_key *key = &batch->signature.key;
+    StrideFields strides = find_stride_fields(key->pack, key->op, NULL);
+    *other = *batch;
+    for (size_t i = 0; i < SPACING_COUNT && strides.fields; i++) {
+        kiln_plan plan = {0};
+        if (make_spaced_key(&strides, spacings[i], key->slots, &plan.key) != KILN_OK)
+            continue;
+        sign_key(&plan.key, &other->signature);
+        if (!have_same_gaps(&batch->signature, &other->signature) && kiln_select(&plan, device) == KILN_OK)
+            return true;
+    }
     return false;
 }
 

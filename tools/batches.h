@@ -18,6 +18,9 @@ bool resize_key(const Signature *signature, uint32_t field, int64_t size, Signat
  * promised to be invariant must. */
 bool see_as_batch(const Signature *signature, uint32_t field, Batch *batch);
 
+/* The same batch with other row strides, if lookup answers one: dense rows, or else odd or aligned strides. */
+bool respace_batch(const Batch *batch, const kiln_device *device, Batch *other);
+
 typedef struct {
     Batch *items;
     size_t count;

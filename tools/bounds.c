@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "element.h"
+#include "spacing.h"
 
 void say_bound(kiln_message *message, const kiln_pack *pack, const pack_field *field, const pack_bound *bound) {
     if (bound->min == bound->max) {
@@ -58,5 +59,8 @@ kiln_status make_typical_key(const kiln_pack *pack, const pack_op *op, const pac
     int64_t values[PACK_MAX_FIELDS];
     for (uint32_t i = 0; i < op->fields.count; i++)
         values[i] = KILN_RECORDS(pack, variant, bounds)[i].typical;
-    return kiln_make_key(pack, op, values, op->fields.count, key);
+    if (kiln_make_key(pack, op, values, op->fields.count, key) == KILN_OK)
+        return KILN_OK;
+    StrideFields strides = find_stride_fields(pack, op, variant);
+    return make_spaced_key(&strides, DENSE, values, key);
 }

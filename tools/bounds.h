@@ -11,6 +11,7 @@ void say_bound(kiln_message *message, const kiln_pack *pack, const pack_field *f
 bool spells_bound(const char *text, size_t length, const kiln_pack *pack, const pack_field *field,
                   const pack_bound *bound);
 
+/* If the typical strides do not suit the typical rows, the rows are dense. */
 kiln_status make_typical_key(const kiln_pack *pack, const pack_op *op, const pack_variant *variant, kiln_key *key);
 
 #endif

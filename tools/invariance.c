@@ -31,6 +31,7 @@ typedef struct {
     Outcome *outcomes;
     Run *runs;
     size_t count;
+    const Batch *respaced; /* or null */
 } Check;
 
 static const char *name_of_field(const Signature *signature, uint32_t field) {
@@ -122,9 +123,10 @@ static void compare_runs(const Check *check, const Run *own, const Run *other, O
         if (found.count)
             add_word(&outcome->faults,
                      "%s: %s is not invariant: %" PRIu64 " of %" PRIu64 " elements differ; row %" PRIu64
-                     " has %.*g, and as row %" PRIu64 " of %s=%" PRId64 " [%s] it has %.*g",
+                     " has %.*g, and as row %" PRIu64 " of %s=%" PRId64 "%s [%s] it has %.*g",
                      check->call->name, output->name, found.count, found.of, found.rows[0], digits,
                      decode(found.bits[0], output->type), found.rows[1], check->field_name, other->batch->size,
+                     other->batch == check->respaced ? " with other row strides" : "",
                      kiln_text(signature->key.pack, other->variant->name), digits, decode(found.bits[1], output->type));
     }
 }
@@ -209,6 +211,8 @@ static void check_case(Check *check, const Case *call, Batches others, size_t mo
     const pack_variant *general = general_witness(check);
     if (general)
         consult(check, check->batch, general, true);
+    if (check->respaced && !call->varied)
+        consult(check, check->respaced, NULL, true);
     for (size_t i = 0; i < others.count && i < most; i++)
         consult(check, &others.items[i], NULL, i < FEW_BATCHES);
     for (size_t i = 0; i < check->count; i++)
@@ -229,10 +233,19 @@ void check_invariances(const Survey *survey, const Signature *signature, Outcome
     Cases cases = list_cases(signature, rules_allow, survey->options->quick);
     Run *runs = allocate(count, sizeof *runs);
     for (uint32_t field = 0; field < signature->key.op->fields.count && cases.count; field++) {
-        Batch batch;
-        if (signature->invariant_in & ONLY(field) && see_as_batch(signature, field, &batch))
-            check_dimension(
-                &(Check){survey, &batch, field, name_of_field(signature, field), NULL, outcomes, runs, count}, cases);
+        Batch batch, respaced;
+        if (!(signature->invariant_in & ONLY(field)) || !see_as_batch(signature, field, &batch))
+            continue;
+        Check check = {survey,
+                       &batch,
+                       field,
+                       name_of_field(signature, field),
+                       NULL,
+                       outcomes,
+                       runs,
+                       count,
+                       respace_batch(&batch, &survey->device, &respaced) ? &respaced : NULL};
+        check_dimension(&check, cases);
     }
     set_repeat_command(NULL);
     free(runs);

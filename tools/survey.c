@@ -9,6 +9,7 @@
 #include "gpu.h"
 #include "index.h"
 #include "pool.h"
+#include "spacing.h"
 #include "sweep/coverage.h"
 
 /* ---- Variants ---- */
@@ -46,21 +47,29 @@ static void check_some_can_run(const Survey *survey) {
 
 /* ---- Keys ---- */
 
-/* Adds the variant's typical key, if it serves that here. */
+static void add_if_served(Survey *survey, const kiln_key *key, const pack_variant *variant) {
+    char text[PACK_MAX_KEY_BYTES + 1];
+    kiln_message message = kiln_message_in(text, sizeof text);
+    kiln_say_key(&message, key);
+    kiln_candidate candidate;
+    if (kiln_serves(key, &survey->device, variant, &candidate, NULL) && !has_word(&survey->made_up_keys, text))
+        add_word(&survey->made_up_keys, "%s", text);
+}
+
+/* Adds the variant's typical key, and for verify the same with gaps between the rows. */
 static void make_up_key(Survey *survey, const pack_op *op, const pack_variant *variant) {
     const kiln_pack *pack = survey->pack;
-    kiln_key key;
-    kiln_candidate candidate;
+    kiln_key key, spaced;
     if (make_typical_key(pack, op, variant, &key) != KILN_OK) {
         fprintf(stderr, "kiln: %s is left out, as its typical key is invalid: %s\n", kiln_text(pack, variant->name),
                 kiln_last_error());
         return;
     }
-    char text[PACK_MAX_KEY_BYTES + 1];
-    kiln_message message = kiln_message_in(text, sizeof text);
-    kiln_say_key(&message, &key);
-    if (kiln_serves(&key, &survey->device, variant, &candidate, NULL) && !has_word(&survey->made_up_keys, text))
-        add_word(&survey->made_up_keys, "%s", text);
+    add_if_served(survey, &key, variant);
+    StrideFields strides = find_stride_fields(pack, op, variant);
+    for (Spacing spacing = ALIGNED; spacing <= ODD && survey->options->command == VERIFY; spacing++)
+        if (make_spaced_key(&strides, spacing, key.slots, &spaced) == KILN_OK)
+            add_if_served(survey, &spaced, variant);
 }
 
 static void make_up_keys_of_kind(Survey *survey, const pack_op *op, uint32_t flags) {

@@ -226,7 +226,7 @@ TEST(a_small_value_is_reached_from_a_large_one) {
     add_requirement(step(PACK_EQUAL, C, number(1)), "one channel");
     finish_pack(false);
     KeySpace space = open_first_space();
-    Probe probe = settle(&space, (Point){{64, 64, 64}}, PACK_NONE);
+    Probe probe = settle(&space, (Point){.fields = {64, 64, 64}}, PACK_NONE);
     close_space(&space);
     assert_int_equal(probe.standing, INSIDE);
     assert_true(probe.point.fields[R] == 3 && probe.point.fields[C] == 1);

@@ -14,7 +14,7 @@ static void add_probe(Probes *probes, Probe probe) {
 
 static bool has_point(const Probes *probes, const Point *point) {
     for (size_t i = 0; i < probes->count; i++)
-        if (memcmp(&probes->items[i].point, point, sizeof *point) == 0)
+        if (memcmp(probes->items[i].point.fields, point->fields, sizeof point->fields) == 0)
             return true;
     return false;
 }
@@ -35,6 +35,7 @@ typedef struct {
     const KeySpace *space;
     int64_t budget;
     Point smallest;
+    uint32_t fields_of[PACK_MAX_SLOTS]; /* on which each slot of the recipe depends */
     Choice *choices;
     size_t count;
     uint8_t *times_met; /* by trait */
@@ -126,14 +127,20 @@ static Choice *best_choice(const Drawing *drawing) {
     return best;
 }
 
-/* Whether every step of the recipe has the same result at both. */
-static bool look_alike(const KeySpace *space, const Point *a, const Point *b) {
+/* Whether every step of the recipe has the same result at both. A stride follows the length of its rows, so a step that
+ * depends on one need only turn out alike. */
+static bool look_alike(const Drawing *drawing, const Point *a, const Point *b) {
+    const KeySpace *space = drawing->space;
     const pack_program *program = &space->variant->program;
     int64_t at_a[PACK_MAX_SLOTS], at_b[PACK_MAX_SLOTS];
     run_recipe(space, a, UINT32_MAX, at_a);
     run_recipe(space, b, UINT32_MAX, at_b);
     pack_slot first = kiln_first_step_slot(program);
-    return memcmp(at_a + first, at_b + first, program->steps.count * sizeof *at_a) == 0;
+    for (pack_slot slot = first; slot < kiln_slot_count(program); slot++)
+        if (at_a[slot] != at_b[slot] && !(drawing->fields_of[slot] & space->strides.fields))
+            return false;
+    Regimes of_a = regimes_at(space, *a), of_b = regimes_at(space, *b);
+    return memcmp(&of_a, &of_b, sizeof of_a) == 0;
 }
 
 /* A new choice, with the reasons of the old. */
@@ -163,7 +170,19 @@ static void enrich(const Drawing *drawing, Choice *choice) {
             Point from = choice->probe.point;
             Probe next = nearest_probe(space, moved(from, *axis, landmark.value), *axis, landmark.direction, INSIDE);
             if (next.standing == INSIDE && !next.is_empty && next.size <= drawing->budget / 8 &&
-                !has_point(&drawing->taken, &next.point) && look_alike(space, &from, &next.point))
+                !has_point(&drawing->taken, &next.point) && look_alike(drawing, &from, &next.point))
+                move_if_better(drawing, choice, next);
+        }
+}
+
+/* The search gave all the stride fields one spacing. Mixtures come from here. */
+static void mix_spacings(const Drawing *drawing, Choice *choice) {
+    for (uint32_t left = drawing->space->strides.fields; left; left &= left - 1)
+        for (Spacing spacing = DENSE; spacing < SPACING_COUNT; spacing++) {
+            Probe next =
+                probe_at(drawing->space, respaced(choice->probe.point, (unsigned)__builtin_ctz(left), spacing));
+            bool is_affordable = next.size <= drawing->budget || next.size <= choice->probe.size;
+            if (next.standing == INSIDE && is_affordable && !has_point(&drawing->taken, &next.point))
                 move_if_better(drawing, choice, next);
         }
 }
@@ -172,8 +191,10 @@ static void enrich(const Drawing *drawing, Choice *choice) {
 static void take(Drawing *drawing, Choice *choice) {
     enum { MOST_TIMES = 4 };
     Choice key = copy_to(drawing, choice, choice->probe);
-    if (!key.probe.is_empty)
+    if (!key.probe.is_empty) {
         enrich(drawing, &key);
+        mix_spacings(drawing, &key);
+    }
     if (!has_point(&drawing->taken, &key.probe.point))
         add_probe(&drawing->taken, key.probe);
     choice->is_spent = has_point(&drawing->taken, &choice->probe.point);
@@ -184,6 +205,7 @@ static void take(Drawing *drawing, Choice *choice) {
 
 static Probes choose_inside(const KeySpace *space, Finds finds, Effort effort) {
     Drawing drawing = {space, effort.budget, finds.items[0].probe.point, .times_met = allocate(TRAIT_COUNT, 1)};
+    trace_fields(space->pack, &space->variant->program, drawing.fields_of);
     merge_finds(&drawing, finds);
     for (Choice *best; drawing.taken.count < effort.keys && (best = best_choice(&drawing));)
         take(&drawing, best);
@@ -216,24 +238,43 @@ static bool is_answered(const KeySpace *space, const Point *point) {
            kiln_select(&plan, space->device) == KILN_OK;
 }
 
-/* One for each guard, axis and direction, among the valid neighbours of the keys inside. */
+typedef struct {
+    const KeySpace *space;
+    Effort effort;
+    Probes *probes;
+    Traits crossed;
+} Border;
+
+static bool wants_more(const Border *border) { return 4 * border->crossed.count < border->effort.keys; }
+
+static void cross(Border *border, Probe next, Trait crossing) {
+    if (wants_more(border) && next.standing == OUTSIDE && next.size <= border->effort.budget && !next.is_empty &&
+        !has_trait(&border->crossed, crossing) && !has_point(border->probes, &next.point) &&
+        is_answered(border->space, &next.point)) {
+        add_trait(&border->crossed, crossing);
+        add_probe(border->probes, next);
+    }
+}
+
+/* One for each guard, field and direction, among the valid neighbours of the keys inside. */
 static void add_outside(const KeySpace *space, Effort effort, Probes *probes) {
-    Traits crossed = {0};
-    for (size_t inside = probes->count, i = 0; i < inside; i++)
-        for (unsigned way = 0; way < 2 * space->axis_count && 4 * crossed.count < effort.keys; way++) {
+    Border border = {space, effort, probes, {0}};
+    for (size_t inside = probes->count, i = 0; i < inside; i++) {
+        Point from = probes->items[i].point;
+        for (unsigned way = 0; way < 2 * space->axis_count && wants_more(&border); way++) {
             unsigned axis = space->axes[way / 2];
             int direction = way % 2 ? -1 : 1;
-            Point from = probes->items[i].point;
             Probe next =
                 nearest_probe(space, moved(from, axis, from.fields[axis] + direction), axis, direction, OUTSIDE);
-            Trait crossing = make_trait(GUARD, axis, next.guard, way % 2);
-            if (next.standing == OUTSIDE && next.size <= effort.budget && !next.is_empty &&
-                !has_trait(&crossed, crossing) && !has_point(probes, &next.point) && is_answered(space, &next.point)) {
-                add_trait(&crossed, crossing);
-                add_probe(probes, next);
-            }
+            cross(&border, next, make_trait(GUARD, axis, next.guard, way % 2));
         }
-    free(crossed.items);
+        for (uint32_t left = space->strides.fields; left; left &= left - 1) {
+            unsigned field = (unsigned)__builtin_ctz(left);
+            Probe next = probe_at(space, respaced(from, field, ODD));
+            cross(&border, next, make_trait(GUARD, field, next.guard, 0));
+        }
+    }
+    free(border.crossed.items);
 }
 
 /* Variants of one shape draw the same numbers, and so share many keys and the reference's results for those. */

@@ -87,12 +87,14 @@ static Probe shrink(const KeySpace *space, Probe probe) {
 }
 
 /* It starts from the least of each dimension, then from the typical key, then from seeded ones. */
-static Probe find_smallest(Search *search) {
+static Probe find_smallest(Search *search, Spacing spacing) {
     enum { LOWEST, TYPICAL, STARTS = 24, START_BITS = 16 };
     const KeySpace *space = search->space;
     Probe best = {.standing = INVALID};
     for (int start = 0; start < STARTS && !is_affordable(search, &best); start++) {
         Point point = typical_point(space);
+        for (uint32_t left = space->strides.fields; left; left &= left - 1)
+            point.spacings[__builtin_ctz(left)] = (uint8_t)spacing;
         for (unsigned i = 0; i < space->axis_count && start != TYPICAL; i++) {
             unsigned axis = space->axes[i];
             point.fields[axis] =
@@ -253,9 +255,9 @@ static void follow_branches(Search *search) {
     free(traits.items);
 }
 
-Finds search_keys(const KeySpace *space, uint64_t seed, int64_t budget, unsigned wanders) {
+static Finds search_with(const KeySpace *space, Spacing spacing, uint64_t seed, int64_t budget, unsigned wanders) {
     Search search = {space, budget, seed, 0, {0}};
-    Probe smallest = find_smallest(&search);
+    Probe smallest = find_smallest(&search, spacing);
     if (smallest.standing == INSIDE)
         keep(&search, (Find){.probe = smallest});
     if (!is_affordable(&search, &smallest) || !space->axis_count)
@@ -269,4 +271,18 @@ Finds search_keys(const KeySpace *space, uint64_t seed, int64_t budget, unsigned
         walk(&search, start.point, space->axes[i % space->axis_count]);
     }
     return search.finds;
+}
+
+/* Each spacing has a search of its own, since a variant may serve ragged rows only if their stride is aligned. */
+Finds search_keys(const KeySpace *space, uint64_t seed, int64_t budget, unsigned wanders) {
+    Search all = {space, budget, seed, 0, {0}};
+    unsigned spacings = space->strides.fields ? SPACING_COUNT : 1;
+    for (Spacing spacing = DENSE; spacing < spacings; spacing++) {
+        Finds finds = search_with(space, spacing, seed + spacing, budget, (wanders + spacings - 1) / spacings);
+        for (size_t i = 0; i < finds.count; i++)
+            if (!all.finds.count || is_affordable(&all, &finds.items[i].probe))
+                keep(&all, finds.items[i]);
+        free(finds.items);
+    }
+    return all.finds;
 }

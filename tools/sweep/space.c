@@ -21,9 +21,11 @@ static bool shares_choices(const KeySpace *space, const pack_variant *other) {
 
 KeySpace open_space(const kiln_pack *pack, const pack_op *op, const pack_variant *variant, const kiln_device *device) {
     KeySpace space = {pack, op, variant, device, .bounds = KILN_RECORDS(pack, variant, bounds)};
+    space.strides = find_stride_fields(pack, op, variant);
     for (uint32_t i = 0; i < op->fields.count; i++) {
         const pack_bound *bound = &space.bounds[i];
         if (!KILN_RECORDS(pack, op, fields)[i].choices.count && bound->min < bound->max &&
+            !(space.strides.fields >> i & 1) &&
             greater(bound->typical, greater(bound->min, bound->multiple_of)) < LARGEST_DIMENSION)
             space.axes[space.axis_count++] = i;
     }
@@ -63,6 +65,7 @@ static void start_key(const KeySpace *space, const Point *point, kiln_key *key) 
 bool run_recipe(const KeySpace *space, const Point *point, uint32_t given, int64_t slots[PACK_MAX_SLOTS]) {
     kiln_key key;
     start_key(space, point, &key);
+    space_rows(&space->strides, point->spacings, key.slots);
     kiln_candidate candidate = {0};
     bool serves = kiln_serves(&key, space->device, space->variant, &candidate, NULL);
     memcpy(slots, candidate.slots, sizeof candidate.slots);
@@ -102,6 +105,14 @@ static void measure_tensors(const kiln_key *key, Probe *probe) {
         probe->is_empty |= !count && !(arguments[i].flags & PACK_OPTIONAL);
     }
     probe->size = greater(probe->size, key->slots[key->op->flops] / 2);
+}
+
+static bool hides_a_stride(const KeySpace *space, const kiln_key *key) {
+    for (uint32_t i = 0; i < key->op->fields.count; i++)
+        for (uint32_t left = space->strides.tensors[i]; left; left &= left - 1)
+            if (kiln_read_rows(key, (uint32_t)__builtin_ctz(left)).count == 1)
+                return true;
+    return false;
 }
 
 /* Of the requirements that lookup checks. Each side of an && counts, so that mending one is seen as progress. */
@@ -168,6 +179,7 @@ static void explain_refusal(const KeySpace *space, const int64_t *slots, Probe *
 }
 
 Probe probe_at(const KeySpace *space, Point point) {
+    space_rows(&space->strides, point.spacings, point.fields);
     Probe probe = {point, INVALID, .shortfall = AGAINST_RULES + count_broken_rules(space, &point)};
     kiln_key key;
     kiln_candidate candidate;
@@ -176,6 +188,7 @@ Probe probe_at(const KeySpace *space, Point point) {
         !find_reference(space, &key, &candidate))
         return probe;
     measure_tensors(&key, &probe);
+    probe.hides_stride = hides_a_stride(space, &key);
     probe.size = greater(probe.size, count_threads(space, &candidate));
     if (kiln_serves(&key, space->device, space->variant, &candidate, NULL)) {
         probe.standing = INSIDE;

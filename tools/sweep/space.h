@@ -1,9 +1,10 @@
-/* The keys of one variant as a space whose axes are its open dimensions. A point of it is probed by evaluating the op's
- * rules and the variant's recipe, so nothing here needs a driver. */
+/* The keys of one variant as a space whose axes are its open dimensions, apart from row strides. A point of it is
+ * probed by evaluating the op's rules and the variant's recipe, so nothing here needs a driver. */
 #ifndef KILN_TOOL_SPACE_H
 #define KILN_TOOL_SPACE_H
 
 #include "plan.h"
+#include "spacing.h"
 
 typedef struct {
     const kiln_pack *pack;
@@ -14,11 +15,14 @@ typedef struct {
     unsigned axes[PACK_MAX_FIELDS], axis_count; /* the fields that are open */
     const pack_variant **references;            /* those for the variant's types and options that run on the device */
     size_t reference_count;
+    StrideFields strides;
 } KeySpace;
 
-/* A value for each field of the op, which need not make a valid key. */
+/* A value for each field of the op, which need not make a valid key. Probing sets the stride fields from their Spacing,
+ * so that they follow the other fields along any axis. */
 typedef struct {
     int64_t fields[PACK_MAX_FIELDS];
+    uint8_t spacings[PACK_MAX_FIELDS];
 } Point;
 
 typedef enum {
@@ -35,6 +39,7 @@ typedef struct {
     unsigned guard;     /* outside: tells one reason for that from another */
     int64_t size;       /* if valid: the most of its elements, its multiply-adds and the threads that it launches */
     bool is_empty;      /* if valid: a required tensor has no elements */
+    bool hides_stride;  /* if valid: a tensor whose stride is open has only one row */
 } Probe;
 
 KeySpace open_space(const kiln_pack *pack, const pack_op *op, const pack_variant *variant, const kiln_device *device);
@@ -59,6 +64,11 @@ Probe settle(const KeySpace *space, Point point, unsigned pinned);
 
 static inline Point moved(Point point, unsigned axis, int64_t value) {
     point.fields[axis] = value;
+    return point;
+}
+
+static inline Point respaced(Point point, unsigned field, Spacing spacing) {
+    point.spacings[field] = (uint8_t)spacing;
     return point;
 }
 

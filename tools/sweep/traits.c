@@ -17,9 +17,9 @@ TraitKind kind_of_trait(Trait trait) { return (TraitKind)(trait >> TRAIT_KIND_SH
 
 double worth_of(Trait trait) {
     static const double worths[TRAIT_KIND_COUNT] = {
-        [LAUNCH] = 4096, [GEOMETRY] = 128, [CORNER] = 128, [BRANCH] = 128,  [GUARD] = 128,
-        [BULK] = 128,    [EXTREME] = 64,   [LENGTH] = 32,  [EDGE] = 32,     [ONE_TILE] = 32,
-        [TILING] = 8,    [LANDMARK] = 8,   [LEAST] = 8,    [NEAR_EDGE] = 2,
+        [LAUNCH] = 4096, [GEOMETRY] = 128, [CORNER] = 128, [BRANCH] = 128, [GUARD] = 128,
+        [BULK] = 128,    [SPACING] = 64,   [EXTREME] = 64, [LENGTH] = 32,  [EDGE] = 32,
+        [ONE_TILE] = 32, [TILING] = 8,     [LANDMARK] = 8, [LEAST] = 8,    [NEAR_EDGE] = 2,
     };
     return worths[kind_of_trait(trait)];
 }
@@ -162,6 +162,14 @@ static void add_extremes(const KeySpace *space, const Point *point, Traits *trai
             add_trait(traits, make_trait(EXTREME, space->axes[i], 0, 1 + (unsigned)point->fields[space->axes[i]]));
 }
 
+static void add_spacing(const KeySpace *space, const Probe *probe, Traits *traits) {
+    unsigned combination = 0;
+    for (uint32_t left = space->strides.fields; left; left &= left - 1)
+        combination = combination * SPACING_COUNT + probe->point.spacings[__builtin_ctz(left)];
+    if (space->strides.fields && !probe->hides_stride)
+        add_trait(traits, make_trait(SPACING, 0, combination, 0));
+}
+
 void add_traits_of(const KeySpace *space, const Probe *probe, Traits *traits) {
     int64_t slots[PACK_MAX_SLOTS];
     for (int fullest = 0; fullest < 2; fullest++) {
@@ -174,6 +182,7 @@ void add_traits_of(const KeySpace *space, const Probe *probe, Traits *traits) {
     if (probe->is_empty) /* it would do nothing with its other dimensions */
         return;
     add_extremes(space, &probe->point, traits);
+    add_spacing(space, probe, traits);
     add_step_traits(space, slots, traits);
     add_corner(space, slots, traits);
     for (unsigned i = 0; i < space->axis_count; i++)

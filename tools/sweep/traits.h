@@ -13,6 +13,7 @@ typedef enum {
     BRANCH,    /* a comparison, a minimum or a maximum goes one way */
     GUARD,     /* a dimension is the last that the variant serves */
     BULK,      /* the key takes much of the budget, and so has many blocks to get in each other's way */
+    SPACING,   /* the stride fields have one combination of spacings */
     EXTREME,   /* a dimension is 0, or is one of only a few that are 0 or 1 */
     LENGTH,    /* a dimension is several or many times its least, so that a loop over it goes round */
     EDGE,      /* a dimension is on one side of a change in the recipe */

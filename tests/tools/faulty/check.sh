@@ -91,6 +91,13 @@ expect 0 verify 'spaced_rows m=5 n=7 ld_x=9 ld_y=12' 'spaced_rows m=1 n=7 ld_x=9
 expect 1 verify 'spaced_rows lapse=writes_gap m=5 n=7 ld_x=9 ld_y=9' -- '!is wrong' \
     'typical: 4 elements were written between the rows of y, up to column 7 of row 3' 'y in place of x: 4 elements'
 expect 1 verify 'spaced_rows lapse=reads_gap m=5 n=7 ld_x=8' -- 'typical: y is wrong: .* is -?nan'
+expect 1 verify 'spaced_rows lapse=follows_stride m=5 n=7' 'spaced_rows lapse=follows_stride m=5 n=7 ld_x=8' \
+    -- 'y is not invariant: .* of m=5 with other row strides' '0 passed, 2 failed'
+expect 0 verify --variant spaced_rows__each__general -- 'n=64 ld_x=68 ld_y=72 ' 'n=64 ld_x=65 ld_y=67 ' '3 passed'
+expect 0 verify --sweep --budget 5000 --variant spaced_rows__each__general -- '16 passed, 0 failed'
+for lapse in writes_gap reads_gap swaps_strides rounds_stride overruns_vector; do
+    expect 1 verify --sweep --budget 5000 --variant "*_${lapse}_*" -- 'y is wrong|written between the rows of y'
+done
 
 # ---- The emulator stops at a stray access. A GPU shows only its effects. ----
 

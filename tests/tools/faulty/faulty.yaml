@@ -11,7 +11,7 @@ kernels:
   - {op: scaled_rows, order: by_column, drift: [steady, follows_place], m: 4, general: false}
   - {op: blocks, slip: [no_slip, assumes_4_bytes, outside_block, too_many, not_bytes], spare: any}
   - op: spaced_rows
-    lapse: [no_lapse, writes_gap, reads_gap, swaps_strides, rounds_stride, overruns_vector]
+    lapse: [no_lapse, writes_gap, reads_gap, swaps_strides, rounds_stride, overruns_vector, follows_stride]
     ld_x: any
     ld_y: any
     general: false

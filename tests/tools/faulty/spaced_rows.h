@@ -5,10 +5,10 @@
 
 namespace spaced_rows {
 
-enum Lapse { no_lapse, writes_gap, reads_gap, swaps_strides, rounds_stride, overruns_vector };
+enum Lapse { no_lapse, writes_gap, reads_gap, swaps_strides, rounds_stride, overruns_vector, follows_stride };
 
 constexpr Lapse lapse =
-    one_of({no_lapse, writes_gap, reads_gap, swaps_strides, rounds_stride, overruns_vector}, no_lapse);
+    one_of({no_lapse, writes_gap, reads_gap, swaps_strides, rounds_stride, overruns_vector, follows_stride}, no_lapse);
 Dim m, n, ld_x = 0, ld_y = 0;
 
 In x{f32, {m, n}};

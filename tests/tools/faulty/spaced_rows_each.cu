@@ -11,12 +11,13 @@ __global__ void twice(int64_t m, int64_t n, int64_t x_step, int64_t y_step, cons
     int64_t row = at / n, column = at % n;
     bool meets_gap = column == n - 1 && row < m - 1;
     if (lapse == swaps_strides && x_step > n && y_step > n)
-        x_step = least(x_step, y_step);
+        x_step = y_step = least(x_step, y_step);
     if (lapse == rounds_stride && x_step > n)
         x_step &= ~1;
     const float *from = x + row * x_step + column;
     float *to = y + row * y_step + column;
-    *to = 2 * *from + (lapse == reads_gap && meets_gap ? 0 * from[1] : 0);
+    float value = 2 * *from + (lapse == reads_gap && meets_gap ? 0 * from[1] : 0);
+    *to = __uint_as_float(__float_as_uint(value) ^ (lapse == follows_stride && x_step > n));
     if (meets_gap && y_step > n && (lapse == writes_gap || (lapse == overruns_vector && n % 4)))
         to[1] = 0;
 }
