@@ -20,6 +20,7 @@ class Tensor(NamedTuple):
     name: str
     dtype: str
     shape: tuple[int, ...]
+    row_stride: int  # 0 if it is contiguous
 
 
 class Declaration(NamedTuple):
@@ -27,6 +28,7 @@ class Declaration(NamedTuple):
 
     dtype: Term
     extents: list[Term]
+    row_stride: Term
 
 
 def _groupings(shape: tuple[int, ...], rank: int) -> Iterator[list[int]]:
@@ -57,7 +59,8 @@ class Inference:
     def key(self) -> str:
         while len(self._known) < len(self._op.fields):
             self._defaults, self._declared = self._evaluate(self._known)
-            found = self._type() or self._default() or self._spatial() or self._unsplit() or self._split()
+            rules = self._type, self._row_stride, self._default, self._spatial, self._unsplit, self._split
+            found = next(filter(None, (rule() for rule in rules)), None)
             if not found:
                 raise self._unknown_fields()
             self._known |= found
@@ -88,6 +91,9 @@ class Inference:
 
         return [f"{name}={word(name)}" for name in self._op.fields if name in values]
 
+    def _extents(self) -> set[Term]:
+        return {extent for tensor in self._tensors for extent in self._declared[tensor.name].extents}
+
     def _refusal(self, reason: str) -> _native.Error:
         return _native.Error(f"{self._op.name}: {reason}")
 
@@ -105,9 +111,21 @@ class Inference:
             return {field: choices[dtype]}
         return {}
 
+    def _row_stride(self) -> Values:
+        """The dimension that, given a view's stride as its value, makes that the argument's."""
+        for name, _, _, stride in self._tensors:
+            if not stride or isinstance(self._declared[name].row_stride, int):
+                continue
+            for field in self._op.fields.values():
+                if field.choices or field.name in self._known or field.name in self._extents():
+                    continue
+                if self._evaluate(self._known | {field.name: stride})[1][name].row_stride == stride:
+                    return {field.name: stride}
+        return {}
+
     def _default(self) -> Values:
         """Choices come first, since they decide which dimensions are extents."""
-        extents = {extent for tensor in self._tensors for extent in self._declared[tensor.name].extents}
+        extents = self._extents()
         for field in sorted(self._op.fields.values(), key=lambda field: not field.choices):
             default = self._defaults[field.name]
             if field.name not in self._known and field.name not in extents and isinstance(default, int):
@@ -119,7 +137,7 @@ class Inference:
         """`spatial` takes the axes that the other extents leave. No other split is guessed: a wrong one may fit too."""
         choices = {name: value for name, value in self._known.items() if self._op.fields[name].choices}
         declared = self._evaluate(choices | self._assumed)[1]
-        for name, _, shape in self._tensors:
+        for name, _, shape, _ in self._tensors:
             extents = declared[name].extents
             is_flat = len(shape) == 1 < len(extents)
             if "spatial" not in extents or is_flat or len(shape) < len(extents) - 1:
@@ -140,7 +158,7 @@ class Inference:
 
     def _split(self) -> Values:
         """The dimensions that come out the same in every split that fits what is known."""
-        for name, _, shape in self._tensors:
+        for name, _, shape, _ in self._tensors:
             extents = self._declared[name].extents
             if not any(isinstance(extent, str) for extent in extents):
                 continue
@@ -157,7 +175,7 @@ class Inference:
     def _unknown_fields(self) -> _native.Error:
         unknown = [field for field in self._op.fields.values() if field.name not in self._known]
         names = [field.name for field in unknown if not field.has_default] or [field.name for field in unknown]
-        for name, _, shape in self._tensors:
+        for name, _, shape, _ in self._tensors:
             if any(isinstance(extent, str) for extent in self._declared[name].extents):
                 return self._refusal(f"the shape {shape} of {name} splits in several ways: pass {'= or '.join(names)}=")
         given = {tensor.name for tensor in self._tensors}

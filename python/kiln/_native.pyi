@@ -5,7 +5,7 @@ Term: TypeAlias = int | str | None
 
 _Field: TypeAlias = tuple[str, list[tuple[str, int]], bool]  # name, choices, has_default
 _Parameter: TypeAlias = tuple[str, int, bool]  # name, role, is_optional
-_Argument: TypeAlias = tuple[str, int, bool, str, tuple[int, ...], int]  # the same, then dtype, shape, nbytes
+_Argument: TypeAlias = tuple[str, int, bool, str, tuple[int, ...], int, int]  # then dtype, shape, nbytes, row_stride
 _Plan = TypeVar("_Plan", bound=Plan)
 
 class Error(RuntimeError): ...
@@ -19,8 +19,8 @@ class Pack:
     def __new__(cls, path: bytes, /) -> Pack: ...
     def close(self) -> None: ...
     def ops(self) -> list[tuple[str, list[_Field], list[_Parameter]]]: ...
-    def evaluate(self, op: str, known: dict[str, int], /) -> tuple[list[Term], list[tuple[Term, list[Term]]]]:
-        """Each field's default, and each argument's type and extents: none while its rank is unknown."""
+    def evaluate(self, op: str, known: dict[str, int], /) -> tuple[list[Term], list[tuple[Term, list[Term], Term]]]:
+        """Each field's default, and each argument's type, extents (none while its rank is unknown) and row stride."""
 
 class Plan:
     def __new__(cls: type[_Plan], pack: Pack, key: str, device: int = ..., /) -> _Plan: ...
@@ -33,8 +33,8 @@ class Call:
     def signature(self) -> bytes:
         """All that describe() would tell, quickly."""
 
-    def describe(self) -> tuple[str, list[tuple[str, int]], list[tuple[str, str, tuple[int, ...]]], int]:
-        """The op, the fields that keywords gave, each tensor's name, type and shape, and the device."""
+    def describe(self) -> tuple[str, list[tuple[str, int]], list[tuple[str, str, tuple[int, ...], int]], int]:
+        """The op, the fields that keywords gave, each tensor's name, type, shape and row stride, and the device."""
 
     def check(self, key: str, /) -> None:
         """Raises unless the key is valid and the tensors suit it."""

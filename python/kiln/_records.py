@@ -37,4 +37,5 @@ class Argument(NamedTuple):
     is_optional: bool
     dtype: str
     shape: tuple[int, ...]
-    nbytes: int
+    nbytes: int  # with the gaps between its rows
+    row_stride: int  # in elements

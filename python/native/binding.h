@@ -59,13 +59,14 @@ PyObject *evaluate_partly(const kiln_pack *pack, const pack_op *op, PyObject *kn
 /* The members of _frameworks.Framework. */
 enum { FRAMEWORK_EXCHANGE, FRAMEWORK_EXPORT, FRAMEWORK_STREAM, FRAMEWORK_ALLOCATE, FRAMEWORK_KNOWS_GRAPHS };
 
-/* A dense tensor. */
+/* A tensor that is dense, or whose rows are dense and evenly spaced. */
 typedef struct {
     const char *name;
     PyObject *owner, *framework;
     const dl_exchange *exchange; /* or null */
     void *address;
-    int64_t bytes;
+    int64_t bytes;                  /* from the first element to the end of the last */
+    int64_t row_length, row_stride; /* in elements; both 0 if it is dense */
     kiln_type type;
     int device; /* a GPU's number, or ON_HOST */
     int rank;
@@ -74,8 +75,11 @@ typedef struct {
 
 typedef struct Call Call;
 
+/* How the op uses a tensor. */
+enum { IS_WRITTEN = 1, MAY_HAVE_GAPS = 2 };
+
 /* Needs the tensor's name. Whatever the result, release_tensor must follow. */
-kiln_status read_tensor(const Call *call, PyObject *object, bool is_written, Tensor *tensor);
+kiln_status read_tensor(const Call *call, PyObject *object, unsigned use, Tensor *tensor);
 void release_tensor(Tensor *tensor);
 kiln_status find_current_stream(const Tensor *tensor, void **stream);
 
@@ -106,7 +110,8 @@ kiln_message *new_call_error(const Call *call);
 
 /* ---- shapes.c ---- */
 
-kiln_status check_dense(const Call *call, const char *name, const dl_tensor *tensor);
+/* Checks the strides of a view that is not empty, and adds any gaps between its rows to the tensor. */
+kiln_status read_strides(const Call *call, const dl_tensor *view, unsigned use, Tensor *tensor);
 kiln_status check_against_key(const Call *call, const kiln_key *key);
 
 /* ---- call_type.c and plan_type.c ---- */

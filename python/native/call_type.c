@@ -40,7 +40,7 @@ static void call_free(PyObject *object) {
 static PyObject *call_signature(PyObject *object, PyObject *nothing) {
     (void)nothing;
     const Call *call = call_in(object);
-    int64_t words[3 + PACK_MAX_FIELDS + PACK_MAX_ARGUMENTS * (1 + MOST_AXES)], *end = words;
+    int64_t words[3 + PACK_MAX_FIELDS + PACK_MAX_ARGUMENTS * (2 + MOST_AXES)], *end = words;
     *end++ = call->op - call->pack->pack->tables.ops;
     *end++ = call->device;
     *end++ = call->given_fields;
@@ -48,7 +48,9 @@ static PyObject *call_signature(PyObject *object, PyObject *nothing) {
         *end++ = call->fields[__builtin_ctz(left)];
     for (uint32_t i = 0; i < call->op->arguments.count; i++) {
         const Tensor *tensor = call->tensor_of[i];
-        *end++ = tensor ? tensor->rank << 8 | (int)tensor->type : 0;
+        *end++ = tensor ? (tensor->row_stride != 0) << 16 | tensor->rank << 8 | (int)tensor->type : 0;
+        if (tensor && tensor->row_stride)
+            *end++ = tensor->row_stride;
         for (int axis = 0; tensor && axis < tensor->rank; axis++)
             *end++ = tensor->shape[axis];
     }
@@ -67,8 +69,8 @@ static PyObject *call_describe(PyObject *object, PyObject *nothing) {
     for (uint32_t i = 0; tensors && i < call->op->arguments.count; i++) {
         const Tensor *tensor = call->tensor_of[i];
         if (tensor)
-            append(&tensors, Py_BuildValue("ssN", tensor->name, kiln_type_name(tensor->type),
-                                           tuple_of(tensor->shape, tensor->rank)));
+            append(&tensors, Py_BuildValue("ssNL", tensor->name, kiln_type_name(tensor->type),
+                                           tuple_of(tensor->shape, tensor->rank), (long long)tensor->row_stride));
     }
     return Py_BuildValue("sNNi", kiln_text(pack, call->op->name), fields, tensors, call->device);
 }

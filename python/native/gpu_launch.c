@@ -41,7 +41,7 @@ static kiln_status launch_in_borrowed(const kiln_plan *plan, const Call *call, P
     if (!buffer)
         return PYTHON_RAISED;
     Tensor workspace = {.name = "workspace"};
-    kiln_status status = read_tensor(call, buffer, true, &workspace);
+    kiln_status status = read_tensor(call, buffer, IS_WRITTEN, &workspace);
     if (status == KILN_OK)
         status = launch_in(plan, call, workspace.address, (size_t)workspace.bytes, stream);
     release_tensor(&workspace);

@@ -54,11 +54,11 @@ static kiln_status check_place(Call *call, const Tensor *tensor) {
     return KILN_ERROR_ARGUMENT;
 }
 
-static kiln_status take_tensor(Call *call, const char *name, PyObject *value, bool is_written, const Tensor **taken) {
+static kiln_status take_tensor(Call *call, const char *name, PyObject *value, unsigned use, const Tensor **taken) {
     Tensor *tensor = &call->tensors[call->tensor_count++];
     tensor->name = name;
     *taken = tensor;
-    KILN_TRY(read_tensor(call, value, is_written, tensor));
+    KILN_TRY(read_tensor(call, value, use, tensor));
     return check_place(call, tensor);
 }
 
@@ -148,13 +148,23 @@ static kiln_status take_field(Call *call, uint32_t index, PyObject *value) {
 
 /* ---- Keywords ---- */
 
+/* Under any key. */
+static bool has_row_stride(const Call *call, uint32_t argument) {
+    const pack_property *property = KILN_RECORDS(call->pack->pack, call->op, properties);
+    for (uint32_t i = 0; i < call->op->properties.count; i++, property++)
+        if (property->kind == PACK_ROW_STRIDE && property->argument == argument)
+            return true;
+    return false;
+}
+
 static kiln_status take_argument(Call *call, uint32_t index, PyObject *value) {
     const pack_argument *argument = &KILN_RECORDS(call->pack->pack, call->op, arguments)[index];
     const char *name = kiln_text(call->pack->pack, argument->name);
     kiln_arg *arg = &call->args[call->arg_count++];
     if (argument->role == PACK_SCALAR)
         return take_scalar(call, name, value, arg);
-    KILN_TRY(take_tensor(call, name, value, argument->role != PACK_IN, &call->tensor_of[index]));
+    unsigned use = (argument->role == PACK_IN ? 0 : IS_WRITTEN) | (has_row_stride(call, index) ? MAY_HAVE_GAPS : 0);
+    KILN_TRY(take_tensor(call, name, value, use, &call->tensor_of[index]));
     *arg = kiln_buffer(name, call->tensor_of[index]->address);
     return KILN_OK;
 }
@@ -191,7 +201,7 @@ static kiln_status take_keyword(Call *call, PyObject *keyword, PyObject *value) 
     if (index != PACK_NONE)
         return value == Py_None ? KILN_OK : take_field(call, index, value);
     if (PyUnicode_CompareWithASCIIString(keyword, "workspace") == 0)
-        return value == Py_None ? KILN_OK : take_tensor(call, "workspace", value, true, &call->workspace);
+        return value == Py_None ? KILN_OK : take_tensor(call, "workspace", value, IS_WRITTEN, &call->workspace);
     return refuse_keyword(call, name);
 }
 

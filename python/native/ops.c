@@ -66,13 +66,23 @@ static uint32_t known_rank(const Evaluation *run, const pack_op *op, uint32_t ar
     return KILN_RECORDS(run->pack, op, arguments)[argument].extents.count;
 }
 
+/* The slot, or PACK_NONE if it is dense or the known fields do not settle which stride holds. */
+static pack_slot known_stride(const Evaluation *run, const pack_op *op, uint32_t argument) {
+    pack_slot stride = PACK_NONE;
+    const pack_property *property = KILN_RECORDS(run->pack, op, properties);
+    for (uint32_t i = 0; i < op->properties.count; i++, property++)
+        if (property->kind == PACK_ROW_STRIDE && property->argument == argument && run->values[property->condition])
+            stride = run->values[property->condition] == PACK_INVALID ? PACK_NONE : property->other;
+    return stride;
+}
+
 static PyObject *evaluate_argument(const Evaluation *run, const pack_op *op, uint32_t index) {
     const pack_argument *argument = &KILN_RECORDS(run->pack, op, arguments)[index];
     uint32_t rank = known_rank(run, op, index);
     PyObject *extents = PyList_New(0);
     for (uint32_t i = 0; extents && i < rank; i++)
         append(&extents, term_of(run, run->pack->tables.slots[argument->extents.first + i]));
-    return Py_BuildValue("NN", term_of(run, argument->type), extents);
+    return Py_BuildValue("NNN", term_of(run, argument->type), extents, term_of(run, known_stride(run, op, index)));
 }
 
 PyObject *evaluate_partly(const kiln_pack *pack, const pack_op *op, PyObject *known) {

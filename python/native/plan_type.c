@@ -90,8 +90,9 @@ static PyObject *describe_arguments(const kiln_plan *plan, int count) {
     for (int i = 0; arguments && i < count; i++) {
         kiln_argument_info info;
         kiln_describe_plan_argument(plan, i, &info);
-        append(&arguments, Py_BuildValue("siNsNn", info.name, info.role, PyBool_FromLong(info.is_optional),
-                                         kiln_type_name(info.type), tuple_of(info.extents, info.rank), info.bytes));
+        append(&arguments, Py_BuildValue("siNsNnL", info.name, info.role, PyBool_FromLong(info.is_optional),
+                                         kiln_type_name(info.type), tuple_of(info.extents, info.rank), info.bytes,
+                                         (long long)info.row_stride));
     }
     return arguments;
 }

@@ -46,15 +46,62 @@ static void advise_channels_last(kiln_message *error, const Call *call, const ch
     kiln_say(error, " with %s=\"nhwc\"", field);
 }
 
-kiln_status check_dense(const Call *call, const char *name, const dl_tensor *tensor) {
-    if (!tensor->strides || is_dense(tensor, NULL))
+/* The last axes, as far as they are dense, make a row. The others must step from row to row as one axis would. */
+static bool find_rows(const dl_tensor *view, Tensor *tensor) {
+    int64_t length = 1, stride = 0, next = 1;
+    uint64_t span = 1;
+    for (int axis = view->rank; axis-- > 0;) {
+        if (view->shape[axis] == 1)
+            continue;
+        if (!stride && view->strides[axis] > next) {
+            length = next;
+            stride = next = view->strides[axis];
+        }
+        if (view->strides[axis] != next || __builtin_mul_overflow(next, view->shape[axis], &next))
+            return false;
+        span += (uint64_t)(next - view->strides[axis]);
+    }
+    tensor->row_length = length;
+    tensor->row_stride = stride;
+    return !__builtin_mul_overflow(span, kiln_type_bytes(tensor->type), &tensor->bytes);
+}
+
+kiln_status read_strides(const Call *call, const dl_tensor *view, unsigned use, Tensor *tensor) {
+    if (!view->strides || is_dense(view, NULL) || (use & MAY_HAVE_GAPS && find_rows(view, tensor)))
         return KILN_OK;
     kiln_message *error = new_call_error(call);
-    kiln_say(error, "%s must be contiguous, but has shape ", name);
-    say_tuple(error, tensor->shape, tensor->rank);
+    kiln_say(error, "%s must %s, but has shape ", tensor->name,
+             use & MAY_HAVE_GAPS ? "have contiguous rows that are evenly spaced and do not overlap" : "be contiguous");
+    say_tuple(error, view->shape, view->rank);
     kiln_say(error, " and strides ");
-    say_tuple(error, tensor->strides, tensor->rank);
-    advise_channels_last(error, call, name, tensor);
+    say_tuple(error, view->strides, view->rank);
+    advise_channels_last(error, call, tensor->name, view);
+    return KILN_ERROR_ARGUMENT;
+}
+
+static void say_rows(kiln_message *message, int64_t length, int64_t stride) {
+    if (length == stride)
+        kiln_say(message, "be contiguous");
+    else
+        kiln_say(message, "have rows of %" PRId64 " elements with a stride of %" PRId64, length, stride);
+}
+
+/* Its shape is right. A contiguous tensor of the key's size has no gaps to get wrong, or has them as elements. */
+static kiln_status check_rows(const kiln_key *key, uint32_t argument, const Tensor *tensor) {
+    if (!tensor->row_stride && tensor->bytes == key->argument_bytes[argument])
+        return KILN_OK;
+    kiln_rows rows = kiln_read_rows(key, argument);
+    if (tensor->row_length == rows.length && tensor->row_stride == rows.stride &&
+        tensor->bytes == key->argument_bytes[argument])
+        return KILN_OK;
+    kiln_message *error = kiln_new_key_error(key);
+    kiln_say(error, "%s must ", tensor->name);
+    say_rows(error, rows.length, rows.count > 1 ? rows.stride : rows.length);
+    if (tensor->row_stride)
+        kiln_say(error, ", but has rows of %" PRId64 " with a stride of %" PRId64, tensor->row_length,
+                 tensor->row_stride);
+    else
+        kiln_say(error, ", but is contiguous");
     return KILN_ERROR_ARGUMENT;
 }
 
@@ -87,7 +134,7 @@ static kiln_status check_tensor(const kiln_key *key, uint32_t argument, const Te
     int64_t extents[PACK_MAX_RANK];
     int rank = kiln_read_extents(key, argument, extents);
     if (splits(tensor->shape, tensor->rank, extents, rank) || is_flattened(key, argument, tensor))
-        return KILN_OK;
+        return check_rows(key, argument, tensor);
     kiln_message *error = kiln_new_key_error(key);
     kiln_say(error, "%s has shape ", tensor->name);
     say_tuple(error, tensor->shape, tensor->rank);

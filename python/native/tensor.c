@@ -105,7 +105,7 @@ static int device_of(const dl_tensor *view) {
     return is_cuda && view->device >= 0 && view->device < MOST_DEVICES ? view->device : NOWHERE;
 }
 
-static kiln_status copy_view(const Call *call, const dl_tensor *view, Tensor *tensor) {
+static kiln_status copy_view(const Call *call, const dl_tensor *view, unsigned use, Tensor *tensor) {
     tensor->type = type_of(view);
     tensor->device = device_of(view);
     tensor->rank = view->rank;
@@ -122,13 +122,14 @@ static kiln_status copy_view(const Call *call, const dl_tensor *view, Tensor *te
     for (int i = 0; i < view->rank; i++)
         bytes *= (uint64_t)(tensor->shape[i] = view->shape[i]);
     tensor->bytes = (int64_t)bytes;
+    tensor->row_length = tensor->row_stride = 0;
     if (!view->data && bytes) /* libkiln would take it for an argument that was left out */
         return REFUSE(call, "%s has no memory of its own", tensor->name);
     tensor->address = view->data ? (char *)view->data + view->byte_offset : NULL;
-    return bytes ? check_dense(call, tensor->name, view) : KILN_OK;
+    return bytes ? read_strides(call, view, use, tensor) : KILN_OK;
 }
 
-kiln_status read_tensor(const Call *call, PyObject *object, bool is_written, Tensor *tensor) {
+kiln_status read_tensor(const Call *call, PyObject *object, unsigned use, Tensor *tensor) {
     dl_tensor view;
     uint64_t flags = 0;
     tensor->owner = tensor->framework = NULL;
@@ -137,9 +138,9 @@ kiln_status read_tensor(const Call *call, PyObject *object, bool is_written, Ten
         kiln_say(error, "%s cannot be read as a tensor: ", tensor->name);
         return adopt_exception(error);
     }
-    if (is_written && flags & (DL_READ_ONLY | DL_IS_COPY))
+    if (use & IS_WRITTEN && flags & (DL_READ_ONLY | DL_IS_COPY))
         return REFUSE(call, "%s is read-only, but the op writes it", tensor->name);
-    return copy_view(call, &view, tensor);
+    return copy_view(call, &view, use, tensor);
 }
 
 void release_tensor(Tensor *tensor) {

@@ -8,4 +8,5 @@ kernels:
   - {op: [blocks, overrun, softmax, scale_each]}
   - {op: weigh, sharing: [by_column, by_element]}
   - {op: window, stride: any}
+  - {op: add_rows}
   - {op: product, weight_layout: [kn, nk]}

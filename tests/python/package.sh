@@ -12,6 +12,7 @@ says _native.abi3.so _native.pyi py.typed LICENSE
 exits 0 kilnc "$here/emulated.yaml" --sm host -o .
 python3 "$here/test_calls.py" emulated.kiln
 python3 "$here/test_inference.py" emulated.kiln
+python3 "$here/test_strides.py" emulated.kiln
 
 exits 0 kilnc "$here/recorded.yaml" --sm 90 -o .
 LD_LIBRARY_PATH=$KILN_LIB_DIR/stand-in-with-streams python3 "$here/test_devices.py" recorded.kiln

@@ -181,7 +181,7 @@ class Descriptions(unittest.TestCase):
         plan = PACK.plan("instance_norm_fwd spatial=20", c=3, n=2, layout=None)
         self.assertEqual((plan.key, plan.flops), ("instance_norm_fwd n=2 c=3 spatial=20", 720))
         self.assertIn("unaligned", plan.variant)
-        self.assertEqual(plan.arguments["save_mean"], kiln.Argument("save_mean", "out", True, "f32", (2, 3), 24))
+        self.assertEqual(plan.arguments["save_mean"], kiln.Argument("save_mean", "out", True, "f32", (2, 3), 24, 3))
         self.assertEqual([plan.arguments[name].role for name in ("running_var", "eps")], ["in_out", "scalar"])
 
 

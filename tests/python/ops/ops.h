@@ -13,6 +13,20 @@ In bias{f32, {n}, optional};
 Out y{f32, {m, ld_y == 0 ? int64_t(n) : int64_t(ld_y)}};
 }
 
+namespace add_rows {
+Dim m, n, ld_x = 0, ld_y = 0;
+In x{f32, {m, n}}, bias{f32, {n}}, residual{f32, {m, n}, optional};
+Out y{f32, {m, n}};
+
+inline auto stride_of(int64_t ld) { return ld == 0 ? int64_t(n) : ld; }
+
+inline auto rules() {
+    row_stride(x, stride_of(ld_x));
+    row_stride(residual, stride_of(ld_y));
+    row_stride(y, stride_of(ld_y));
+}
+}
+
 namespace window {
 Dim c, w, s, stride = 1;
 In x{f32, {c, w}};
