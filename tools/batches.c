@@ -95,8 +95,17 @@ typedef struct {
     Batches found;
 } Search;
 
+/* A product's batch can grow a thousandfold in work and stay small beside its weights. */
+static bool is_too_slow_to_emulate(const kiln_key *key, const kiln_key *other) {
+    enum { CHEAP_FLOPS = 1 << 26, MOST_TIMES = 20 };
+    int64_t flops = other->slots[other->op->flops];
+    return flops > CHEAP_FLOPS && flops / MOST_TIMES > key->slots[key->op->flops];
+}
+
 static bool is_affordable(const Signature *signature, const Signature *other) {
     enum { MOST_EXTRA_BYTES = 1 << 30, MOST_EXTRA_EMULATED_BYTES = 4 << 20 };
+    if (is_emulated() && is_too_slow_to_emulate(&signature->key, &other->key))
+        return false;
     uint64_t own = total_bytes(signature, signature->tensors), bytes = total_bytes(other, other->tensors);
     return bytes <= own || (bytes - own <= (is_emulated() ? MOST_EXTRA_EMULATED_BYTES : MOST_EXTRA_BYTES) &&
                             bytes <= gpu_memory_bytes() / 2);

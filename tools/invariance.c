@@ -77,21 +77,24 @@ typedef struct {
     uint64_t rows[2], bits[2];
 } Differences;
 
-static uint64_t bits_at(const Run *run, unsigned output, uint64_t outer, uint64_t row, uint64_t inner) {
-    Rows rows = run->batch->rows[output];
-    Array array = array_at((uintptr_t)run->outputs[output], &run->batch->signature.arguments[output]);
+static Array output_of(const Run *run, unsigned output) {
+    return array_at((uintptr_t)run->outputs[output], &run->batch->signature.arguments[output]);
+}
+
+static uint64_t bits_at(Array array, Rows rows, uint64_t outer, uint64_t row, uint64_t inner) {
     return load(array, (outer * rows.count + row) * rows.width + inner);
 }
 
 static Differences find_differences(const Run *own, const Run *other, unsigned output) {
     Rows ours = own->batch->rows[output], theirs = other->batch->rows[output];
+    Array our_array = output_of(own, output), their_array = output_of(other, output);
     Differences found = {0};
     for (uint64_t number = theirs.skipped; number < ours.count && number < theirs.skipped + theirs.count; number++) {
         uint64_t row = ours.count - 1 - number, other_row = theirs.count - 1 - (number - theirs.skipped);
         for (uint64_t outer = 0; outer < ours.outer; outer++)
             for (uint64_t inner = 0; inner < ours.width; inner++, found.of++) {
-                uint64_t bits = bits_at(own, output, outer, row, inner);
-                uint64_t other_bits = bits_at(other, output, outer, other_row, inner);
+                uint64_t bits = bits_at(our_array, ours, outer, row, inner);
+                uint64_t other_bits = bits_at(their_array, theirs, outer, other_row, inner);
                 if (bits != other_bits)
                     found = (Differences){found.count + 1, found.of, {row, other_row}, {bits, other_bits}};
             }
