@@ -2,10 +2,11 @@
 
 import argparse
 import json
+import re
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from layers import BadInput, Key, count_by_model, read_workload
@@ -18,12 +19,25 @@ class Tools:
     folder: Path
     sm: str
     work: Path
+    flags: tuple[str, ...] = ()
 
-    def compile(self, manifest: Path, pack: Path, *flags: str | Path) -> None:
+    def for_workload(self, name: str) -> "Tools":
+        """One whose name ends like _sm80 measures that target's code, on any GPU that can run its PTX."""
+        target = re.search(r"_sm(\d+)$", name)
+        return replace(self, sm=target[1], flags=("--ptx",)) if target else self
+
+    def compile(self, manifest: Path, pack: Path, *flags: str | Path) -> bool:
+        """Whether the pack differs from that of the build before."""
         print(f"building {pack}", flush=True)
-        out = self.work / pack.stem
-        subprocess.run([self.folder / "kilnc", manifest, "--sm", self.sm, "-o", out, *flags], check=True)
-        shutil.copy(out / f"{manifest.stem}.kiln", pack)
+        built = self.work / pack.stem / f"{manifest.stem}.kiln"
+        before = built.read_bytes() if built.exists() else None
+        command = [self.folder / "kilnc", manifest, "--sm", self.sm, "-o", built.parent, *self.flags, *flags]
+        subprocess.run(command, check=True)
+        shutil.copy(built, pack)
+        return built.read_bytes() != before
+
+    def intermediates(self, manifest: Path, pack: Path) -> Path:
+        return self.work / pack.stem / f"{manifest.stem}.build"
 
     def list_keys(self, pack: Path, kind: str) -> list[Key]:
         listing = subprocess.run([self.folder / "kiln", "list", "--json", pack], check=True, stdout=subprocess.PIPE)
@@ -45,15 +59,20 @@ def build_workload(tools: Tools, manifest: Path, tuning: Path, folder: Path) -> 
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
 
-    untuned = folder / "untuned.kiln"
-    tools.compile(manifest, untuned)
+    untuned, tuned = folder / "untuned.kiln", folder / "tuned.kiln"
+    has_changed = tools.compile(manifest, untuned)
     cases = {str(key): count_by_model(key, layers) for key in tools.list_keys(untuned, "specialised")}
 
     if tuning.exists():
-        tools.compile(manifest, folder / "tuned.kiln", "--tuning", tuning)
+        # From the untuned pack's files, kilnc compiles only the units that the tuning changes.
+        start = tools.intermediates(manifest, tuned)
+        if has_changed or not start.exists():
+            shutil.rmtree(start, ignore_errors=True)
+            shutil.copytree(tools.intermediates(manifest, untuned), start, symlinks=True)
+        tools.compile(manifest, tuned, "--tuning", tuning)
     else:
         print(f"there is no {tuning}, so the tuned pack is the untuned one", flush=True)
-        shutil.copy(untuned, folder / "tuned.kiln")
+        shutil.copy(untuned, tuned)
 
     open_manifest = tools.work / f"{manifest.stem}_general.yaml"
     entries = [open_entry(key) for key in tools.list_keys(untuned, "general")]
@@ -86,7 +105,7 @@ def main() -> None:
     build_wheel(options.packs)
     shutil.copy(tools.folder / "kiln", options.packs)
     for name in options.workloads or known:
-        build_workload(tools, BENCH / f"{name}.yaml", options.tuning, options.packs / name)
+        build_workload(tools.for_workload(name), BENCH / f"{name}.yaml", options.tuning, options.packs / name)
 
 
 if __name__ == "__main__":

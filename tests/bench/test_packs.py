@@ -13,11 +13,23 @@ def spell(shape):
 
 
 class Packs(ScratchTest):
-    def test_the_cases_and_the_general_pack_follow_from_the_manifest(self):
+    def test_a_name_that_ends_in_a_target_is_built_for_it_with_ptx(self):
+        tools = Tools(self.folder, "90", self.folder)
+        self.assertEqual(tools.for_workload("gemm_extra"), tools)
+        self.assertEqual(tools.for_workload("gemm_extra_sm80"), Tools(self.folder, "80", self.folder, ("--ptx",)))
+
+    def test_the_cases_and_the_packs_follow_from_the_manifest(self):
         self.write("workloads/norm.csv", "model,count,n,c,spatial\na,2,1,8,64\nb,3,1,8,64\nb,1,2,4,16\n")
         tools = Tools(Path(os.environ["KILN_BIN_DIR"]), "host", self.folder / "work")
         packs = self.folder / "packs"
-        build_workload(tools, self.write("norm.yaml", MANIFEST), self.folder / "no tuning.yaml", packs)
+        tuning = self.write("tuning.yaml", "version: 1\nrecords: []\n")
+        build_workload(tools, self.write("norm.yaml", MANIFEST), tuning, packs)
+
+        def times_of_compiling(pack):
+            return {path.name: path.stat().st_mtime_ns for path in tools.work.glob(f"{pack}/norm.build/*.o")}
+
+        self.assertTrue(times_of_compiling("untuned"))
+        self.assertEqual(times_of_compiling("tuned"), times_of_compiling("untuned"))
 
         self.assertEqual(
             json.loads((packs / "cases.json").read_text()),
