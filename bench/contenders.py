@@ -3,7 +3,7 @@
 import importlib
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,6 +15,7 @@ Tensors = dict[str, torch.Tensor]  # by the names of the op's arguments
 
 DEVICE = "cuda"
 DTYPES = {"f16": torch.float16, "bf16": torch.bfloat16, "f32": torch.float32, "f64": torch.float64}
+PEER_LENIENCY = 10  # a peer may keep its statistics or sums in a narrower type, and still counts
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,9 @@ class Family:
     streamed: str = ""  # an input that is nearly all of a call's bytes: its stream is then timed in the copy's place
     multiplies_in: str = ""  # the type of the GEMM whose rate gives the floor, if it is not the key's
     is_also_serial: bool = False  # whether the tuned pack is timed with no overlap between launches as well
+    is_beside_copy: bool = True  # whether a copy of the call's bytes is timed too
+    # For each op whose rows do not depend on the batch m, the input that holds them.
+    batched: dict[str, str] = field(default_factory=dict)
 
 
 def load_family(workload: str) -> Family:
@@ -73,6 +77,10 @@ def kiln_contender(plan: Any, outputs: list[str]) -> Contender:
         return {name: tensors[name] for name in outputs}
 
     return Contender(call, prepare=lambda inputs: {name: unwritten(name) for name in outputs} | inputs)
+
+
+def in_f64(inputs: Tensors) -> Tensors:
+    return {name: x.double() if x.is_floating_point() else x for name, x in inputs.items()}
 
 
 def check_outputs(outputs: Tensors, expected: Tensors, tolerance: float) -> float:

@@ -7,15 +7,23 @@ from typing import Any
 
 import floor
 import torch
-from contenders import DEVICE, Contender, Family, check_outputs, configure_pytorch, kiln_contender, peer_of
+from contenders import (
+    DEVICE,
+    PEER_LENIENCY,
+    Contender,
+    Family,
+    check_outputs,
+    configure_pytorch,
+    in_f64,
+    kiln_contender,
+    peer_of,
+)
 from layers import Key
 from rotation import choose_rotation
 from rows import COPY, STREAM
 from stored import Stored
 from stream import record_streams
 from timing import Recording, time_calls
-
-PEER_LENIENCY = 10  # a peer may keep its statistics or sums in a narrower type, and still counts
 
 
 @dataclass(frozen=True)
@@ -45,11 +53,13 @@ def hold_contest(family: Family, key: Key, plans: dict[str, Any], without: Colle
     configure_pytorch(key.precision)
     torch.manual_seed(1)
     inputs = family.inputs(key)
-    expected = family.formula(key, {name: x.double() if x.is_floating_point() else x for name, x in inputs.items()})
+    expected = family.formula(key, in_f64(inputs))
 
     plan = plans["tuned"]
     fewest_bytes = sum(plan.arguments[name].nbytes for name in [*inputs, *expected])
-    floor_us = floor.floor_us(fewest_bytes, plan.flops, family.multiplies_in or key.precision)
+    moving_us = fewest_bytes / floor.bytes_per_us()
+    computing_us = plan.flops / floor.flops_per_us(family.multiplies_in or key.precision)
+    floor_us = max(moving_us, computing_us)
     rotation = choose_rotation(fewest_bytes, floor_us, torch.cuda.get_device_properties(DEVICE).L2_cache_size)
 
     recordings: dict[str, Recording] = {}
@@ -58,7 +68,7 @@ def hold_contest(family: Family, key: Key, plans: dict[str, Any], without: Colle
     with noting_failure(failures, STREAM if family.streamed else COPY):
         if family.streamed:
             recordings |= record_streams(inputs[family.streamed], rotation)
-        else:
+        elif family.is_beside_copy:
             recordings |= floor.record_copies(fewest_bytes, rotation)
 
     def enter(name: str, contender: Contender, tolerance: float) -> None:
@@ -75,7 +85,7 @@ def hold_contest(family: Family, key: Key, plans: dict[str, Any], without: Colle
         if isinstance(peer, Contender):
             enter(name, peer, family.tolerance(key) * PEER_LENIENCY)
 
-    times = best_ways(time_calls(recordings, rotation.flush_bytes))
+    times = best_ways(time_calls(recordings, rotation.flush_bytes, is_rested=computing_us > moving_us))
     for name, peer in peers.items():
         if isinstance(peer, Stored):
             times |= peer.times_on(torch.cuda.get_device_name(), name, times.get(STREAM))

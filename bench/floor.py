@@ -1,4 +1,4 @@
-"""The least time that a call could take, from the rates that this GPU reaches in this run."""
+"""The rates that this GPU reaches in this run, which give the least time that a call could take."""
 
 import functools
 import math
@@ -37,8 +37,4 @@ def flops_per_us(precision: str) -> float:
         "kn": Recording(lambda pair: pair["a"] @ pair["b"], tensors, ROTATION),
         "nk": Recording(lambda pair: pair["a"] @ pair["b"].T, tensors, ROTATION),
     }
-    return 2 * GEMM_SIDE**3 / min(time_calls(products).values())
-
-
-def floor_us(fewest_bytes: int, flops: int, precision: str) -> float:
-    return max(fewest_bytes / bytes_per_us(), flops / flops_per_us(precision))
+    return 2 * GEMM_SIDE**3 / min(time_calls(products, is_rested=True).values())

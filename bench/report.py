@@ -1,4 +1,4 @@
-"""Writes the tables in docs/performance.md, and docs/speed.svg, from the results of run.py."""
+"""Writes the tables in docs/performance.md, docs/speed.svg and README.md's headlines, from the results of run.py."""
 
 import argparse
 import json
@@ -7,32 +7,47 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import invariance
 from chart import draw_chart
+from invariance import INVARIANCE, Trial, read_trials
 from layers import WORKLOADS, BadInput, Workloads
 from rows import Row, read_rows, write_atomically
 from sections import load_section
 from tables import group
 
 ROOT = Path(__file__).resolve().parent.parent
-SECTION = re.compile(r"(?P<start><!-- bench/report\.py: (?P<workload>\w+) -->\n).*?(?P<end><!-- end -->)", re.DOTALL)
+SECTION = re.compile(r"(?P<start><!-- bench/report\.py: (?P<name>\w+) -->\n).*?(?P<end><!-- end -->)", re.DOTALL)
 
 
-def fill_page(page: str, workloads: dict[str, list[Row]], machines: dict[str, Any]) -> str:
-    places = [section["workload"] for section in SECTION.finditer(page)]
-    for name in workloads:
-        if name not in places:
+def places(page: str) -> list[str]:
+    return [section["name"] for section in SECTION.finditer(page)]
+
+
+def fill(page: str, parts: dict[str, list[str]]) -> str:
+    """Each place gets the paragraphs with its name, or is left empty."""
+
+    def replace(section: re.Match[str]) -> str:
+        paragraphs = parts.get(section["name"], [])
+        return section["start"] + ("\n" if paragraphs else "") + "\n\n".join([*paragraphs, section["end"]])
+
+    return SECTION.sub(replace, page)
+
+
+def fill_performance(page: str, workloads: dict[str, list[Row]], machines: dict[str, Any], trials: list[Trial]) -> str:
+    parts = {INVARIANCE: invariance.paragraphs(trials)} if trials else {}
+    for name in [*workloads, *parts]:
+        if name not in places(page):
             raise BadInput(f"performance.md has no place for {name}: see 'Adding a family' in bench/README.md")
+    for name, rows in workloads.items():
         if name not in machines:
             raise BadInput(f"the .json file beside the results does not say where {name} was measured")
+        parts[name] = load_section(name).paragraphs(rows, machines[name])
+    return fill(page, parts)
 
-    def fill(section: re.Match[str]) -> str:
-        name = section["workload"]
-        if name not in workloads:
-            return section["start"] + section["end"]
-        paragraphs = load_section(name).paragraphs(workloads[name], machines[name])
-        return section["start"] + "\n" + "\n\n".join([*paragraphs, section["end"]])
 
-    return SECTION.sub(fill, page)
+def fill_readme(page: str, workloads: dict[str, list[Row]], trials: list[Trial]) -> str:
+    parts = {name: [load_section(name).headline(workloads[name])] for name in places(page) if name in workloads}
+    return fill(page, parts | ({INVARIANCE: [invariance.headline(trials)]} if trials else {}))
 
 
 def speed_chart(workloads: dict[str, list[Row]], machines: dict[str, Any]) -> str:
@@ -51,7 +66,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--results", type=Path, default=ROOT / "bench/results/h100.csv", metavar="FILE")
     parser.add_argument("--workloads", type=Path, default=WORKLOADS, metavar="DIR")
-    parser.add_argument("--docs", type=Path, default=ROOT / "docs", metavar="DIR")
+    parser.add_argument("--root", type=Path, default=ROOT, metavar="DIR", help="the folder of README.md and docs/")
     parser.add_argument("--check", action="store_true", help="write nothing, and fail unless the docs are current")
     options = parser.parse_args()
 
@@ -61,10 +76,12 @@ def main() -> None:
     known = Workloads(options.workloads)
     workloads = group(rows, lambda row: known.find(row.op, row.model))
     machines = json.loads(options.results.with_suffix(".json").read_bytes())
-    page = options.docs / "performance.md"
+    trials = read_trials(options.results)
+    page, readme = options.root / "docs/performance.md", options.root / "README.md"
     texts = {
-        page: fill_page(page.read_text(encoding="utf-8"), workloads, machines),
-        options.docs / "speed.svg": speed_chart(workloads, machines),
+        page: fill_performance(page.read_text(encoding="utf-8"), workloads, machines, trials),
+        readme: fill_readme(readme.read_text(encoding="utf-8"), workloads, trials),
+        options.root / "docs/speed.svg": speed_chart(workloads, machines),
     }
     for path, text in texts.items():
         if path.exists() and path.read_text(encoding="utf-8") == text:

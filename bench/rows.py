@@ -39,8 +39,8 @@ class Row:
     count: int
     key: str
     kiln_us: float
-    untuned_us: float
-    general_us: float
+    untuned_us: float | None  # None if the pack was left out. Such a row cannot be stored.
+    general_us: float | None
     floor_us: float
     others_us: dict[str, float]  # of the peers and NO_PEERS
     error: float | None = None  # relative L2, of the worst pack and output
@@ -113,11 +113,16 @@ def parse_cell(place: str, column: str, cells: dict[str, str]) -> Any:
     return number
 
 
-def read_lines(path: Path, columns: list[str]) -> list[dict[str, Any]]:
-    """A file that does not exist has none."""
+def read_cells(path: Path, columns: list[str]) -> dict[str, dict[str, str]]:
+    """For each FILE:LINE. A file that does not exist has none."""
     headings, table = read_table(path) if path.exists() else ([], {})
     if headings not in ([], columns):
         raise BadInput(f"{path}: the columns must be {','.join(columns)}")
+    return table
+
+
+def read_lines(path: Path, columns: list[str]) -> list[dict[str, Any]]:
+    table = read_cells(path, columns)
     return [{column: parse_cell(place, column, cells) for column in columns} for place, cells in table.items()]
 
 

@@ -16,15 +16,20 @@ from pathlib import Path
 from typing import Any
 
 import floor
+import invariance
 import torch
+from batches import try_batches, with_batch
 from compiling import cache_misses, fill_cache
 from contenders import load_family, peer_of
 from contest import hold_contest
+from invariance import INVARIANCE, KILN, Trial, read_trials, store_trials
 from layers import BadInput, Key, Workloads
 from overlap import time_serially
-from rows import COMPILER, SERIAL, Row, read_rows, store_rows, write_atomically
+from rows import COMPILER, SERIAL, Row, order, read_rows, store_rows, write_atomically
+from sections import load_section
 
 PACKS = ("tuned", "untuned", "general")
+OPTIONAL = (*PACKS[1:], INVARIANCE)  # what --without takes besides peers
 
 Cases = dict[str, dict[str, int]]  # for each key, how often each model has it
 
@@ -35,7 +40,9 @@ class Workload:
     cases: Cases
     folder: Path  # of its packs
     packs: dict[str, Any]
-    without: list[str]  # peers
+    without: list[str]
+    results: Path | None  # None to store nothing
+    is_whole: bool
 
 
 def import_binding(packs: Path, scratch: str) -> Any:
@@ -64,17 +71,19 @@ def driver_version() -> str:
         return "unknown"
 
 
-def record_machine(path: Path, workload: str) -> None:
+def describe_machine() -> dict[str, Any]:
     cudnn = torch.backends.cudnn.version()
-    machines = json.loads(path.read_bytes()) if path.exists() else {}
-    machines[workload] = {
+    return {
         "gpu": torch.cuda.get_device_name(),
         "driver": driver_version(),
         "pytorch": str(torch.__version__),
         "cudnn": f"{cudnn // 10000}.{cudnn // 100 % 100}.{cudnn % 100}",
         "copy_tb_per_s": round(floor.bytes_per_us() / 1e6, 2),
     }
-    print(f"{workload}: {machines[workload]}", flush=True)
+
+
+def record_machine(path: Path, workload: str, machine: dict[str, Any]) -> None:
+    machines = (json.loads(path.read_bytes()) if path.exists() else {}) | {workload: machine}
     write_atomically(path, json.dumps(dict(sorted(machines.items())), indent=2) + "\n")
 
 
@@ -88,19 +97,19 @@ def measure_key(workload: Workload, key: Key, serial_us: dict[str, float]) -> li
     for name, failure in outcome.failures.items():
         print(f"  {name} {'FAILED' if name in PACKS else 'is left out'}: {failure}", flush=True)
 
-    if not all(name in times for name in PACKS):
+    if not all(name in times for name in plans):
         return []
     others = {name: us for name, us in times.items() if name not in PACKS}
-    error = max(outcome.errors[name] for name in PACKS)
-    figures = (times["tuned"], times["untuned"], times["general"], outcome.floor_us, others, error)
+    error = max(outcome.errors[name] for name in plans)
+    figures = (times["tuned"], times.get("untuned"), times.get("general"), outcome.floor_us, others, error)
     return [
         Row(key.op, key.precision, key.layout, model, count, canonical, *figures)
         for model, count in workload.cases[str(key)].items()
     ]
 
 
-def measure_workload(workload: Workload, results: Path, is_whole: bool) -> list[str]:
-    """Stores each row as soon as it has it, and returns the keys that gave none."""
+def measure_workload(workload: Workload) -> list[str]:
+    """Stores each row as soon as it has it, prints the report's tables of them, and returns what went wrong."""
     start = time.monotonic()
     keys = [Key.parse(text) for text in workload.cases]
     family = load_family(workload.name)
@@ -109,7 +118,10 @@ def measure_workload(workload: Workload, results: Path, is_whole: bool) -> list[
     serial_us = {}
     if family.is_also_serial:
         serial_us = time_serially(workload.folder.parent / "kiln", workload.folder / "tuned.kiln", workload.cases)
-    record_machine(results.with_suffix(".json"), workload.name)
+    machine = describe_machine()
+    print(f"{workload.name}: {machine}", flush=True)
+    if workload.results:
+        record_machine(workload.results.with_suffix(".json"), workload.name, machine)
 
     rows, failed = [], []
     for number, key in enumerate(keys, 1):
@@ -123,53 +135,94 @@ def measure_workload(workload: Workload, results: Path, is_whole: bool) -> list[
             measured = []
         if not measured:
             failed.append(str(key))
-        store_rows(results, measured)
+        if workload.results:
+            store_rows(workload.results, measured)
         rows += measured
 
-    if is_whole and not failed:
+    if workload.results and workload.is_whole and not failed:
         workloads = Workloads()
-        store_rows(results, rows, is_dropped=lambda row: workloads.find(row.op, row.model) == workload.name)
-    print(f"{workload.name}: {len(rows)} rows in {results}, after {time.monotonic() - start:.0f} s", flush=True)
+        store_rows(workload.results, rows, lambda row: workloads.find(row.op, row.model) == workload.name)
+    if rows:
+        print(*load_section(workload.name).paragraphs(sorted(rows, key=order), machine), sep="\n\n")
+    place = f"in {workload.results}" if workload.results else "not stored"
+    print(f"{workload.name}: {len(rows)} rows, {place}, after {time.monotonic() - start:.0f} s", flush=True)
+    return [f"{key} gave no row" for key in failed]
+
+
+def measure_invariance(workload: Workload) -> list[str]:
+    """Of a family's main workload, once for the keys that differ only in m. Returns what went wrong."""
+    family = load_family(workload.name)
+    keys = (key for key in map(Key.parse, workload.cases) if key.op in family.batched)
+    distinct = {str(with_batch(key, 1)): key for key in keys if key.op.startswith(workload.name)}
+
+    trials: list[Trial] = []
+    failed = []
+    for text, key in distinct.items():
+        try:
+            tried = try_batches(family, key, workload.packs["tuned"], workload.without)
+        except Exception:
+            traceback.print_exc()
+            failed.append(f"{text} could not be tried in other batches")
+            continue
+        changed = next(trial.changed for trial in tried if trial.contender == KILN)
+        if changed:
+            failed.append(f"{text} has other bits at m={', '.join(map(str, changed))}")
+        trials += tried
+
+    if trials:
+        print(*invariance.paragraphs(trials), sep="\n\n", flush=True)
+    if trials and workload.results:
+        store_trials(workload.results, trials, lambda trial: workload.is_whole and trial.op in family.batched)
     return failed
 
 
-def choose_cases(packs: Path, workloads: list[str], pattern: str) -> dict[str, Cases]:
+def choose_cases(packs: Path, workloads: list[str], patterns: list[str]) -> dict[str, Cases]:
     built = {path.parent.name: path for path in sorted(packs.glob("*/cases.json"))}
     chosen = {}
     for name in workloads or built:
         if name not in built:
             raise BadInput(f"{packs} has no workload '{name}', only: {', '.join(built)}")
         cases: Cases = json.loads(built[name].read_bytes())
-        if matching := {key: counts for key, counts in cases.items() if re.search(pattern, key)}:
+        if matching := {key: cases[key] for key in cases if all(re.search(pattern, key) for pattern in patterns)}:
             chosen[name] = matching
     if not chosen:
-        raise BadInput(f"no key in {packs} matches '{pattern}'" if built else f"{packs} has no packs")
+        wanted = " and ".join(f"'{pattern}'" for pattern in patterns)
+        raise BadInput(f"no key in {packs} matches {wanted}" if built else f"{packs} has no packs")
     return chosen
 
 
-def check_peers(names: list[str], chosen: dict[str, Cases]) -> None:
+def check_without(names: list[str], chosen: dict[str, Cases]) -> None:
     keys = [(load_family(workload), Key.parse(text)) for workload, cases in chosen.items() for text in cases]
     known = {peer_of(entry) for family, key in keys for entry in family.peers(key)}
-    for name in set(names) - known:
-        raise BadInput(f"--without {name}: the peers of these keys are {', '.join(sorted(known))}")
+    for name in set(names) - known - set(OPTIONAL):
+        raise BadInput(f"--without {name}: these keys can go without {', '.join([*sorted(known), *OPTIONAL])}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help="by default all that were built")
     parser.add_argument("--packs", type=Path, required=True, metavar="DIR", help="the folder that packs.py filled")
-    parser.add_argument("--only", default="", metavar="PATTERN", help="a regular expression: only keys that contain it")
-    parser.add_argument("--without", action="append", default=[], metavar="PEER", help="leave it out; may be repeated")
+    parser.add_argument(
+        "--only", action="append", default=[], metavar="PATTERN", help="a regular expression that a key must contain"
+    )
+    parser.add_argument(
+        "--without", action="append", default=[], metavar="NAME", help=f"a peer, or one of {', '.join(OPTIONAL)}"
+    )
+    parser.add_argument("--print-only", action="store_true", help="store nothing; implied by leaving a pack out")
     parser.add_argument("--out", type=Path, metavar="FILE", help="by default bench/results/GPU.csv")
     options = parser.parse_args()
 
     chosen = choose_cases(options.packs, options.workloads, options.only)
     if options.without:
-        check_peers(options.without, chosen)
+        check_without(options.without, chosen)
     if not torch.cuda.is_available():
         raise BadInput("PyTorch finds no GPU")
-    results = options.out or default_results()
-    read_rows(results)  # a damaged file is refused before anything is measured
+    entered = [pack for pack in PACKS if pack not in options.without]
+    is_stored = len(entered) == len(PACKS) and not options.print_only  # a row's times are all from one run
+    results = (options.out or default_results()) if is_stored else None
+    if results:  # a damaged file is refused before anything is measured
+        read_rows(results)
+        read_trials(results)
     torch.cuda.set_stream(torch.cuda.Stream())  # the default stream cannot be captured
     gc.disable()  # a graph that was collected during a capture would break it, so garbage goes between keys
     gc.freeze()  # which is quick without the modules
@@ -179,13 +232,15 @@ def main() -> None:
         kiln = import_binding(options.packs, scratch)
         for name, cases in chosen.items():
             folder = options.packs.resolve() / name
-            packs = {pack: kiln.open(folder / f"{pack}.kiln") for pack in PACKS}
-            workload = Workload(name, cases, folder, packs, options.without)
-            failed += measure_workload(workload, results, is_whole=not options.only)
+            packs = {pack: kiln.open(folder / f"{pack}.kiln") for pack in entered}
+            workload = Workload(name, cases, folder, packs, options.without, results, is_whole=not options.only)
+            failed += measure_workload(workload)
+            if INVARIANCE not in options.without:
+                failed += measure_invariance(workload)
     if cache_misses():
         print(f"{cache_misses()} compiled peers were not in the cache, which made the run slower")
     if failed:
-        sys.exit("run.py: these keys gave no row:\n  " + "\n  ".join(failed))
+        sys.exit("run.py failed:\n  " + "\n  ".join(failed))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from rows import Row
 
+Item = TypeVar("Item")
 Label = TypeVar("Label", bound=Hashable)
 
 
@@ -35,10 +36,13 @@ class Ratio:
         return [] if None in figures else list(filter(None, figures))
 
 
-def group(rows: list[Row], label: Callable[[Row], Label]) -> dict[Label, list[Row]]:
-    groups: dict[Label, list[Row]] = {}
-    for row in rows:
-        groups.setdefault(label(row), []).append(row)
+UNTUNED, GENERAL = Ratio("untuned / tuned", "untuned_us"), Ratio("general / tuned", "general_us")
+
+
+def group(items: list[Item], label: Callable[[Item], Label]) -> dict[Label, list[Item]]:
+    groups: dict[Label, list[Item]] = {}
+    for item in items:
+        groups.setdefault(label(item), []).append(item)
     return groups
 
 

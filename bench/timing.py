@@ -11,6 +11,7 @@ from rotation import Rotation
 from torch.utils._pytree import tree_map
 
 REPLAYS = 7
+REST_CYCLES = 10_000_000  # 5 ms at 2 GHz
 
 
 def warm_up(call: Callable[[Any], Any], tensors: Any) -> float:
@@ -47,12 +48,16 @@ class Recording:
         self.result = self.results[turns[-1]]
 
 
-def time_calls(recordings: dict[str, Recording], flush_bytes: int = 0) -> dict[str, float]:
-    """The median microseconds of a call. The graphs take turns, so that they share any drift of the GPU's clocks."""
+def time_calls(recordings: dict[str, Recording], flush_bytes: int = 0, is_rested: bool = False) -> dict[str, float]:
+    """The median microseconds of a call. The graphs take turns, so that they share any drift of the GPU's clocks.
+
+    Steady arithmetic would reach the power cap. With `is_rested`, the GPU runs one idle thread before each replay."""
     scratch = torch.empty((2, flush_bytes // 2), dtype=torch.uint8, device=DEVICE)
 
     def replay(recording: Recording) -> tuple[Any, Any]:
         start, end = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
+        if is_rested:
+            torch.cuda._sleep(REST_CYCLES)
         scratch[1].copy_(scratch[0])
         start.record()
         recording.graph.replay()

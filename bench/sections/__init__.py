@@ -15,7 +15,10 @@ class Section(Protocol):
         """One workload's part of docs/performance.md."""
 
     def bars(self, rows: list[Row]) -> list[Bar]:
-        """One op's part of the chart: its speed over the fastest library, and over torch.compile."""
+        """The chart's part for one op of a main workload: its speed over the fastest library and torch.compile."""
+
+    def headline(self, rows: list[Row]) -> str:
+        """One workload's part of README.md. Only for those that have a place there."""
 
 
 def load_section(workload: str) -> Section:

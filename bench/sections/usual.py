@@ -4,14 +4,14 @@ from typing import Any
 
 from chart import Bar
 from rows import Row
-from tables import Ratio, by_model, group, span, table
+from tables import GENERAL, UNTUNED, Ratio, by_model, group, span, table
 
 KIND = ("op", "dtype", "layout")
 
 LIBRARY = Ratio("fastest library / Kiln", "library_us")
 COMPILER = Ratio("torch.compile / Kiln", "compiler_us")
 MAIN = (LIBRARY, COMPILER, Ratio("Kiln / copy", "kiln_us", "copy_us"))
-PACKS = (Ratio("untuned / tuned", "untuned_us"), Ratio("general / tuned", "general_us"))
+PACKS = (UNTUNED, GENERAL)
 
 
 def by_kind(rows: list[Row]) -> dict[tuple[str, str, str], list[Row]]:
