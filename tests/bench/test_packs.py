@@ -38,3 +38,6 @@ class Packs(ScratchTest):
         general = packs / "general.kiln"
         self.assertEqual(tools.list_keys(general, "specialised"), [])
         self.assertEqual(list(map(str, tools.list_keys(general, "general"))), [spell("n=any c=any spatial=any")])
+
+        build_workload(tools, self.folder / "norm.yaml", self.folder / "no tuning.yaml", packs)
+        self.assertEqual((packs / "tuned.kiln").read_bytes(), (packs / "untuned.kiln").read_bytes())
