@@ -89,6 +89,22 @@ TEST(a_tile_is_found_from_the_recipe_alone) {
     }
 }
 
+TEST(a_dimension_that_no_grid_shows_gets_long) {
+    begin_op(3);
+    add_variant("product", "80");
+    add_launch("tiles",
+               step(PACK_MULTIPLY, step(PACK_CEIL_DIVIDE, 0, number(8)), step(PACK_CEIL_DIVIDE, 1, number(32))),
+               number(1));
+    finish_pack(false);
+    for (uint64_t seed = 0; seed < 4; seed++) {
+        draw((Effort){seed, usual.keys, usual.budget});
+        bool is_long = false;
+        for (size_t key = 0; key < drawn.count; key++)
+            is_long |= field_of(key, 2) > 512 && !drawn.items[key].is_empty;
+        assert_true(is_long);
+    }
+}
+
 TEST(the_seed_decides_the_keys) {
     begin_op(3);
     add_variant("tiled", "80");
@@ -282,6 +298,7 @@ int main(void) {
 #define CASE(name) cmocka_unit_test_teardown(name, clean_up)
     const struct CMUnitTest tests[] = {
         CASE(a_tile_is_found_from_the_recipe_alone),
+        CASE(a_dimension_that_no_grid_shows_gets_long),
         CASE(the_seed_decides_the_keys),
         CASE(guards_are_met_from_both_sides),
         CASE(no_key_is_outside_unless_another_variant_answers),

@@ -65,6 +65,8 @@ static void add_size_traits(const Drawing *drawing, const Probe *probe, Traits *
             add_trait(traits, make_trait(LENGTH, axis, 0, 0));
         if (times >= MANY_TIMES)
             add_trait(traits, make_trait(LENGTH, axis, 0, 1));
+        if (times >= VERY_MANY_TIMES && drawing->space->looped >> axis & 1)
+            add_trait(traits, make_trait(LENGTH, axis, 0, 2));
     }
 }
 
@@ -165,7 +167,7 @@ static void move_if_better(const Drawing *drawing, Choice *choice, Probe probe) 
 static void enrich(const Drawing *drawing, Choice *choice) {
     const KeySpace *space = drawing->space;
     for (const unsigned *axis = space->axes; axis < space->axes + space->axis_count; axis++)
-        for (size_t i = 0; i < count_landmarks(space) && !(choice->pinned >> *axis & 1); i++) {
+        for (size_t i = 0; i < count_landmarks(space, *axis) && !(choice->pinned >> *axis & 1); i++) {
             Landmark landmark = landmark_at(space, drawing->smallest.fields[*axis], i);
             Point from = choice->probe.point;
             Probe next = nearest_probe(space, moved(from, *axis, landmark.value), *axis, landmark.direction, INSIDE);

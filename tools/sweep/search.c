@@ -188,13 +188,17 @@ static void find_edges(const Line *line, int64_t low, int64_t high) {
 
 enum { PLAIN_LANDMARKS = 7 };
 
-size_t count_landmarks(const KeySpace *space) { return PLAIN_LANDMARKS + 3 * (size_t)space->variant->knobs.count; }
+size_t count_landmarks(const KeySpace *space, unsigned axis) {
+    return PLAIN_LANDMARKS + 3 * (size_t)space->variant->knobs.count + (space->looped >> axis & 1);
+}
 
 Landmark landmark_at(const KeySpace *space, int64_t least, size_t index) {
     const int64_t plain[PLAIN_LANDMARKS] = {1, 2, 3, 5, 7, SEVERAL_TIMES * least, MANY_TIMES * least};
     if (index < PLAIN_LANDMARKS)
         return (Landmark){plain[index], 1};
     index -= PLAIN_LANDMARKS;
+    if (index / 3 == space->variant->knobs.count)
+        return (Landmark){VERY_MANY_TIMES * least, 1};
     int64_t offset = (int64_t)(index % 3) - 1;
     return (Landmark){KILN_RECORDS(space->pack, space->variant, knobs)[index / 3].value + offset, offset < 0 ? -1 : 1};
 }
@@ -208,7 +212,7 @@ static void offer_landmarks(const Line *line) {
         keep(line->search, (Find){.probe = lowest});
     if (bound->max < LARGEST_DIMENSION)
         offer(line, bound->max, -1, make_trait(GUARD, line->axis, 0, 1));
-    for (size_t i = 0; i < count_landmarks(space); i++) {
+    for (size_t i = 0; i < count_landmarks(space, line->axis); i++) {
         Landmark landmark = landmark_at(space, line->search->finds.items[0].probe.point.fields[line->axis], i);
         offer(line, landmark.value, landmark.direction, 0);
     }

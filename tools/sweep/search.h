@@ -23,9 +23,10 @@ typedef struct {
     int direction;
 } Landmark;
 
-enum { SEVERAL_TIMES = 3, MANY_TIMES = 67 }; /* the least value */
+/* Of the least value. The last is only for a looped axis, and takes a pipeline of a few wide tiles round twice. */
+enum { SEVERAL_TIMES = 3, MANY_TIMES = 67, VERY_MANY_TIMES = 521 };
 
-size_t count_landmarks(const KeySpace *space);
+size_t count_landmarks(const KeySpace *space, unsigned axis);
 Landmark landmark_at(const KeySpace *space, int64_t least, size_t index);
 
 /* Keys inside, some of them several times. The first is the smallest that was found, and only it may be over the

@@ -19,9 +19,19 @@ static bool shares_choices(const KeySpace *space, const pack_variant *other) {
     return true;
 }
 
+static uint32_t fields_of_grids(const kiln_pack *pack, const pack_variant *variant) {
+    uint32_t fields_of[PACK_MAX_SLOTS], fields = 0;
+    trace_fields(pack, &variant->program, fields_of);
+    for (uint32_t i = 0; i < variant->launches.count; i++)
+        for (int side = 0; side < 3; side++)
+            fields |= fields_of[KILN_RECORDS(pack, variant, launches)[i].grid[side]];
+    return fields;
+}
+
 KeySpace open_space(const kiln_pack *pack, const pack_op *op, const pack_variant *variant, const kiln_device *device) {
     KeySpace space = {pack, op, variant, device, .bounds = KILN_RECORDS(pack, variant, bounds)};
     space.strides = find_stride_fields(pack, op, variant);
+    space.looped = ~fields_of_grids(pack, variant);
     for (uint32_t i = 0; i < op->fields.count; i++) {
         const pack_bound *bound = &space.bounds[i];
         if (!KILN_RECORDS(pack, op, fields)[i].choices.count && bound->min < bound->max &&

@@ -16,6 +16,7 @@ typedef struct {
     const pack_variant **references;            /* those for the variant's types and options that run on the device */
     size_t reference_count;
     StrideFields strides;
+    uint32_t looped; /* a bit for each field on which no grid depends, so that only a kernel's loop can cover it */
 } KeySpace;
 
 /* A value for each field of the op, which need not make a valid key. Probing sets the stride fields from their Spacing,
