@@ -8,7 +8,7 @@ bundle=$1 sm=$2
 rm -rf "$bundle"
 mkdir -p "$bundle"/{bin,lib,packs,quantised}
 cp build/bin/{kiln,example-normalise,example-multiply,driver_checks} "$bundle/bin"
-cp tests/gpu/{run.sh,norm_keys.sh,test_agreement.py,test_pytorch.py} tests/kiln_run.py tests/{builtins,norm}/*.py "$bundle"
+cp tests/gpu/{run.sh,norm_keys.sh,test_agreement.py,test_pytorch.py} tests/{kiln_run,guarded}.py tests/{builtins,norm}/*.py "$bundle"
 cp tests/quantised/*.py "$bundle/quantised" # apart, since some have the names of the norms' tests
 cp tests/tools/faulty/check.sh "$bundle/check_faults.sh"
 cp --parents tests/check.sh tests/tune/choices.sh "$bundle"

@@ -47,3 +47,10 @@ class Comparison(unittest.TestCase):
 
     def assert_same(self, actual, expected):
         np.testing.assert_array_equal(actual, expected)
+
+    def assert_same_bits(self, actual, expected):
+        """Any NaN stands for any other."""
+        self.assertEqual(actual.shape, expected.shape)
+        actual, expected = (np.where(np.isnan(a), np.nan, a) for a in map(widened, (actual, expected)))
+        wrong = np.argwhere(actual.view(np.uint64) != expected.view(np.uint64))
+        self.assertFalse(len(wrong), [f"at {at}: {actual[tuple(at)]}, not {expected[tuple(at)]}" for at in wrong[:8]])

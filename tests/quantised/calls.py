@@ -9,7 +9,8 @@ import gguf
 import kiln
 import numpy as np
 from checks import Checks, formula
-from launches import DEVICE, PACK, dequantize, launch, on_host, qgemv, unwritten
+from guarded import DEVICE, PACK, on_host, unwritten
+from launches import dequantize, launch, qgemv
 from matrices import TYPES, block_weights, ggml_type
 
 

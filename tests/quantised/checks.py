@@ -28,13 +28,6 @@ class Checks(Comparison):
         tensors = {name: self.normal((m, n), dtype, deviation=3) for name in ("y", "residual")}
         return tensors | dict(bias=self.normal(n, param_dtype), alpha=1.7, beta=-0.6, slope=0.3)
 
-    def assert_same_bits(self, actual, expected):
-        """Any NaN stands for any other."""
-        self.assertEqual(actual.shape, expected.shape)
-        actual, expected = (np.where(np.isnan(a), np.nan, a) for a in map(widened, (actual, expected)))
-        wrong = np.argwhere(actual.view(np.uint64) != expected.view(np.uint64))
-        self.assertFalse(len(wrong), [f"at {at}: {actual[tuple(at)]}, not {expected[tuple(at)]}" for at in wrong[:8]])
-
     def assert_near(self, y, expected, terms, axis=EACH_ROW, tolerance=None):
         """By the relative L2 error of each row or column alone, so that a large one cannot hide a small one."""
         errors, *sizes = (np.linalg.norm(a, axis=axis) for a in (widened(y) - expected, expected, terms))

@@ -3,7 +3,8 @@
 import numpy as np
 from checks import Checks
 from formats import BF16, F16
-from launches import DEVICE, PACK, UNALIGNED, dequantize, needs_gpu, on_host
+from guarded import DEVICE, PACK, needs_gpu, on_host
+from launches import UNALIGNED, dequantize
 from matrices import TYPES, block_weights, extreme_matrix, ggml_vectors
 
 

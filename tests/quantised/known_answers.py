@@ -4,7 +4,8 @@ import itertools
 
 import numpy as np
 from checks import Checks
-from launches import needs_gpu, qgemv
+from guarded import needs_gpu
+from launches import qgemv
 from matrices import Matrix
 
 QUANTS_OF_1 = dict(q8_0=1, q4_0=0x99)

@@ -3,7 +3,8 @@
 import numpy as np
 from arrays import stored
 from checks import EACH_COLUMN, GENERAL, Checks, formula
-from launches import DEVICE, PACK, UNALIGNED, needs_gpu, on_host, qgemv
+from guarded import DEVICE, PACK, needs_gpu, on_host
+from launches import UNALIGNED, qgemv
 from matrices import TYPES, block_weights, extreme_matrix, ggml_vectors
 
 BATCHES = [*((m, {}) for m in (1, 3, 4, 5, 8, 9, 16, 17)), (1, UNALIGNED), (9, UNALIGNED)]

@@ -9,7 +9,7 @@ import sys
 import unittest
 from pathlib import Path
 
-# For kiln_run, for arrays and oracle, and for formats.
+# For kiln_run and guarded, for arrays and oracle, and for formats.
 sys.path.extend(str(Path(__file__).parent.parent / folder) for folder in (".", "norm", "builtins"))
 import calls
 import decoding
