@@ -14,6 +14,8 @@ void start_copy(void *to, const void *from, unsigned bytes) {
     emulator_store(to, words, 16, 16);
 }
 
+inline void start_copy_if(bool wanted, void *to, const void *from) { start_copy<false>(to, from, wanted ? 16 : 0); }
+
 inline void close_copies() {}
 
 template <int latest>

@@ -24,6 +24,19 @@ __device__ void start_copy(void *to, const void *from, unsigned bytes) {
 #endif
 }
 
+// All 16 bytes, past L1. If they are not `wanted`, the address is not touched and zeros are stored.
+__device__ inline void start_copy_if(bool wanted, void *to, const void *from) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile(
+        "{ .reg .pred blank; setp.eq.u32 blank, %2, 0; cp.async.cg.shared.global.L2::128B [%0], [%1], 16, blank; }"
+        :
+        : "r"(unsigned(__cvta_generic_to_shared(to))), "l"(from), "r"(unsigned(wanted))
+        : "memory");
+#else
+    *static_cast<uint4 *>(to) = wanted ? *static_cast<const uint4 *>(from) : uint4{};
+#endif
+}
+
 // Makes a group of this thread's copies since the last one. It may be empty.
 __device__ inline void close_copies() {
 #if __CUDA_ARCH__ >= 800

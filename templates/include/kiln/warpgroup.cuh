@@ -2,7 +2,7 @@
 // while the tensor cores work. They exist only on sm_90a. The first warp's number must be a multiple of four.
 #pragma once
 
-#include <stdint.h>
+#include <kiln/types.cuh>
 
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
 #define KILN_ON_SM90A(...) asm volatile(__VA_ARGS__)
@@ -19,6 +19,14 @@ struct SharedOperand {
 
     __device__ SharedOperand(const void *start, unsigned down, unsigned across)
         : bits(uint64_t(across / 16) << 32 | down / 16 << 16 | unsigned(__cvta_generic_to_shared(start)) / 16 % 16384) {
+    }
+
+    // An operand as the copy engine leaves it with a swizzle of 128 bytes: rows of 64 elements, from a multiple of
+    // 1,024 bytes on. Where the rows do not run along k, the next 64 lines of the operand lie `strip_bytes` on.
+    __device__ static SharedOperand swizzled(const void *start, unsigned strip_bytes) {
+        SharedOperand operand(start, strip_bytes, 1024);
+        operand.bits |= uint64_t(1) << 62;
+        return operand;
     }
 
     __device__ SharedOperand moved(unsigned bytes) const {
@@ -55,12 +63,89 @@ __device__ void start_multiply_add(float (&sums)[groups][4], uint4 a, SharedOper
 #undef KILN_SUMS
 }
 
+#define KILN_SUMS_16 "%0, %1, %2, %3, %4, %5, %6, %7"
+#define KILN_SUMS_32 KILN_SUMS_16 ", %8, %9, %10, %11, %12, %13, %14, %15"
+#define KILN_SUMS_48 KILN_SUMS_32 ", %16, %17, %18, %19, %20, %21, %22, %23"
+#define KILN_SUMS_64 KILN_SUMS_48 ", %24, %25, %26, %27, %28, %29, %30, %31"
+#define KILN_SUMS_80 KILN_SUMS_64 ", %32, %33, %34, %35, %36, %37, %38, %39"
+#define KILN_SUMS_96 KILN_SUMS_80 ", %40, %41, %42, %43, %44, %45, %46, %47"
+#define KILN_SUMS_112 KILN_SUMS_96 ", %48, %49, %50, %51, %52, %53, %54, %55"
+#define KILN_SUMS_128 KILN_SUMS_112 ", %56, %57, %58, %59, %60, %61, %62, %63"
+#define KILN_SUMS_144 KILN_SUMS_128 ", %64, %65, %66, %67, %68, %69, %70, %71"
+#define KILN_SUMS_160 KILN_SUMS_144 ", %72, %73, %74, %75, %76, %77, %78, %79"
+#define KILN_SUMS_176 KILN_SUMS_160 ", %80, %81, %82, %83, %84, %85, %86, %87"
+#define KILN_SUMS_192 KILN_SUMS_176 ", %88, %89, %90, %91, %92, %93, %94, %95"
+#define KILN_SUMS_208 KILN_SUMS_192 ", %96, %97, %98, %99, %100, %101, %102, %103"
+#define KILN_SUMS_224 KILN_SUMS_208 ", %104, %105, %106, %107, %108, %109, %110, %111"
+#define KILN_SUMS_240 KILN_SUMS_224 ", %112, %113, %114, %115, %116, %117, %118, %119"
+#define KILN_SUMS_256 KILN_SUMS_240 ", %120, %121, %122, %123, %124, %125, %126, %127"
+
+// The same with both operands in shared memory, for f16 or bf16 and an even number of groups up to 32. An operand is
+// `deep` if its rows in memory run along k. Unless it `adds`, the product replaces the sums.
+template <Type type, bool a_is_deep, bool b_is_deep, int groups>
+__device__ void start_multiply_add(float (&sums)[groups][4], SharedOperand a, SharedOperand b, bool adds) {
+    static_assert(groups % 2 == 0 && groups <= 32);
+    float all[128]{}; // one list of operands serves every size; those that an instruction leaves out cost nothing
+#pragma unroll
+    for (int i = 0; i < 4 * groups; i++)
+        all[i] = sums[i / 4][i % 4];
+#define KILN_4(i) "+f"(all[i]), "+f"(all[i + 1]), "+f"(all[i + 2]), "+f"(all[i + 3])
+#define KILN_32(i)                                                                                                     \
+    KILN_4(i), KILN_4(i + 4), KILN_4(i + 8), KILN_4(i + 12), KILN_4(i + 16), KILN_4(i + 20), KILN_4(i + 24),           \
+        KILN_4(i + 28)
+#define KILN_START(columns, name)                                                                                      \
+    if constexpr (8 * groups == columns && type == name)                                                               \
+    KILN_ON_SM90A("{ .reg .pred adds; setp.ne.u32 adds, %130, 0; wgmma.mma_async.sync.aligned.m64n" #columns           \
+                  "k16.f32." #name "." #name " {" KILN_SUMS_##columns "}, %128, %129, adds, 1, 1, %131, %132; }"       \
+                  : KILN_32(0), KILN_32(32), KILN_32(64), KILN_32(96)                                                  \
+                  : "l"(a.bits), "l"(b.bits), "r"(unsigned(adds)), "n"(int(!a_is_deep)), "n"(int(!b_is_deep)))
+#define KILN_SIZES(first, second)                                                                                      \
+    KILN_START(first, f16);                                                                                            \
+    KILN_START(first, bf16);                                                                                           \
+    KILN_START(second, f16);                                                                                           \
+    KILN_START(second, bf16)
+    KILN_SIZES(16, 32);
+    KILN_SIZES(48, 64);
+    KILN_SIZES(80, 96);
+    KILN_SIZES(112, 128);
+    KILN_SIZES(144, 160);
+    KILN_SIZES(176, 192);
+    KILN_SIZES(208, 224);
+    KILN_SIZES(240, 256);
+#undef KILN_SIZES
+#undef KILN_START
+#undef KILN_32
+#undef KILN_4
+#pragma unroll
+    for (int i = 0; i < 4 * groups; i++)
+        sums[i / 4][i % 4] = all[i];
+}
+
+// Makes a group of the products since the last one, and waits for all groups before it.
+__device__ inline void wait_for_earlier_products() {
+    KILN_ON_SM90A("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 1;" : : : "memory");
+}
+
 template <int groups>
 __device__ void wait_for_products(float (&sums)[groups][4]) {
     KILN_ON_SM90A("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" : : : "memory");
 #pragma unroll
     for (int i = 0; i < 4 * groups; i++)
         KILN_ON_SM90A("" : "+f"(sums[i / 4][i % 4]) : : "memory"); // keeps their readers after the wait
+}
+
+// A barrier for the four warps alone. `number` tells a block's groups of four apart, from 0 to 14.
+__device__ inline void sync_warpgroup(int number) { KILN_ON_SM90A("bar.sync %0, 128;" : : "r"(number + 1) : "memory"); }
+
+// The four warps hand all but `count` registers a thread to the block's pool, or take from it until they have that
+// many. The kernel needs `__launch_bounds__(threads, 1)`.
+template <int count>
+__device__ void shed_registers() {
+    KILN_ON_SM90A("setmaxnreg.dec.sync.aligned.u32 %0;" : : "n"(count));
+}
+template <int count>
+__device__ void claim_registers() {
+    KILN_ON_SM90A("setmaxnreg.inc.sync.aligned.u32 %0;" : : "n"(count));
 }
 
 }

@@ -1,0 +1,27 @@
+// What a variant knows of a size when it is compiled. Choices are made for the `planned` size.
+struct Extent {
+    bool fixed;
+    int64_t min, planned, multiple_of;
+};
+
+template <class Dimension>
+constexpr Extent extent_of(const Dimension &) {
+    return {Dimension::fixed, Dimension::min,
+            Dimension::max == unbounded ? greatest(Dimension::typical, 4096) : Dimension::typical,
+            Dimension::multiple_of};
+}
+
+constexpr Extent m_extent = extent_of(m), k_extent = extent_of(k), n_extent = extent_of(n);
+constexpr Extent x_stride_extent = ld_x.max == 0 ? k_extent : extent_of(ld_x);
+constexpr Extent y_stride_extent = ld_y.max == 0 ? n_extent : extent_of(ld_y);
+constexpr Extent weight_stride_extent = weight_layout == kn ? n_extent : k_extent;
+
+// A pass as a product: its sizes at lookup, with the strides in elements.
+struct Product {
+    int64_t rows, columns, depth, left_stride, right_stride, output_stride;
+};
+
+// The same when it is compiled.
+struct Outline {
+    Extent rows, columns, depth, left_stride, right_stride, output_stride;
+};

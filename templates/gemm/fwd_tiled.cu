@@ -1,0 +1,12 @@
+// For aligned operands on any GPU.
+#include "gemm_fwd.h"
+#include "product/primitives.cuh"
+
+namespace gemm_fwd::tiled {
+#include "fwd.cuh"
+
+constexpr bool is_aligned = true;
+#include "tiled.cuh"
+
+auto recipe() { launch_product(x, weight, y); }
+}

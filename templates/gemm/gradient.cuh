@@ -1,0 +1,2 @@
+constexpr Activation act = none;
+inline auto extras_are_aligned() { return true; }

@@ -1,0 +1,110 @@
+// Where a product's sums go: through the epilogue to the output, or as they are to their slice's partial sums.
+
+namespace stored {
+constexpr Type dtype = out_dtype;
+using Value = Element<dtype>;
+#include "epilogue/store.cuh"
+}
+#include "epilogue/entry.cuh"
+
+constexpr int output_width = 16 / size_of(out_dtype), partial_width = 16 / size_of(wide);
+
+inline auto rows_take_vectors(Product sizes) {
+    return sizes.columns % output_width == 0 && sizes.output_stride % output_width == 0;
+}
+
+struct Output : Extras {
+    Sizes sizes;
+    Element<out_dtype> *output;
+    Known<outline.output_stride.fixed, outline.output_stride.planned> output_stride;
+    Wide alpha, beta;
+    bool takes_vectors;
+
+    using Bias = Entry<param_dtype>;
+
+    __device__ bool is_sliced() const { return may_slice && sizes.slices != 1; }
+
+    // Whether `plain_result` is all that there is to do.
+    __device__ bool is_plain() const { return takes_vectors && beta == 0 && !residual && !is_sliced(); }
+
+    __device__ Bias bias_of(int64_t column) const {
+        Bias entry;
+        entry.load(bias, column, column < sizes.columns);
+        return entry;
+    }
+
+    // What is added to alpha * sum. Without a bias, -0 keeps a sum's bits. On the tensor cores the sign of a zero may
+    // depend on how far the depth was padded, and +0 hides it.
+    __device__ Wide shift_of(const Bias &entry) const {
+        if (on_tensor_cores)
+            return bias ? fma(alpha, entry.value(), Wide(0)) : Wide(0);
+        return bias ? alpha * entry.value() : -Wide(0);
+    }
+
+    __device__ Wide plain_result(Wide sum, Wide shift) const { return activate<act>(fma(alpha, sum, shift), slope); }
+
+    template <int width>
+    __device__ Array<Wide, width> shifts_of(int64_t column) const {
+        Array<Wide, width> shifts;
+#pragma unroll
+        for (int i = 0; i < width; i++)
+            shifts[i] = shift_of(bias_of(column + i));
+        return shifts;
+    }
+
+    template <int width>
+    __device__ void store(Array<Wide, width> sums, const Array<Wide, width> &shifts, int64_t row,
+                          int64_t column) const {
+#pragma unroll
+        for (int i = 0; i < width; i++)
+            sums[i] = fma(alpha, sums[i], shifts[i]);
+        stored::Epilogue<act, Reuse::likely>{output, residual, beta, slope}.store(sums, row * output_stride + column);
+    }
+
+    __device__ Wide *partial_at(int64_t slice, int64_t row, int64_t column) const {
+        return partial + (slice * sizes.rows + row) * round_up(sizes.columns, partial_width) + column;
+    }
+
+    // By `threads` neighbours: brings what the epilogue reads of a tile into L2.
+    template <int rows, int columns, int threads>
+    __device__ void prefetch(int64_t row, int64_t column) const {
+        constexpr int line = 8 * output_width;
+        if (is_sliced() || (beta == 0 && !residual))
+            return;
+#pragma unroll 1
+        for (int i = threadIdx.x % threads; i < rows * (columns / line); i += threads) {
+            int64_t r = row + i % rows, c = column + i / rows * line;
+            if (r < sizes.rows && c < sizes.columns)
+                kiln::prefetch((residual ? residual : output) + r * output_stride + c);
+        }
+    }
+
+    // By a warp.
+    template <int rows, int columns>
+    __device__ void store_piece(const Wide *staging, const Tile &tile) const {
+        if (is_sliced())
+            store_runs<rows, columns, partial_width, true>(staging, tile);
+        else if (takes_vectors)
+            store_runs<rows, columns, output_width, false>(staging, tile);
+        else
+            store_runs<rows, columns, 1, false>(staging, tile);
+    }
+
+    template <int rows, int columns, int width, bool to_partial>
+    __device__ void store_runs(const Wide *staging, const Tile &tile) const {
+        constexpr int across = least(columns / width, warp_size), pitch = staging_pitch(columns);
+        int lane = threadIdx.x % warp_size, height = clamp(sizes.rows - tile.row, 0, rows);
+#pragma unroll 1
+        for (int c = lane % across * width; c < columns && tile.column + c < sizes.columns; c += across * width) {
+            auto shifts = shifts_of<width>(tile.column + c);
+#pragma unroll 1
+            for (int r = lane / across; r < height; r += warp_size / across) {
+                Array<Wide, width> sums = run_at<Wide, width>(staging + r * pitch + c);
+                if constexpr (to_partial)
+                    Vector<wide, width>::round(sums).store(partial_at(tile.slice, tile.row + r, tile.column + c));
+                else
+                    store(sums, shifts, tile.row + r, tile.column + c);
+            }
+        }
+    }
+};

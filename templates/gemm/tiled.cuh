@@ -1,0 +1,124 @@
+// The templates for any GPU: `tiled`, whose operands are aligned, and `unaligned`. Included after a pass and
+// `is_aligned`.
+//
+// There are three sizes of tile. The narrowest streams the weight for a few rows: its tiles are many, and its steps
+// deep. Knobs shape the one that fits the planned sizes. Where the sizes are open, the smaller ones come along.
+
+#include "product/by_warps.cuh"
+#include "sizes.cuh"
+
+#include "feeds.cuh"
+#include "output.cuh"
+
+constexpr int priority = is_aligned;
+
+// ---- Choosing tiles ----
+
+enum Rung { narrow, middle, large };
+
+constexpr int64_t rung_for(int64_t rows, int64_t columns, int64_t slices, int64_t multiprocessors) {
+    if (left_is_deep && rows <= (on_tensor_cores ? 16 : 32))
+        return narrow;
+    auto large_tiles = ceil_div(rows, 128) * ceil_div(columns, 128) * slices;
+    return dtype != f64 && least(rows, columns) > 64 && 4 * large_tiles >= 3 * multiprocessors ? large : middle;
+}
+
+constexpr int64_t most_shared = least(target.shared_per_block, 99 * 1024);
+
+constexpr Tiling tiling_for(int64_t rung) {
+    constexpr bool is_ahead = is_aligned && target.sm >= 80;
+    constexpr int64_t few_rows = outline.rows.fixed ? bit_ceil(outline.rows.planned) : 16;
+    if (on_tensor_cores && rung == narrow)
+        return {clamp(few_rows, 8, 16), 16, 1, 2, is_ahead ? 256 : 128, is_ahead ? 6 : 2};
+    if (on_tensor_cores && rung == middle)
+        return {32, 32, 2, 2, 128, is_ahead ? 4 : 2};
+    if (on_tensor_cores)
+        return is_ahead ? Tiling{64, 64, 2, 2, 128, 3} : Tiling{64, 32, 2, 4, 128, 2};
+    if (rung == narrow)
+        return {clamp(few_rows, 4, 16), 8, 1, 4, 256, is_ahead ? 6 : 2};
+    if (rung == middle)
+        return {32, 32, 2, 2, 64, is_ahead ? 4 : 2};
+    return is_ahead ? Tiling{64, 64, 2, 2, 64, 4} : Tiling{32, 64, 4, 2, 64, 2};
+}
+
+constexpr int64_t top_rung =
+    rung_for(outline.rows.planned, outline.columns.planned, planned_slices, target.multiprocessors);
+constexpr Tiling pick = tiling_for(top_rung);
+
+constexpr int warp_rows = knob({8, 16, 32, 64}, pick.warp_rows);
+constexpr int warp_columns = knob({16, 32, 64}, pick.warp_columns);
+constexpr int warps_down = knob({1, 2, 4}, pick.warps_down);
+constexpr int warps_across = knob({1, 2, 4}, pick.warps_across);
+constexpr int step_bytes = knob({64, 128, 256}, pick.step_bytes);
+constexpr int64_t fitting_stages =
+    most_shared / stage_bytes_of({warp_rows, warp_columns, warps_down, warps_across, step_bytes, 1});
+constexpr int stages =
+    knob({2, is_aligned ? 3 : 2, is_aligned ? 4 : 2, is_aligned ? 6 : 2}, clamp(fitting_stages, 2, pick.stages));
+
+constexpr Tiling top_tiling{warp_rows, warp_columns, warps_down, warps_across, step_bytes, stages};
+constexpr Tiling middle_tiling = tiling_for(middle), narrow_tiling = tiling_for(narrow);
+static_assert(is_possible(top_tiling), "no warp can take this tile");
+static_assert(shared_bytes_of(top_tiling) <= most_shared, "the stages need too much shared memory");
+static_assert(is_aligned ||
+                  stage_bytes_of(top_tiling) / threads_of(top_tiling) <= 128 * (sum_registers_of(top_tiling) <= 64),
+              "a step has no room in the registers");
+
+constexpr bool is_open = !outline.rows.fixed || !outline.columns.fixed || (may_slice && !outline.depth.fixed);
+constexpr bool has_middle = is_open && top_rung > middle;
+constexpr bool has_narrow = top_rung > narrow &&rung_for(outline.rows.min, 1, 1, 1) == narrow;
+
+// ---- Kernels ----
+
+template <const Tiling &tiling, bool is_used>
+__device__ void multiply_tile(const Operands &operands, const Output &output) {
+    if constexpr (is_used) {
+        using Loop = ByWarps<tiling>;
+        Tile tile = Tiles<Loop::rows, Loop::columns>{output.sizes}.at(blockIdx.x);
+        std::conditional_t<is_aligned, Feeds<Loop, AlignedFeed>, Feeds<Loop, ShiftingFeed>> feeds(operands,
+                                                                                                  output.sizes, tile);
+        wait_for_earlier_kernels();
+        Loop::multiply(tile, feeds, output);
+    }
+}
+
+__global__ void __launch_bounds__(threads_of(top_tiling)) multiply(Operands operands, Output output) {
+    multiply_tile<top_tiling, true>(operands, output);
+}
+
+__global__ void __launch_bounds__(threads_of(middle_tiling)) multiply_middle(Operands operands, Output output) {
+    multiply_tile<middle_tiling, has_middle>(operands, output);
+}
+
+__global__ void __launch_bounds__(threads_of(narrow_tiling)) multiply_narrow(Operands operands, Output output) {
+    multiply_tile<narrow_tiling, has_narrow>(operands, output);
+}
+
+// ---- The recipe ----
+
+template <class Kernel>
+inline auto launch_tiles(Kernel *kernel, Tiling tiling, Product sizes, int64_t slices) {
+    auto tiles = ceil_div(sizes.rows, rows_of(tiling)) * ceil_div(sizes.columns, columns_of(tiling)) * slices;
+    launch(kernel, tiles, threads_of(tiling), shared(shared_bytes_of(tiling)), dependent);
+}
+
+inline auto launch_product(const In &left, const In &right, const Out &output) {
+    auto sizes = product();
+    auto rows = sizes.rows, columns = sizes.columns, depth = sizes.depth;
+    auto left_stride = sizes.left_stride, right_stride = sizes.right_stride, output_stride = sizes.output_stride;
+    auto slice_depth = slice_depth_of(rows, columns, depth), slices = ceil_div(depth, slice_depth);
+    auto takes_vectors = rows_take_vectors(sizes) && aligned(output, 16) && extras_are_aligned();
+    if (is_aligned) {
+        require(left_stride % chunk_values == 0 && (left_is_deep ? depth : rows) % chunk_values == 0 &&
+                    right_stride % chunk_values == 0 && (right_is_deep ? depth : columns) % chunk_values == 0,
+                "the operands' rows and their strides must be multiples of 16 bytes");
+        require(aligned(left, 16) && aligned(right, 16), "the operands must be aligned to 16 bytes");
+    }
+
+    auto rung = rung_for(rows, columns, slices, device.multiprocessors);
+    if (has_narrow && rung == narrow)
+        launch_tiles(multiply_narrow, narrow_tiling, sizes, slices);
+    else if (has_middle && rung == middle)
+        launch_tiles(multiply_middle, middle_tiling, sizes, slices);
+    else
+        launch_tiles(multiply, top_tiling, sizes, slices);
+}

@@ -1,0 +1,151 @@
+// The main loop for sm_90a. Blocks stay for tile after tile. One thread has the copy engine load the operands, running
+// ahead into the next tile, while the crews multiply straight from shared memory.
+
+#include "crew.cuh"
+#include "outbox.cuh"
+#include "pipeline.cuh"
+
+template <const Crews &crews>
+class ByCrews {
+  public:
+    static constexpr int rows = crews.rows, columns = columns_of(crews), blocks_down = crews.blocks_down,
+                         blocks_across = crews.blocks_across;
+    static constexpr int ahead = crews.ahead, right_bytes = columns * row_bytes;
+
+    // This block's place in its cluster.
+    __device__ static int block_down() { return blockIdx.x % blocks / blocks_across; }
+    __device__ static int block_across() { return blockIdx.x % blocks_across; }
+
+    // `tiles` numbers the clusters' tiles. `output_map` is used if the output `is_plain`.
+    template <class Tiles, class Feed, class Output>
+    __device__ static void multiply(const Tiles &tiles, const Feed &feed, const Output &output,
+                                    const TensorMap &output_map) {
+        char *memory = dynamic_shared<char>();
+        memory += -unsigned(__cvta_generic_to_shared(memory)) % 1024;
+        Stages pipeline(reinterpret_cast<PhaseBarrier *>(memory + stages * stage_bytes + count * crew_bytes));
+        int warp = __shfl_sync(whole_warp, threadIdx.x / warp_size, 0);
+
+        if (warp == 4 * count && is_elected())
+            prefetch(feed, tile_of(tiles, blockIdx.x / blocks));
+        pipeline.open(4 * count);
+        wait_for_earlier_kernels();
+        let_later_kernels_start();
+
+        if (warp >= 4 * count) {
+            if constexpr (shares_registers)
+                shed_registers<count == 3 ? 32 : 40>();
+            if (warp == 4 * count && is_elected())
+                load(tiles, feed, pipeline, memory);
+        } else {
+            if constexpr (shares_registers)
+                claim_registers<most_registers>();
+            work(tiles, output, output_map, pipeline, memory, warp);
+        }
+    }
+
+  private:
+    static constexpr int count = crews.count, blocks = blocks_of(crews), sheets = crews.sheets, stages = crews.stages;
+    static constexpr int sheet_bytes = sheet_bytes_of(crews), stage_bytes = sheets * sheet_bytes,
+                         step_depth = sheets * sheet_depth;
+    static constexpr int crew_bytes = staging_bytes_of(crews), strip_bytes = 64 * row_bytes;
+    static constexpr int box_rows = box_rows_of(crews), piece_rows = piece_rows_of(crews),
+                         held_registers = crews.held_registers;
+    static constexpr int most_registers = most_registers_for(count);
+    static constexpr bool shares_registers = moves_registers(crews);
+
+    using Stages = Pipeline<stages, stage_bytes, blocks>;
+    using Sums = float[rows / 8][4];
+
+    template <class Tiles>
+    __device__ static Tile tile_of(const Tiles &tiles, unsigned index) {
+        Tile tile = tiles.at(index);
+        tile.row += block_down() * rows;
+        tile.column += block_across() * columns;
+        return tile;
+    }
+
+    template <class Feed>
+    __device__ static void prefetch(const Feed &feed, Tile tile) {
+        feed.prefetch_maps();
+#pragma unroll 1
+        for (int at = 0; at < least(tile.depth, ahead * sheet_depth); at += sheet_depth)
+            feed.prefetch(tile, at);
+    }
+
+    template <class Tiles, class Feed>
+    __device__ static void load(const Tiles &tiles, const Feed &feed, Stages &pipeline, char *memory) {
+#pragma unroll 1
+        for (unsigned index = blockIdx.x / blocks; index < tiles.count(); index += gridDim.x / blocks) {
+            Tile tile = tile_of(tiles, index);
+#pragma unroll 1
+            for (int at = 0; at < int(tile.depth); at += step_depth, pipeline.advance()) {
+                PhaseBarrier &barrier = pipeline.claim();
+#pragma unroll
+                for (int sheet = 0; sheet < sheets; sheet++)
+                    feed.load(memory + pipeline.offset() + sheet * sheet_bytes, tile, at + sheet * sheet_depth,
+                              barrier);
+            }
+        }
+        pipeline.close();
+    }
+
+    __device__ static void start_step(Sums &sums, SharedOperand right, SharedOperand left, bool adds) {
+        admit_registers();
+#pragma unroll
+        for (int at = 0; at < step_depth; at += 16) {
+            auto bytes = [=](bool is_deep) {
+                return at / sheet_depth * sheet_bytes + at % sheet_depth * (is_deep ? value_bytes : row_bytes);
+            };
+            start_multiply_add<dtype, right_is_deep, left_is_deep>(sums, right.moved(bytes(right_is_deep)),
+                                                                   left.moved(bytes(left_is_deep)), adds || at > 0);
+        }
+    }
+
+    template <class Tiles, class Output>
+    __device__ static void work(const Tiles &tiles, const Output &output, const TensorMap &output_map, Stages &pipeline,
+                                char *memory, int warp) {
+        int crew = warp / 4;
+        char *staging = memory + stages * stage_bytes + crew * crew_bytes;
+        Outbox<rows, box_rows, held_registers> outbox(output_map, staging, crew, warp % 4 == 0);
+        auto right = SharedOperand::swizzled(memory + crew * strip_bytes, strip_bytes);
+        auto left = SharedOperand::swizzled(memory + right_bytes, strip_bytes);
+        bool is_plain = output.is_plain();
+        if (is_plain && warp == 0 && is_elected())
+            prefetch_map(output_map);
+
+        Sums sums{};
+#pragma unroll 1
+        for (unsigned index = blockIdx.x / blocks; index < tiles.count(); index += gridDim.x / blocks) {
+            Tile tile = tile_of(tiles, index);
+            Corner corner{int(tile.row), int(tile.column) + crew * crew_columns};
+            int column = corner.inner + warp % 4 * 16, own_column = column + threadIdx.x % warp_size / 4;
+            typename Output::Bias biases[2] = {output.bias_of(own_column), output.bias_of(own_column + 8)};
+            if (!is_plain)
+                output.template prefetch<rows, crew_columns, crew_threads>(corner.outer, corner.inner);
+
+#pragma unroll 1
+            for (int at = 0; at < int(tile.depth); at += step_depth, pipeline.advance()) {
+                pipeline.wait();
+                start_step(sums, right.moved(pipeline.offset()), left.moved(pipeline.offset()), at > 0);
+                wait_for_earlier_products();
+                if (at > 0)
+                    pipeline.release_previous();
+                outbox.send_next();
+            }
+            wait_for_products(sums);
+            pipeline.release_previous();
+
+            if (is_plain) {
+                float shifts[2] = {output.shift_of(biases[0]), output.shift_of(biases[1])};
+                outbox.take(sums, corner, [&](float sum, int half) { return output.plain_result(sum, shifts[half]); });
+            } else {
+                constexpr int pitch = staging_pitch(16);
+                Wide *own = reinterpret_cast<Wide *>(staging) + warp % 4 * piece_rows * pitch;
+                store_by_pieces<rows, piece_rows, 16>(
+                    output, {corner.outer, column, 0, 0, tile.slice}, own,
+                    [&](int piece) { stage_groups<piece_rows / 8, pitch>(own, sums, piece * piece_rows / 8); });
+            }
+        }
+        outbox.close();
+    }
+};

@@ -1,0 +1,19 @@
+// One step of an operand in shared memory. It keeps the order that it has in global memory, but the 16-byte chunks of
+// each row are permuted, so that the same chunk of neighbouring rows falls in different banks: `spread` chunks apart.
+template <int lines, int step_depth, bool deep, int spread>
+struct Panel {
+    static constexpr bool is_deep = deep;
+    static constexpr int outer = deep ? lines : step_depth, inner = deep ? step_depth : lines;
+    static constexpr int chunks = inner / chunk_values, bytes = 16 * outer * chunks;
+
+    // In bytes, of element `i` of row `o`.
+    __device__ static unsigned offset(unsigned o, unsigned i) {
+        constexpr unsigned rows_per_turn = greatest(8 / chunks, 1), places = least(chunks, 8);
+        unsigned chunk = (i / chunk_values) ^ (o / rows_per_turn * spread % places);
+        return 16 * (o * chunks + chunk) + i % chunk_values * value_bytes;
+    }
+
+    __device__ static unsigned place(unsigned line, unsigned depth) {
+        return deep ? offset(line, depth) : offset(depth, line);
+    }
+};

@@ -1,0 +1,31 @@
+// A warp's sums leave through shared memory, some rows at a time, so that the output gets them as whole rows whatever
+// lane had them. One rolled loop then serves every epilogue.
+
+constexpr int64_t staging_pitch(int64_t columns) { return columns + 4; }
+constexpr int64_t staging_bytes(int64_t rows, int64_t columns) { return rows * staging_pitch(columns) * size_of(wide); }
+
+// `stage(piece)` writes rows [piece * piece_rows, ...) to `staging`; it is called with constants. The tile is the
+// warp's.
+template <int rows, int piece_rows, int columns, class Output, class Stage>
+__device__ void store_by_pieces(const Output &output, Tile tile, const Wide *staging, Stage stage) {
+#pragma unroll 1
+    for (int piece = 0; piece < rows / piece_rows; piece++, tile.row += piece_rows) {
+#pragma unroll
+        for (int constant = 0; constant < rows / piece_rows; constant++)
+            if (constant == piece)
+                stage(constant);
+        __syncwarp();
+        output.template store_piece<piece_rows, columns>(staging, tile);
+        __syncwarp();
+    }
+}
+
+// For sums as the tensor cores leave them: of 16 columns and `count` groups of 8 rows, from group `first` on.
+template <int count, int pitch, int groups>
+__device__ void stage_groups(Wide *staging, const float (&sums)[groups][4], int first) {
+    unsigned lane = threadIdx.x % warp_size;
+    staging += lane % 4 * 2 * pitch + lane / 4;
+#pragma unroll
+    for (int i = 0; i < 4 * count; i++)
+        staging[(i / 4 * 8 + i % 2) * pitch + i / 2 % 2 * 8] = sums[first + i / 4][i % 4];
+}

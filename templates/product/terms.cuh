@@ -1,0 +1,33 @@
+// The terms of this folder, whose main loops compute
+//
+//     sums[row, column] = the sum over the depth of left[row, depth] * right[column, depth]
+//
+// A row of `left` or a column of `right` is a line. An operand is deep if memory runs along its depth, and not across
+// its lines. An op says where operands come from (a feed) and where sums go (an output). Before this file it has
+// `dtype`, `wide`, `math`, `left_is_deep` and `right_is_deep`.
+//
+// Each sum is one chain, in ascending depth from 0: of single products by FMA, or of groups of 32 bytes on the tensor
+// cores, whose instructions all give the same bits for such a group. So no choice of tile changes a bit.
+//
+// On the tensor cores, the columns take the wide side of the instruction. A tile can then have as few as 8 rows.
+
+using Value = Element<dtype>;
+using Wide = Element<wide>;
+
+constexpr int value_bytes = size_of(dtype), chunk_values = 16 / value_bytes;
+constexpr bool on_tensor_cores = math == tensor && dtype != f64 && target.sm >= 80;
+
+// A block's piece of work: the sums from [row, column] on, over `depth` from `start` on, which is one slice of it.
+struct Tile {
+    int64_t row, column, start, depth;
+    int slice;
+};
+
+// `count` neighbours in shared memory, aligned to their size or to 16 bytes.
+template <class T, int count>
+struct alignas(least(count * sizeof(T), 16)) Run : Array<T, count> {};
+
+template <class T, int count>
+__device__ Run<T, count> run_at(const void *address) {
+    return *static_cast<const Run<T, count> *>(address);
+}
