@@ -31,18 +31,18 @@ class Outbox {
             else
                 waiting[box - (boxes - held)] = words;
         }
-        sent = 0;
+        turn = 1;
     }
 
     __device__ void send_next() {
-        if (sent == held)
+        if (turn == 1 << held)
             return;
 #pragma unroll
         for (int i = 0; i < held; i++)
-            if (i == sent)
+            if (turn & 1 << i)
                 write(waiting[i]);
         hand_over();
-        sent++;
+        turn *= 2;
     }
 
     __device__ void close() {
@@ -60,12 +60,13 @@ class Outbox {
     int crew;
     bool leads; // this is the crew's first warp
     Corner corner{};
-    int sent = held, buffer = 0;
+    unsigned turn = 1 << held; // a bit for the next box to leave: an index would move `waiting` to memory
+    int buffer = 0;
     Words waiting[greatest(held, 1)];
 
     __device__ void flush() {
 #pragma unroll 1
-        while (sent < held)
+        while (turn != 1 << held)
             send_next();
     }
 

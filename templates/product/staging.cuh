@@ -9,11 +9,11 @@ constexpr int64_t staging_bytes(int64_t rows, int64_t columns) { return rows * s
 template <int rows, int piece_rows, int columns, class Output, class Stage>
 __device__ void store_by_pieces(const Output &output, Tile tile, const Wide *staging, Stage stage) {
 #pragma unroll 1
-    for (int piece = 0; piece < rows / piece_rows; piece++, tile.row += piece_rows) {
+    for (int turn = 1; turn < 1 << rows / piece_rows; turn *= 2, tile.row += piece_rows) {
 #pragma unroll
-        for (int constant = 0; constant < rows / piece_rows; constant++)
-            if (constant == piece)
-                stage(constant);
+        for (int piece = 0; piece < rows / piece_rows; piece++)
+            if (turn & 1 << piece) // an index would move the sums to memory
+                stage(piece);
         __syncwarp();
         output.template store_piece<piece_rows, columns>(staging, tile);
         __syncwarp();
