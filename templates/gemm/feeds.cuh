@@ -14,7 +14,9 @@ struct Walk {
     __device__ static unsigned outer() { return threadIdx.x / Operand::chunks; }
     __device__ static unsigned inner() { return threadIdx.x % Operand::chunks * chunk_values; }
     __device__ static bool has(int pass) { return Operand::outer >= pass_rows || outer() < Operand::outer; }
-    __device__ static unsigned offset(int pass) { return Operand::offset(outer() + pass * pass_rows, inner()); }
+    __device__ static unsigned offset(int pass) {
+        return Operand::moved(Operand::offset(outer(), inner()), Operand::offset(pass * pass_rows, 0));
+    }
 
     // `is_whole` says that no tile reaches past the last line.
     __device__ Walk(const Value *matrix, int64_t stride, int64_t line, int64_t line_count, bool is_whole,
@@ -69,25 +71,25 @@ struct ShiftingFeed {
 
     Steps walk;
     const Value *begin, *end;
-    alignas(16) unsigned words[Steps::passes][8];
+    unsigned skew; // in bytes, and the same for all of a thread's chunks
+    unsigned words[Steps::passes][8];
     bool is_cut[Steps::passes];
 
-    __device__ ShiftingFeed(Steps walk, const Value *begin, const Value *end) : walk(walk), begin(begin), end(end) {}
-
-    __device__ unsigned skew(int pass) const { return reinterpret_cast<uintptr_t>(walk.source(pass)) % 16; }
+    __device__ ShiftingFeed(Steps walk, const Value *begin, const Value *end)
+        : walk(walk), begin(begin), end(end), skew(reinterpret_cast<uintptr_t>(walk.first) % 16) {}
 
     __device__ void start(char *) {
+        bool is_whole = !Operand::is_deep || walk.depth_left >= chunk_values;
 #pragma unroll
         for (int pass = 0; pass < Steps::passes; pass++) {
-            const Value *from = walk.source(pass) - skew(pass) / value_bytes;
-            is_cut[pass] = walk.has(pass) && walk.is_wanted(pass) &&
-                           (!Operand::is_deep || walk.depth_left >= chunk_values) && from >= begin &&
-                           from + 2 * chunk_values <= end;
+            const Value *from = walk.source(pass) - skew / value_bytes;
+            is_cut[pass] = walk.has(pass) && walk.is_wanted(pass) && is_whole && (pass > 0 || from >= begin) &&
+                           from <= end - 2 * chunk_values;
 #pragma unroll
             for (unsigned &word : words[pass])
                 word = 0;
             load_if<Reuse::likely, 16>(is_cut[pass], words[pass], from);
-            load_if<Reuse::likely, 16>(is_cut[pass] && skew(pass) != 0, words[pass] + 4, from + chunk_values);
+            load_if<Reuse::likely, 16>(is_cut[pass] && skew != 0, words[pass] + 4, from + chunk_values);
         }
     }
 
@@ -96,7 +98,7 @@ struct ShiftingFeed {
 #pragma unroll
         for (int pass = 0; pass < Steps::passes; pass++) {
             if (walk.has(pass))
-                *reinterpret_cast<uint4 *>(panel + walk.offset(pass)) = shifted(words[pass], skew(pass));
+                *reinterpret_cast<uint4 *>(panel + walk.offset(pass)) = shifted(words[pass], skew);
             missing |= unsigned(walk.has(pass) && walk.is_wanted(pass) && !is_cut[pass]) << pass;
         }
 #pragma unroll 1

@@ -62,6 +62,10 @@ static_assert(shared_bytes_of(top_tiling) <= most_shared, "the stages need too m
 static_assert(is_aligned ||
                   stage_bytes_of(top_tiling) / threads_of(top_tiling) <= 128 * (sum_registers_of(top_tiling) <= 64),
               "a step has no room in the registers");
+static_assert(is_aligned || threads_of(top_tiling) >= greatest(step_bytes / value_bytes,
+                                                               greatest(left_is_deep ? 0 : rows_of(top_tiling),
+                                                                        right_is_deep ? 0 : columns_of(top_tiling))),
+              "a thread's chunks must lie a multiple of 16 bytes apart");
 
 constexpr bool is_open = !outline.rows.fixed || !outline.columns.fixed || (may_slice && !outline.depth.fixed);
 constexpr bool has_middle = is_open && top_rung > middle;

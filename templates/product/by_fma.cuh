@@ -47,16 +47,19 @@ class ByFma {
         static constexpr int run = Operand::is_deep ? 1 : least(count, widest);
         unsigned first, lane;
 
-        __device__ unsigned line(int i) const { return (i / run * lanes + lane) * run + i % run; }
+        __device__ static unsigned distance(int i) { return i / run * lanes * run + i % run; }
+        __device__ unsigned line(int i) const { return lane * run + distance(i); }
 
         template <int depth>
         __device__ void load(Wide (&values)[depth][count], const char *panel, unsigned at) const {
             constexpr int width = Operand::is_deep ? depth : run;
+            unsigned own = Operand::place(first + line(0), 0);
 #pragma unroll
             for (int d = 0; d < depth; d += Operand::is_deep ? depth : 1) {
 #pragma unroll
                 for (int i = 0; i < count; i += run) {
-                    auto loaded = run_at<Value, width>(panel + Operand::place(first + line(i), at + d));
+                    auto loaded =
+                        run_at<Value, width>(panel + Operand::moved(own, Operand::place(distance(i), at + d)));
 #pragma unroll
                     for (int e = 0; e < width; e++)
                         (Operand::is_deep ? values[e][i] : values[d][i + e]) = Wide(loaded[e]);

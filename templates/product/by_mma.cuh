@@ -48,22 +48,24 @@ class ByMma {
     unsigned row, column;
     float sums[slabs][groups][4]{};
 
-    // 16 lines of one part, as four matrices of 8 lines and one chunk, in the order that the instruction wants.
+    // 16 lines of one part, from `line` on in the warp's share: four matrices of 8 lines and one chunk, in the order
+    // that the instruction wants.
     template <class Operand, bool is_left>
-    __device__ static uint4 load_lines(const char *panel, unsigned line, unsigned depth) {
-        auto line_of = [=](unsigned matrix) {
-            return line + (!is_left ? matrix % 2 * 8 : groups > 1 ? matrix / 2 * 8 : 0);
-        };
-        auto depth_of = [=](unsigned matrix) { return depth + (is_left ? matrix % 2 : matrix / 2) * chunk_values; };
-        unsigned lane = threadIdx.x % warp_size;
+    __device__ uint4 load_lines(const char *panel, unsigned line, unsigned depth) const {
+        auto line_of = [](unsigned matrix) { return !is_left ? matrix % 2 * 8 : groups > 1 ? matrix / 2 * 8 : 0; };
+        auto depth_of = [](unsigned matrix) { return (is_left ? matrix % 2 : matrix / 2) * chunk_values; };
+        unsigned lane = threadIdx.x % warp_size, first = is_left ? row : column, by = Operand::place(line, depth);
         if constexpr (Operand::is_deep) {
-            return load_matrices(panel + Operand::place(line_of(lane / 8) + lane % 8, depth_of(lane / 8)));
+            unsigned own = Operand::place(first + line_of(lane / 8) + lane % 8, depth_of(lane / 8));
+            return load_matrices(panel + Operand::moved(own, by));
         } else if constexpr (value_bytes == 2) {
-            return load_transposed(panel + Operand::place(line_of(lane / 8), depth_of(lane / 8) + lane % 8));
+            unsigned own = Operand::place(first + line_of(lane / 8), depth_of(lane / 8) + lane % 8);
+            return load_transposed(panel + Operand::moved(own, by));
         } else {
+            unsigned own = Operand::place(first + lane / 4, lane % 4);
             auto word = [=](unsigned matrix) {
-                return run_at<unsigned, 1>(panel +
-                                           Operand::place(line_of(matrix) + lane / 4, depth_of(matrix) + lane % 4))[0];
+                return run_at<unsigned, 1>(
+                    panel + Operand::moved(own, by ^ Operand::place(line_of(matrix), depth_of(matrix))))[0];
             };
             return {word(0), word(1), word(2), word(3)};
         }
@@ -72,10 +74,10 @@ class ByMma {
     __device__ void load(Part &part, const char *stage, unsigned depth) const {
 #pragma unroll
         for (int slab = 0; slab < slabs; slab++)
-            part.right[slab] = load_lines<Right, false>(stage + Left::bytes, column + 16 * slab, depth);
+            part.right[slab] = load_lines<Right, false>(stage + Left::bytes, 16 * slab, depth);
 #pragma unroll
         for (int pair = 0; pair < pairs; pair++)
-            part.left[pair] = load_lines<Left, true>(stage, row + 16 * pair, depth);
+            part.left[pair] = load_lines<Left, true>(stage, 16 * pair, depth);
     }
 
     __device__ static uint4 rounded(uint4 words) {

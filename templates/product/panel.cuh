@@ -16,4 +16,11 @@ struct Panel {
     __device__ static unsigned place(unsigned line, unsigned depth) {
         return deep ? offset(line, depth) : offset(depth, line);
     }
+
+    // The offset of the sum of two positions that share no bit. Where `by` is a constant, most of it ends up in the
+    // instruction, and a few registers serve all of a thread's accesses.
+    __device__ static unsigned moved(unsigned own, unsigned by) {
+        constexpr unsigned permuted = spread ? 16 * (least(chunks, 8) - 1) : 0;
+        return (own ^ (by & permuted)) + (by & ~permuted);
+    }
 };
