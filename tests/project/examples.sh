@@ -17,6 +17,14 @@ exits 0 kilnc norm.yaml --sm 90,host -o .
 KILN_EMULATOR=./norm.host.so exits 0 example-normalise norm.kiln
 says spatial_784 ': correct'
 
+exits 0 kilnc "$KILN_SOURCE_DIR/examples/train/train.yaml" --sm host --with-reference -o .
+exits 0 kiln verify train.kiln --emulate 'cross_entropy m=70 n=8' 'relu_bwd n=300' 'descend n=300'
+says '3 passed, 0 failed'
+KILN_EMULATOR=./train.host.so exits 0 example-train train.kiln 4
+says 'the loss fell' 'the checksums are identical'
+KILN_EMULATOR=./train.host.so exits 1 example-train train.kiln 1
+says 'DID NOT FALL'
+
 # The recording driver runs no kernel, so the example's check must fail.
 LD_LIBRARY_PATH=$KILN_LIB_DIR/stand-in exits 1 example-normalise norm.kiln
 says spatial_784 WRONG
