@@ -17,7 +17,7 @@ ACTIVATIONS = {
     "relu6": lambda v, slope: np.clip(v, 0, 6),
     "leaky_relu": lambda v, slope: np.where(v < 0, slope * v, v),
     "silu": lambda v, slope: v / (1 + np.exp(-v)),
-    "gelu": lambda v, slope: v * (1 + np.vectorize(math.erf)(v / math.sqrt(2))) / 2,
+    "gelu": lambda v, slope: v * (1 + np.vectorize(math.erf, "d")(v / math.sqrt(2))) / 2,
 }
 
 
