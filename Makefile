@@ -1,7 +1,7 @@
 # make kernels SM=80 [MANIFEST=FILE] [FLAGS="..."]   a pack in dist/; also SM="80 90", SM=80,90, sm_90a, 8.6, host
 # make tools                                         only build/bin/ and build/lib/
 # make test                                          every test, under the sanitizers; GPU tests skip without a GPU
-# make gpu-bundle [SM=90]                            build/gpu-bundle/: the GPU tests, to copy to another machine
+# make gpu-bundle [SM=90] [ONLY=gemm]                build/gpu-bundle/: the GPU tests, to copy to another machine
 # make bench SM=90 [FAMILY=instance_norm]            Kiln beside its peers; also bench-packs, bench-tune (bench/README.md)
 # make lint, make clean
 #
@@ -35,7 +35,7 @@ test: tools
 	cd build/test && ctest --output-on-failure -j "$$(nproc)"
 
 gpu-bundle: tools
-	build-rules/gpu-bundle.sh build/gpu-bundle "$(or $(SM),90)"
+	build-rules/gpu-bundle.sh build/gpu-bundle "$(or $(SM),90)" "$(ONLY)"
 
 bench: bench-packs
 	python3 bench/run.py $(FAMILY) --packs build/bench-packs

@@ -1,15 +1,17 @@
 #!/usr/bin/env bash
-# gpu-bundle.sh FOLDER SM: gathers the GPU tests into a folder that runs anywhere with an NVIDIA driver: FOLDER/run.sh.
+# gpu-bundle.sh FOLDER SM [PREFIX]: gathers the GPU tests into a folder that runs anywhere with an NVIDIA driver:
+# FOLDER/run.sh. It builds only the packs whose names start with PREFIX.
 set -euo pipefail
 
 cd "$(dirname "$0")/.."
-bundle=$1 sm=$2
+bundle=$1 sm=$2 prefix=${3:-}
 
 rm -rf "$bundle"
-mkdir -p "$bundle"/{bin,lib,packs,quantised}
-cp build/bin/{kiln,example-normalise,example-multiply,driver_checks} "$bundle/bin"
+mkdir -p "$bundle"/{bin,lib,packs,quantised,gemm}
+cp build/bin/{kiln,example-normalise,example-multiply,example-train,driver_checks,gemm_bits} "$bundle/bin"
 cp tests/gpu/{run.sh,norm_keys.sh,test_agreement.py,test_pytorch.py} tests/{kiln_run,guarded}.py tests/{builtins,norm}/*.py "$bundle"
 cp tests/quantised/*.py "$bundle/quantised" # apart, since some have the names of the norms' tests
+cp tests/gemm/{*.py,gpu.keys} "$bundle/gemm"
 cp tests/tools/faulty/check.sh "$bundle/check_faults.sh"
 cp --parents tests/check.sh tests/tune/choices.sh "$bundle"
 python3 -m pip install --quiet --no-deps --no-compile --target "$bundle/python" . # it suits any Python from 3.10
@@ -28,6 +30,7 @@ ldd build/bin/kiln | sed -n 's|.* => \(.*/\.deps/.*\) (0x.*|\1|p' | xargs -r -d 
 
 # pack NAME MANIFEST KILNC_FLAGS...
 pack() {
+    [[ $1 == "$prefix"* ]] || return 0
     local out=build/packs/$1 stem
     stem=$out/$(basename "$2" .yaml)
     build/bin/kilnc "$2" -o "$out" "${@:3}"
@@ -47,6 +50,9 @@ pack sweep tests/gpu/sweep.yaml --sm "$sm" --max-candidates 24
 pack quantised_values tests/quantised/values.yaml --sm "$sm"
 pack quantised_sweep tests/quantised/sweep.yaml --sm "$sm" --with-reference
 pack quantised_candidates tests/gpu/quantised_candidates.yaml --sm "$sm" --max-candidates 8
+pack gemm_train examples/train/train.yaml --sm "$sm" --with-reference
+pack gemm tests/gemm/gpu.yaml --sm "$sm" --with-reference
+pack gemm_candidates tests/gemm/gpu_candidates.yaml --sm "$sm" --max-candidates 12
 pack race tests/tune/race.yaml --sm "$sm" --candidates
 pack norms tests/gpu/norms.yaml --sm "$sm" --with-reference
 for manifest in bench/*.yaml; do

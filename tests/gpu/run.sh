@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # run.sh [STEP...]: the GPU tests, from the folder that `make gpu-bundle` writes. Without steps, all.
+# A step may be a pattern, such as 'gemm*'.
 # Exit status 77 means that there is no GPU. Each step's whole output goes to $LOGS/STEP.log (logs/ by default).
 set -uo pipefail
 
@@ -32,10 +33,23 @@ with_numpy() {
 }
 step_values() { with_numpy test_norm_values.py packs/values.kiln; }
 
+# with_package MODULE SCRIPT...: a script that needs the package kiln, and that module.
+with_package() {
+    python3 -c "import importlib.util; exit(not importlib.util.find_spec('$1'))" || return 77
+    PYTHONPATH=python${PYTHONPATH:+:$PYTHONPATH} python3 -B "${@:2}"
+}
+
 # KILN_VECTORS may name the folder of ggml's vectors, by its absolute path.
-step_quantised_values() {
-    python3 -c 'import cupy' || return 77
-    PYTHONPATH=python${PYTHONPATH:+:$PYTHONPATH} python3 -B quantised/test_quantised_values.py packs/quantised_values.kiln
+step_quantised_values() { with_package cupy quantised/test_quantised_values.py packs/quantised_values.kiln; }
+
+step_gemm_example() { kiln verify packs/gemm_train.kiln && example-train packs/gemm_train.kiln; }
+step_gemm_values() { with_package cupy gemm/test_gemm_values.py packs/gemm.kiln; }
+step_gemm_pytorch() { with_package torch gemm/test_gemm_pytorch.py packs/gemm.kiln; }
+step_gemm_bits() { gemm_bits 1,2,7,16,63,64,65,512,4096 packs/gemm{,_candidates}.kiln <gemm/gpu.keys; }
+step_gemm_repeats() { grep '# repeated' gemm/gpu.keys | gemm_bits --repeats 1000 16,512,4096 packs/gemm.kiln; }
+step_gemm_sweep() {
+    kiln verify packs/gemm.kiln --sweep --sweep-keys 4 --variant 'gemm_*' &&
+        kiln verify packs/gemm_candidates.kiln --sweep --sweep-keys 1
 }
 
 # What the emulator's own tests expect, the hardware must do too.
@@ -71,10 +85,17 @@ step_quantised_sanitizers() {
     compute-sanitizer --tool memcheck --error-exitcode 1 kiln verify packs/quantised_candidates.kiln --quick
 }
 
-(($#)) || set -- example multiply own_op driver faults tuner builtins agreement values pytorch shapes sweep \
-    quantised_values quantised_sweep quantised_candidates workload older_gpus memcheck racecheck quantised_sanitizers
+all=(example multiply own_op driver faults tuner builtins agreement values pytorch shapes sweep
+    quantised_values quantised_sweep quantised_candidates
+    gemm_example gemm_values gemm_bits gemm_repeats gemm_pytorch gemm_sweep
+    workload older_gpus memcheck racecheck quantised_sanitizers)
+steps=()
+for pattern in "${@:-*}"; do
+    mapfile -t -O ${#steps[@]} steps < <(compgen -W "${all[*]}" -X "!$pattern" || echo "$pattern")
+done
+
 failures=0
-for step; do
+for step in "${steps[@]}"; do
     SECONDS=0
     "step_$step" >"$logs/$step.log" 2>&1
     case $? in
