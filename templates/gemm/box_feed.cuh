@@ -10,17 +10,18 @@ struct BoxFeed {
     static constexpr int strips = is_deep ? 1 : lines / 64, box_rows = shared_rows(is_deep, lines, sharers);
 
     const TensorMap &map;
+    uint64_t policy;
     int share;
     uint16_t ranks;
 
-    __device__ Corner corner(int line, int depth, int strip) const {
-        return is_deep ? Corner{line + share * box_rows, depth} : Corner{depth + share * box_rows, line + 64 * strip};
+    __device__ Box box(int line, int depth, int strip) const {
+        return {map, (is_deep ? line : depth) + share * box_rows, is_deep ? depth : line + 64 * strip, policy};
     }
 
     __device__ void prefetch(int line, int depth) const {
 #pragma unroll
         for (int strip = 0; strip < strips; strip++)
-            prefetch_box(map, corner(line, depth, strip));
+            prefetch_box(box(line, depth, strip));
     }
 
     __device__ void load(char *sheet, int line, int depth, PhaseBarrier &barrier) const {
@@ -28,9 +29,9 @@ struct BoxFeed {
         for (int strip = 0; strip < strips; strip++) {
             char *to = sheet + (strip * sheet_depth + share * box_rows) * row_bytes;
             if constexpr (sharers > 1)
-                start_box_load(to, map, corner(line, depth, strip), barrier, ranks);
+                start_box_load(to, box(line, depth, strip), barrier, ranks);
             else
-                start_box_load(to, map, corner(line, depth, strip), barrier);
+                start_box_load(to, box(line, depth, strip), barrier);
         }
     }
 };
@@ -38,9 +39,11 @@ struct BoxFeed {
 template <class Loop>
 class BoxFeeds {
   public:
-    __device__ BoxFeeds(const TensorMap &left_map, const TensorMap &right_map)
-        : left{left_map, Loop::block_across(), uint16_t(first_row << Loop::block_down() * across)},
-          right{right_map, Loop::block_down(), uint16_t(first_column << Loop::block_across())} {}
+    __device__ BoxFeeds(const TensorMap &left_map, const TensorMap &right_map, Reuse right_reuse)
+        : left{left_map, policy_for(Reuse::likely), Loop::block_across(),
+               uint16_t(first_row << Loop::block_down() * across)},
+          right{right_map, policy_for(right_reuse), Loop::block_down(),
+                uint16_t(first_column << Loop::block_across())} {}
 
     __device__ void prefetch_maps() const { prefetch_map(left.map), prefetch_map(right.map); }
 

@@ -10,17 +10,24 @@ constexpr int64_t cluster_tiles(Crews crews, int64_t rows, int64_t columns, int6
            slices;
 }
 
+// The rates are an H100's, in bytes a cycle: 64 into a multiprocessor and 32 out of it, 6,000 from L2 and 1,800 from
+// memory. A limit that does not bind still costs a little.
 constexpr int64_t cycles_of(Crews crews, int64_t rows, int64_t columns, int64_t slice_depth, int64_t slices,
                             int64_t multiprocessors) {
-    auto tiles = cluster_tiles(crews, rows, columns, slices);
+    auto tiles = cluster_tiles(crews, rows, columns, slices), sheets = ceil_div(slice_depth, sheet_depth);
     auto waves = ceil_div(tiles, most_clusters(crews, multiprocessors));
-    auto busy = ceil_div(tiles, greatest(waves, 1)) * blocks_of(crews);
-    auto multiplying = crews.count * greatest(2 * crews.rows, crews.rows + 80);
-    auto receiving = sheet_bytes_of(crews) / 52;
-    auto reading = busy * (crews.rows / crews.blocks_across + columns_of(crews) / crews.blocks_down) * row_bytes / 4000;
-    auto sheet = greatest(multiplying, greatest(receiving, reading)) + (receiving + reading) / 16;
-    return waves * (ceil_div(slice_depth, sheet_depth) * sheet + 400) + crews.rows * crews.count * 4 +
-           (blocks_of(crews) > 1 ? 500 : 0);
+    auto multiplying = waves * sheets * crews.count * greatest(2 * crews.rows, crews.rows + 80);
+    auto receiving = waves * sheets * sheet_bytes_of(crews) / 64;
+    auto lines_read = crews.rows * crews.blocks_down + columns_of(crews) * crews.blocks_across;
+    auto reading = tiles * sheets * lines_read / (6000 / row_bytes);
+    auto streaming = (rows + columns) * sheets * slices / (1800 / row_bytes);
+    auto loading =
+        greatest(greatest(multiplying, receiving) + receiving / 4, greatest(reading, streaming)) + reading / 16;
+
+    auto results = crews.rows * columns_of(crews) * size_of(out_dtype);
+    auto hidden = crews.count * (crews.held_registers * 4 * crew_threads + staging_bytes_of(crews));
+    auto storing = (waves - 1) * greatest(results - hidden, 0) / 32 + results / 32;
+    return loading + storing + waves * (300 + 20 * crews.rows / box_rows_of(crews)) + (blocks_of(crews) > 1 ? 400 : 0);
 }
 
 constexpr int64_t sheets_for(int64_t count, int64_t rows) { return count == 1 && rows <= 64 ? 2 : 1; }
@@ -29,32 +36,29 @@ constexpr int64_t held_registers_for(int64_t count, int64_t rows) {
     return clamp((most_registers_for(count) - 40 - rows / 2) / 16 * 16, 0, least(64, rows * size_of(out_dtype) / 8));
 }
 
+// A load takes over a microsecond, so the more stages the better. But where narrow tiles fill the GPU, half the memory
+// is enough, and the other half lets the next kernel's blocks get ready.
 constexpr int64_t stages_for(int64_t count, int64_t rows, int64_t sheets) {
-    auto fixed_bytes = shared_bytes_of({count, rows, 1, 1, sheets, 0, 0, 0});
-    auto room = rows <= 32 ? target.shared_per_block / 2 - 1024 : target.shared_per_block;
-    return least((room - fixed_bytes) / (sheets * (rows + count * crew_columns) * row_bytes + 16), 8);
+    auto empty = Crews{count, rows, 1, 1, sheets, 0, 0, 0};
+    auto leaves_room =
+        rows <= 32 && (!outline.columns.fixed || 2 * outline.columns.planned > target.multiprocessors * crew_columns);
+    auto room = leaves_room ? target.shared_per_block / 2 - 1024 : target.shared_per_block;
+    return least((room - shared_bytes_of(empty)) / (sheets * sheet_bytes_of(empty) + 16), 16);
 }
 
 constexpr Crews crews_for(int64_t count, int64_t rows, int64_t blocks_down, int64_t blocks_across) {
-    auto sheets = sheets_for(count, rows);
-    return {count,
-            rows,
-            blocks_down,
-            blocks_across,
-            sheets,
-            stages_for(count, rows, sheets),
-            held_registers_for(count, rows),
-            4};
+    auto sheets = sheets_for(count, rows), stages = stages_for(count, rows, sheets);
+    return {
+        count, rows, blocks_down, blocks_across, sheets, stages, held_registers_for(count, rows), count == 1 ? 16 : 4};
 }
 
 constexpr Crews fastest_crews() {
     Crews best = crews_for(1, 64, 1, 1);
     int64_t least_cycles = unbounded;
     for (int count = 1; count <= 3; count++) {
-        for (int rows = 16; rows <= (count == 3 ? 192 : 256) && rows < outline.rows.planned + 64;
-             rows += rows < 32 ? 16 : 32) {
-            for (int cluster = 0; cluster < 3; cluster++) {
-                Crews crews = crews_for(count, rows, 1 + cluster / 2, 1 + cluster % 2);
+        for (int rows = 16; rows <= 256 && rows <= round_up(greatest(outline.rows.planned, 1), 64); rows += 16) {
+            for (int cluster = 0; cluster < 4; cluster++) {
+                Crews crews = crews_for(count, rows, cluster == 1 ? 2 : 1, cluster == 3 ? 4 : cluster == 2 ? 2 : 1);
                 int64_t cycles = cycles_of(crews, outline.rows.planned, outline.columns.planned,
                                            least(planned_slice_depth, outline.depth.planned), planned_slices,
                                            target.multiprocessors);

@@ -19,19 +19,17 @@ inline auto product() {
 constexpr bool may_slice = true;
 
 constexpr int64_t wanted_slices(int64_t rows, int64_t columns, int64_t depth) {
-#ifdef SLICES
-    return SLICES;
-#endif
     auto tiles = ceil_div(rows, 128) * ceil_div(columns, 128);
     if (math == tensor && dtype != f64)
-        return least(297 / tiles, depth / 1024);
+        return least(132 / tiles, depth / 1024);
     auto waves = clamp(least(depth, 1 << 20) * least(tiles, 1 << 20) / (1024 * 264), 1, 4);
     return least(waves * 264 / tiles, depth / 256);
 }
 
-// A multiple of every step's depth.
+// On the tensor cores it is a multiple of the deepest step.
 constexpr int64_t slice_depth_of(int64_t rows, int64_t columns, int64_t depth) {
-    return round_up(ceil_div(greatest(depth, 1), greatest(wanted_slices(rows, columns, depth), 1)), 256);
+    return round_up(ceil_div(greatest(depth, 1), greatest(wanted_slices(rows, columns, depth), 1)),
+                    math == tensor ? 128 : 16);
 }
 
 struct Extras {

@@ -8,7 +8,6 @@ __global__ void __launch_bounds__(adding_threads) add_slices(Output output) {
             at = int64_t(blockIdx.x) * adding_threads + threadIdx.x;
     int64_t row = at / across, column = at % across * partial_width;
     wait_for_earlier_kernels();
-    let_later_kernels_start();
     if (row >= output.sizes.rows)
         return;
 

@@ -12,7 +12,7 @@ struct Walk {
     int lines_left;
 
     __device__ static unsigned outer() { return threadIdx.x / Operand::chunks; }
-    __device__ static unsigned inner() { return threadIdx.x % Operand::chunks * chunk_values; }
+    __device__ static unsigned inner() { return threadIdx.x % Operand::chunks * Operand::width; }
     __device__ static bool has(int pass) { return Operand::outer >= pass_rows || outer() < Operand::outer; }
     __device__ static unsigned offset(int pass) {
         return Operand::moved(Operand::offset(outer(), inner()), Operand::offset(pass * pass_rows, 0));
@@ -56,6 +56,33 @@ struct AlignedFeed {
         for (int pass = 0; pass < walk.passes; pass++)
             if (walk.has(pass))
                 start_copy_if(walk.is_wanted(pass), panel + walk.offset(pass), walk.source(pass));
+        walk.advance();
+    }
+
+    __device__ void finish(char *) {}
+};
+
+// For any deep matrix of f32, into a turned panel. Eight neighbours copy a sector of a line, word by word.
+template <class Operand, int threads>
+struct TurningFeed {
+    struct Source {
+        static constexpr bool is_deep = true;
+        static constexpr int outer = Operand::inner, inner = Operand::outer, width = 1, chunks = 8;
+    };
+    Walk<Source, threads> walk;
+
+    __device__ TurningFeed(Walk<Source, threads> walk, const Value *, const Value *) : walk(walk) {}
+
+    __device__ void start(char *panel) {
+        panel += Operand::place(walk.outer(), walk.inner());
+        int depth_left = clamp(walk.depth_left, 0, Source::inner);
+#pragma unroll
+        for (int pass = 0; pass < walk.passes; pass++)
+#pragma unroll
+            for (int at = 0; at < Source::inner; at += 8)
+                if (walk.has(pass))
+                    start_word_copy_if(at < depth_left && pass * walk.pass_rows < walk.lines_left,
+                                       panel + Operand::place(pass * walk.pass_rows, at), walk.source(pass) + at);
         walk.advance();
     }
 
@@ -133,7 +160,7 @@ struct Operands {
     Known<outline.right_stride.fixed, outline.right_stride.planned> right_stride;
 };
 
-template <class Loop, template <class, int> class Feed>
+template <class Loop, template <class, int> class Plain>
 class Feeds {
   public:
     __device__ Feeds(const Operands &operands, const Sizes &sizes, const Tile &tile)
@@ -151,13 +178,16 @@ class Feeds {
     static constexpr bool rows_are_whole = outline.rows.multiple_of % Loop::rows == 0;
     static constexpr bool columns_are_whole = outline.columns.multiple_of % Loop::columns == 0;
 
-    Feed<Left, Loop::threads> left;
-    Feed<Right, Loop::threads> right;
+    template <class Operand>
+    using Feed =
+        std::conditional_t<Operand::is_turned, TurningFeed<Operand, Loop::threads>, Plain<Operand, Loop::threads>>;
+
+    Feed<Left> left;
+    Feed<Right> right;
 
     template <class Operand>
-    __device__ static Feed<Operand, Loop::threads> feed_of(const Value *matrix, int64_t stride, int64_t line,
-                                                           int64_t lines, bool is_whole, int64_t depth,
-                                                           const Tile &tile) {
+    __device__ static Feed<Operand> feed_of(const Value *matrix, int64_t stride, int64_t line, int64_t lines,
+                                            bool is_whole, int64_t depth, const Tile &tile) {
         const Value *end = matrix + (Operand::is_deep ? (lines - 1) * stride + depth : (depth - 1) * stride + lines);
         return {{matrix, stride, line, lines, is_whole, tile}, matrix, end};
     }

@@ -27,6 +27,12 @@ struct Output : Extras {
     // Whether `plain_result` is all that there is to do.
     __device__ bool is_plain() const { return takes_vectors && beta == 0 && !residual && !is_sliced(); }
 
+    // An output that L2 cannot hold should not push the operands out of it.
+    __device__ Reuse reuse() const {
+        constexpr int64_t most = target.l2_bytes / size_of(out_dtype);
+        return sizes.rows * sizes.columns > most ? Reuse::never : Reuse::likely;
+    }
+
     __device__ Bias bias_of(int64_t column) const {
         Bias entry;
         entry.load(bias, column, column < sizes.columns);

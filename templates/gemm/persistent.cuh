@@ -20,11 +20,11 @@ static_assert(math == tensor && value_bytes == 2, "it needs f16 or bf16 with mat
 constexpr Crews pick = fastest_crews();
 
 constexpr int crew_count = knob({1, 2, 3}, pick.count);
-constexpr int tile_rows = knob({16, 32, 64, 96, 128, 160, 192, 224, 256}, pick.rows);
+constexpr int tile_rows = knob({16, 32, 48, 64, 80, 96, 112, 128, 144, 160, 192, 224, 256}, pick.rows);
 constexpr int blocks_down = knob({1, 2}, pick.blocks_down);
 constexpr int blocks_across = knob({1, 2, 4}, pick.blocks_across);
-constexpr int sheets = knob({1, 2, 4}, sheets_for(crew_count, tile_rows));
-constexpr int stages = knob({3, 4, 6, 8}, stages_for(crew_count, tile_rows, sheets));
+constexpr int sheets = knob({1, 2}, sheets_for(crew_count, tile_rows));
+constexpr int stages = knob({3, 4, 5, 6, 8, 10}, stages_for(crew_count, tile_rows, sheets));
 constexpr int held_registers = knob({0, 32, 64}, held_registers_for(crew_count, tile_rows));
 constexpr int ahead = knob({0, 4, 16}, pick.ahead);
 
@@ -37,7 +37,7 @@ constexpr bool comes_along(Crews crews) {
     return is_open && is_possible(crews) && crews.count * crews.rows < crew_count * tile_rows;
 }
 
-constexpr Crews middle_crews = crews_for(2, 128, 1, 2), small_crews = crews_for(1, 64, 1, 2),
+constexpr Crews middle_crews = crews_for(2, 128, 1, 2), small_crews = crews_for(1, 64, 1, 1),
                 narrow_crews = crews_for(1, 16, 1, 1);
 
 // ---- Kernels ----
@@ -48,7 +48,8 @@ __device__ void multiply_tiles(const TensorMap &left_map, const TensorMap &right
     if constexpr (is_used) {
         using Loop = ByCrews<crews>;
         Tiles<Loop::rows * Loop::blocks_down, Loop::columns * Loop::blocks_across> tiles{output.sizes};
-        Loop::multiply(tiles, BoxFeeds<Loop>(left_map, right_map), output, output_map);
+        Reuse right_reuse = tiles.down() == 1 ? Reuse::never : Reuse::likely;
+        Loop::multiply(tiles, BoxFeeds<Loop>(left_map, right_map, right_reuse), output, output_map);
     }
 }
 

@@ -1,8 +1,9 @@
 // The templates for any GPU: `tiled`, whose operands are aligned, and `unaligned`. Included after a pass and
 // `is_aligned`.
 //
-// There are three sizes of tile. The narrowest streams the weight for a few rows: its tiles are many, and its steps
-// deep. Knobs shape the one that fits the planned sizes. Where the sizes are open, the smaller ones come along.
+// There are four sizes of tile. The narrowest streams the weight for a few rows: its tiles are many, and its steps
+// deep. Knobs shape the one that fits the planned sizes. Where the sizes are open, the narrow and the middle one come
+// along.
 
 #include "product/by_warps.cuh"
 #include "sizes.cuh"
@@ -14,22 +15,31 @@ constexpr int priority = is_aligned;
 
 // ---- Choosing tiles ----
 
-enum Rung { narrow, middle, large };
+enum Rung { narrow, small, middle, large };
 
 constexpr int64_t rung_for(int64_t rows, int64_t columns, int64_t slices, int64_t multiprocessors) {
     if (left_is_deep && rows <= (on_tensor_cores ? 16 : 32))
         return narrow;
     auto large_tiles = ceil_div(rows, 128) * ceil_div(columns, 128) * slices;
-    return dtype != f64 && least(rows, columns) > 64 && 4 * large_tiles >= 3 * multiprocessors ? large : middle;
+    if (dtype != f64 && least(rows, columns) > 64 && 4 * large_tiles >= 3 * multiprocessors)
+        return large;
+    return 2 * ceil_div(rows, 64) * ceil_div(columns, 64) * slices > multiprocessors ? middle : small;
 }
 
 constexpr int64_t most_shared = least(target.shared_per_block, 99 * 1024);
+
+constexpr int64_t rounds_of(int64_t rows, int64_t columns) {
+    auto tiles = ceil_div(outline.rows.planned, rows) * ceil_div(outline.columns.planned, columns) * planned_slices;
+    return ceil_div(tiles, target.multiprocessors);
+}
 
 constexpr Tiling tiling_for(int64_t rung) {
     constexpr bool is_ahead = is_aligned && target.sm >= 80;
     constexpr int64_t few_rows = outline.rows.fixed ? bit_ceil(outline.rows.planned) : 16;
     if (on_tensor_cores && rung == narrow)
         return {clamp(few_rows, 8, 16), 16, 1, 2, is_ahead ? 256 : 128, is_ahead ? 6 : 2};
+    if (rung == small)
+        return {16, 16, 2, 2, 128, is_ahead ? 6 : 2};
     if (on_tensor_cores && rung == middle)
         return {32, 32, 2, 2, 128, is_ahead ? 4 : 2};
     if (on_tensor_cores)
@@ -38,7 +48,10 @@ constexpr Tiling tiling_for(int64_t rung) {
         return {clamp(few_rows, 4, 16), 8, 1, 4, 256, is_ahead ? 6 : 2};
     if (rung == middle)
         return {32, 32, 2, 2, 64, is_ahead ? 4 : 2};
-    return is_ahead ? Tiling{64, 64, 2, 2, 64, 4} : Tiling{32, 64, 4, 2, 64, 2};
+
+    // The widest are a little faster, unless they leave more multiprocessors idle.
+    auto is_wide = is_ahead && dtype == f32 && 40 * rounds_of(128, 256) <= 21 * rounds_of(128, 128);
+    return {32, is_wide ? 128 : 64, 4, 2, 64, is_ahead ? 3 : 2};
 }
 
 constexpr int64_t top_rung =
@@ -46,7 +59,7 @@ constexpr int64_t top_rung =
 constexpr Tiling pick = tiling_for(top_rung);
 
 constexpr int warp_rows = knob({8, 16, 32, 64}, pick.warp_rows);
-constexpr int warp_columns = knob({16, 32, 64}, pick.warp_columns);
+constexpr int warp_columns = knob({16, 32, 64, 128}, pick.warp_columns);
 constexpr int warps_down = knob({1, 2, 4}, pick.warps_down);
 constexpr int warps_across = knob({1, 2, 4}, pick.warps_across);
 constexpr int step_bytes = knob({64, 128, 256}, pick.step_bytes);
@@ -121,7 +134,7 @@ inline auto launch_product(const In &left, const In &right, const Out &output) {
     auto rung = rung_for(rows, columns, slices, device.multiprocessors);
     if (has_narrow && rung == narrow)
         launch_tiles(multiply_narrow, narrow_tiling, sizes, slices);
-    else if (has_middle && rung == middle)
+    else if (has_middle && rung != large)
         launch_tiles(multiply_middle, middle_tiling, sizes, slices);
     else
         launch_tiles(multiply, top_tiling, sizes, slices);

@@ -20,8 +20,7 @@ class ByCrews {
     template <class Tiles, class Feed, class Output>
     __device__ static void multiply(const Tiles &tiles, const Feed &feed, const Output &output,
                                     const TensorMap &output_map) {
-        char *memory = dynamic_shared<char>();
-        memory += -unsigned(__cvta_generic_to_shared(memory)) % 1024;
+        char *memory = aligned_memory();
         Stages pipeline(reinterpret_cast<PhaseBarrier *>(memory + stages * stage_bytes + count * crew_bytes));
         int warp = __shfl_sync(whole_warp, threadIdx.x / warp_size, 0);
 
@@ -29,7 +28,6 @@ class ByCrews {
             prefetch(feed, tile_of(tiles, blockIdx.x / blocks));
         pipeline.open(4 * count);
         wait_for_earlier_kernels();
-        let_later_kernels_start();
 
         if (warp >= 4 * count) {
             if constexpr (shares_registers)
@@ -56,6 +54,12 @@ class ByCrews {
     using Stages = Pipeline<stages, stage_bytes, blocks>;
     using Sums = float[rows / 8][4];
 
+    // The shuffle keeps the compiler from working the address out again in every step.
+    __device__ static char *aligned_memory() {
+        unsigned address = (unsigned(__cvta_generic_to_shared(dynamic_shared<char>())) + 1023) / 1024 * 1024;
+        return static_cast<char *>(__cvta_shared_to_generic(__shfl_sync(whole_warp, address, 0)));
+    }
+
     template <class Tiles>
     __device__ static Tile tile_of(const Tiles &tiles, unsigned index) {
         Tile tile = tiles.at(index);
@@ -77,8 +81,12 @@ class ByCrews {
 #pragma unroll 1
         for (unsigned index = blockIdx.x / blocks; index < tiles.count(); index += gridDim.x / blocks) {
             Tile tile = tile_of(tiles, index);
+            bool is_last = index + gridDim.x / blocks >= tiles.count();
 #pragma unroll 1
             for (int at = 0; at < int(tile.depth); at += step_depth, pipeline.advance()) {
+                // Any earlier, what the next kernel brings into L2 would only delay this one's loads.
+                if (is_last && int(tile.depth) - at <= step_depth + 4 * sheet_depth)
+                    let_later_kernels_start();
                 PhaseBarrier &barrier = pipeline.claim();
 #pragma unroll
                 for (int sheet = 0; sheet < sheets; sheet++)
@@ -106,7 +114,7 @@ class ByCrews {
                                 char *memory, int warp) {
         int crew = warp / 4;
         char *staging = memory + stages * stage_bytes + crew * crew_bytes;
-        Outbox<rows, box_rows, held_registers> outbox(output_map, staging, crew, warp % 4 == 0);
+        Outbox<rows, box_rows, held_registers> outbox(output_map, output.reuse(), staging, crew, warp % 4 == 0);
         auto right = SharedOperand::swizzled(memory + crew * strip_bytes, strip_bytes);
         auto left = SharedOperand::swizzled(memory + right_bytes, strip_bytes);
         bool is_plain = output.is_plain();
@@ -117,11 +125,11 @@ class ByCrews {
 #pragma unroll 1
         for (unsigned index = blockIdx.x / blocks; index < tiles.count(); index += gridDim.x / blocks) {
             Tile tile = tile_of(tiles, index);
-            Corner corner{int(tile.row), int(tile.column) + crew * crew_columns};
-            int column = corner.inner + warp % 4 * 16, own_column = column + threadIdx.x % warp_size / 4;
+            int row = tile.row, crew_column = tile.column + crew * crew_columns;
+            int column = crew_column + warp % 4 * 16, own_column = column + threadIdx.x % warp_size / 4;
             typename Output::Bias biases[2] = {output.bias_of(own_column), output.bias_of(own_column + 8)};
             if (!is_plain)
-                output.template prefetch<rows, crew_columns, crew_threads>(corner.outer, corner.inner);
+                output.template prefetch<rows, crew_columns, crew_threads>(row, crew_column);
 
 #pragma unroll 1
             for (int at = 0; at < int(tile.depth); at += step_depth, pipeline.advance()) {
@@ -137,13 +145,14 @@ class ByCrews {
 
             if (is_plain) {
                 float shifts[2] = {output.shift_of(biases[0]), output.shift_of(biases[1])};
-                outbox.take(sums, corner, [&](float sum, int half) { return output.plain_result(sum, shifts[half]); });
+                outbox.take(sums, row, crew_column,
+                            [&](float sum, int half) { return output.plain_result(sum, shifts[half]); });
             } else {
                 constexpr int pitch = staging_pitch(16);
                 Wide *own = reinterpret_cast<Wide *>(staging) + warp % 4 * piece_rows * pitch;
-                store_by_pieces<rows, piece_rows, 16>(
-                    output, {corner.outer, column, 0, 0, tile.slice}, own,
-                    [&](int piece) { stage_groups<piece_rows / 8, pitch>(own, sums, piece * piece_rows / 8); });
+                store_by_pieces<rows, piece_rows, 16>(output, {row, column, 0, 0, tile.slice}, own, [&](int piece) {
+                    stage_groups<piece_rows / 8, pitch>(own, sums, piece * piece_rows / 8);
+                });
             }
         }
         outbox.close();

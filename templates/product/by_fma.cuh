@@ -1,31 +1,70 @@
-// A warp's share of a tile by fused multiply-adds. Its lanes stand 4 down by 8 across, and each keeps a block of sums
-// in registers.
-template <int tile_rows, int tile_columns, int step_depth, int rows, int columns>
+// An engine: a warp's share of a tile by fused multiply-adds. Its lanes stand 4 down by 8 across, and each keeps a
+// block of sums in registers.
+//
+// Operands that were loaded along their depth sit in clashing register banks, which costs a tenth of the speed. A
+// tiling that `turns` its deep operands avoids that.
+template <int tile_rows, int tile_columns, int step_depth, int rows, int columns, bool turns>
 class ByFma {
+    static constexpr int own_rows = rows / 4, own_columns = columns / 8;
+    static constexpr int widest = least(chunk_values, 4); // elements in one load
+
+    template <int lines, bool is_deep>
+    using PanelOf = std::conditional_t<is_deep && turns, TurnedPanel<lines, step_depth>,
+                                       Panel<lines, step_depth, is_deep, is_deep>>;
+
   public:
-    using Left = Panel<tile_rows, step_depth, left_is_deep, left_is_deep>;
-    using Right = Panel<tile_columns, step_depth, right_is_deep, right_is_deep>;
+    using Left = PanelOf<tile_rows, left_is_deep>;
+    using Right = PanelOf<tile_columns, right_is_deep>;
+
+    template <int depth>
+    struct Operands {
+        Wide left[depth][own_rows], right[depth][own_columns];
+    };
+
+    // Two parts must fit beside the sums.
+    static constexpr int part_depth = own_rows * own_columns < 64 ? widest : Left::is_deep || Right::is_deep ? 2 : 1;
+    static constexpr int step_parts = step_depth / part_depth;
+    using Part = Operands<part_depth>;
 
     // Where the warp's share starts in the tile. Shared memory serves a wide load twice as fast if lanes 1 or 2 apart
     // ask for the same, hence the order of the lanes.
-    __device__ ByFma(unsigned row, unsigned column)
-        : left{row, threadIdx.x / 2 % 2 + threadIdx.x / 16 % 2 * 2}, right{column,
-                                                                           threadIdx.x % 2 + threadIdx.x / 4 % 4 * 2} {}
+    __device__ ByFma(unsigned row, unsigned column) {
+        left = {row, threadIdx.x / 2 % 2 + threadIdx.x / 16 % 2 * 2};
+        right = {column, threadIdx.x % 2 + threadIdx.x / 4 % 4 * 2};
+    }
 
+    // It stops at the depth's end: the zeros past it would turn a sum of -0 into +0.
     template <class Ring>
-    __device__ void multiply(Ring &ring, int64_t depth) {
+    __device__ void multiply(Ring &ring, uint64_t depth) {
+        multiply_steps(ring, *this, depth / step_depth);
 #pragma unroll 1
-        for (; depth >= step_depth; depth -= step_depth) {
-            ring.refill();
-#pragma unroll unrolled_parts
-            for (int at = 0; at < step_depth; at += widest)
-                add<widest>(ring.stage(), at);
-            ring.advance();
+        for (unsigned at = 0; at < depth % step_depth; at++) {
+            Operands<1> one;
+            load(one, ring.stage(), at);
+            add(one);
         }
-        // Adding the zeros past the end would turn a sum of -0 into +0.
-#pragma unroll 1
-        for (int at = 0; at < int(depth); at++)
-            add<1>(ring.stage(), at);
+    }
+
+    template <int depth>
+    __device__ void load(Operands<depth> &operands, const char *stage, unsigned at) const {
+        left.load(operands.left, stage, at);
+        right.load(operands.right, stage + Left::bytes, at);
+    }
+
+    // To and fro, so that each instruction shares an operand with the one before.
+    template <int depth>
+    __device__ void add(const Operands<depth> &operands) {
+#pragma unroll
+        for (int d = 0; d < depth; d++) {
+#pragma unroll
+            for (int j = 0; j < own_columns; j++) {
+#pragma unroll
+                for (int turn = 0; turn < own_rows; turn++) {
+                    int i = j % 2 ? own_rows - 1 - turn : turn;
+                    sums[i][j] = fma(operands.left[d][i], operands.right[d][j], sums[i][j]);
+                }
+            }
+        }
     }
 
     template <int piece_rows>
@@ -33,14 +72,11 @@ class ByFma {
 #pragma unroll
         for (int i = 0; i < piece_rows / 4; i++)
 #pragma unroll
-            for (int j = 0; j < columns / 8; j++)
+            for (int j = 0; j < own_columns; j++)
                 staging[left.line(i) * staging_pitch(columns) + right.line(j)] = sums[piece * piece_rows / 4 + i][j];
     }
 
   private:
-    static constexpr int widest = least(chunk_values, 4); // elements in one load
-    static constexpr int unrolled_parts = clamp(2048 * 32 / (rows * columns * widest), 1, 8);
-
     // A lane's `count` lines of an operand. Where memory runs across the lines, it takes them in runs.
     template <class Operand, int lanes, int count>
     struct Lines {
@@ -68,26 +104,7 @@ class ByFma {
         }
     };
 
-    Lines<Left, 4, rows / 4> left;
-    Lines<Right, 8, columns / 8> right;
-    Wide sums[rows / 4][columns / 8]{};
-
-    // To and fro, so that each instruction shares an operand with the one before.
-    template <int depth>
-    __device__ void add(const char *stage, unsigned at) {
-        Wide a[depth][rows / 4], b[depth][columns / 8];
-        left.load(a, stage, at);
-        right.load(b, stage + Left::bytes, at);
-#pragma unroll
-        for (int d = 0; d < depth; d++) {
-#pragma unroll
-            for (int i = 0; i < rows / 4; i++) {
-#pragma unroll
-                for (int turn = 0; turn < columns / 8; turn++) {
-                    int j = i % 2 ? columns / 8 - 1 - turn : turn;
-                    sums[i][j] = fma(a[d][i], b[d][j], sums[i][j]);
-                }
-            }
-        }
-    }
+    Lines<Left, 4, own_rows> left;
+    Lines<Right, 8, own_columns> right;
+    Wide sums[own_rows][own_columns]{};
 };

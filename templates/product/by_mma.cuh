@@ -1,30 +1,45 @@
-// A warp's share of a tile on the tensor cores of sm_80. It reads the operands of one instruction's depth, a part,
-// while it multiplies those of the part before.
+// An engine: a warp's share of a tile on the tensor cores of sm_80. A part has one instruction's depth.
 template <int tile_rows, int tile_columns, int step_depth, int rows, int columns>
 class ByMma {
+    static constexpr int slabs = columns / 16, groups = rows / 8, pairs = (groups + 1) / 2;
     static constexpr int across_spread = dtype == f32 ? 2 : 1;
 
   public:
     using Left = Panel<tile_rows, step_depth, left_is_deep, left_is_deep ? 1 : across_spread>;
     using Right = Panel<tile_columns, step_depth, right_is_deep, right_is_deep ? 1 : across_spread>;
 
+    static constexpr int part_depth = 2 * chunk_values, step_parts = step_depth / part_depth;
+    struct Part {
+        uint4 left[pairs], right[slabs];
+    };
+
     // Where the warp's share starts in the tile.
     __device__ ByMma(unsigned row, unsigned column) : row(row), column(column) {}
 
     template <class Ring>
-    __device__ void multiply(Ring &ring, int64_t depth) {
-        Part parts[2];
-        load(parts[0], ring.stage(), 0);
-#pragma unroll 1
-        for (; depth > 0; depth -= step_depth) {
+    __device__ void multiply(Ring &ring, uint64_t depth) {
+        multiply_steps(ring, *this, (depth + step_depth - 1) / step_depth);
+    }
+
+    __device__ void load(Part &part, const char *stage, unsigned depth) const {
 #pragma unroll
-            for (int part = 0; part < step_parts; part++) {
-                if (part == step_parts - 1)
-                    ring.advance();
-                load(parts[(part + 1) % 2], ring.stage(), (part + 1) % step_parts * part_depth);
-                if (part == 0)
-                    ring.refill();
-                add(parts[part % 2]);
+        for (int slab = 0; slab < slabs; slab++)
+            part.right[slab] = load_lines<Right, false>(stage + Left::bytes, 16 * slab, depth);
+#pragma unroll
+        for (int pair = 0; pair < pairs; pair++)
+            part.left[pair] = load_lines<Left, true>(stage, 16 * pair, depth);
+    }
+
+    // To and fro, so that each instruction shares an operand with the one before.
+    __device__ void add(const Part &part) {
+#pragma unroll
+        for (int group = 0; group < groups; group++) {
+            uint4 pair = rounded(part.left[group / 2]);
+#pragma unroll
+            for (int i = 0; i < slabs; i++) {
+                int slab = group % 2 ? slabs - 1 - i : i;
+                multiply_add<dtype>(sums[slab][group], rounded(part.right[slab]),
+                                    group % 2 ? uint2{pair.z, pair.w} : uint2{pair.x, pair.y});
             }
         }
     }
@@ -38,13 +53,6 @@ class ByMma {
     }
 
   private:
-    static constexpr int slabs = columns / 16, groups = rows / 8, pairs = (groups + 1) / 2;
-    static constexpr int part_depth = 2 * chunk_values, step_parts = step_depth / part_depth;
-
-    struct Part {
-        uint4 left[pairs], right[slabs];
-    };
-
     unsigned row, column;
     float sums[slabs][groups][4]{};
 
@@ -71,33 +79,10 @@ class ByMma {
         }
     }
 
-    __device__ void load(Part &part, const char *stage, unsigned depth) const {
-#pragma unroll
-        for (int slab = 0; slab < slabs; slab++)
-            part.right[slab] = load_lines<Right, false>(stage + Left::bytes, 16 * slab, depth);
-#pragma unroll
-        for (int pair = 0; pair < pairs; pair++)
-            part.left[pair] = load_lines<Left, true>(stage, 16 * pair, depth);
-    }
-
     __device__ static uint4 rounded(uint4 words) {
         if constexpr (dtype == f32)
             return {round_to_tf32(words.x), round_to_tf32(words.y), round_to_tf32(words.z), round_to_tf32(words.w)};
         else
             return words;
-    }
-
-    // To and fro, so that each instruction shares an operand with the one before.
-    __device__ void add(const Part &part) {
-#pragma unroll
-        for (int group = 0; group < groups; group++) {
-            uint4 pair = rounded(part.left[group / 2]);
-#pragma unroll
-            for (int i = 0; i < slabs; i++) {
-                int slab = group % 2 ? slabs - 1 - i : i;
-                multiply_add<dtype>(sums[slab][group], rounded(part.right[slab]),
-                                    group % 2 ? uint2{pair.z, pair.w} : uint2{pair.x, pair.y});
-            }
-        }
     }
 };

@@ -14,7 +14,16 @@ struct Tiling {
 constexpr int64_t rows_of(Tiling tiling) { return tiling.warp_rows * tiling.warps_down; }
 constexpr int64_t columns_of(Tiling tiling) { return tiling.warp_columns * tiling.warps_across; }
 constexpr int64_t threads_of(Tiling tiling) { return tiling.warps_down * tiling.warps_across * warp_size; }
-constexpr int64_t stage_bytes_of(Tiling tiling) { return (rows_of(tiling) + columns_of(tiling)) * tiling.step_bytes; }
+
+// Turning is done by copies of single words, which pay only where each is used often.
+constexpr bool turns(Tiling tiling) {
+    return !on_tensor_cores && dtype == f32 && target.sm >= 80 && tiling.warp_rows * tiling.warp_columns >= 2048;
+}
+
+constexpr int64_t stage_bytes_of(Tiling tiling) {
+    auto padding = turns(tiling) ? (left_is_deep + right_is_deep) * chunk_values : 0;
+    return (rows_of(tiling) + columns_of(tiling) + padding) * tiling.step_bytes;
+}
 constexpr int64_t piece_rows_of(Tiling tiling) { return least(tiling.warp_rows, 16); }
 constexpr int64_t staging_bytes_of(Tiling tiling) { return staging_bytes(piece_rows_of(tiling), tiling.warp_columns); }
 
@@ -41,7 +50,7 @@ struct ByWarps {
     static constexpr int step_depth = tiling.step_bytes / value_bytes;
 
     using Engine = std::conditional_t<on_tensor_cores, ByMma<rows, columns, step_depth, warp_rows, warp_columns>,
-                                      ByFma<rows, columns, step_depth, warp_rows, warp_columns>>;
+                                      ByFma<rows, columns, step_depth, warp_rows, warp_columns, turns(tiling)>>;
 
     template <class Feed, class Output>
     __device__ static void multiply(Tile tile, Feed &feed, const Output &output) {

@@ -48,6 +48,7 @@ constexpr int64_t threads_of(Crews crews) {
 }
 
 constexpr bool is_possible(Crews crews) {
-    return crews.rows % (left_is_deep ? greatest(16, 8 * crews.blocks_across) : 64) == 0 && crews.rows <= 256 &&
-           crews.stages >= 2 && blocks_of(crews) <= 8 && registers_of(crews) <= most_registers_for(crews.count);
+    return crews.rows % (left_is_deep ? greatest(16, 8 * crews.blocks_across) : 64) == 0 &&
+           crews.rows <= (crews.count == 3 ? 192 : 256) && crews.stages >= 2 && blocks_of(crews) <= 8 &&
+           registers_of(crews) <= most_registers_for(crews.count);
 }

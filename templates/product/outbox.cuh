@@ -6,14 +6,15 @@ class Outbox {
     static constexpr int boxes = rows / box_rows, held = least(boxes, held_registers / box_words);
 
   public:
-    __device__ Outbox(const TensorMap &map, char *buffers, int crew, bool leads)
-        : map(map), buffers(buffers), crew(crew), leads(leads) {}
+    __device__ Outbox(const TensorMap &map, Reuse reuse, char *buffers, int crew, bool leads)
+        : map(map), reuse(reuse), buffers(buffers), crew(crew), leads(leads) {}
 
     // `result(sum, half)` is what to store for a sum of the lane's first column (0) or its second.
     template <class Result>
-    __device__ void take(const float (&sums)[rows / 8][4], Corner tile, Result result) {
+    __device__ void take(const float (&sums)[rows / 8][4], int row, int column, Result result) {
         flush();
-        corner = tile;
+        next_row = row;
+        first_column = column;
 #pragma unroll
         for (int box = 0; box < boxes; box++) {
             Words words;
@@ -56,10 +57,11 @@ class Outbox {
     static constexpr int strip_bytes = box_rows * row_bytes, strips = out_bytes / 2;
 
     const TensorMap &map;
+    Reuse reuse;
     char *buffers;
     int crew;
     bool leads; // this is the crew's first warp
-    Corner corner{};
+    int next_row = 0, first_column = 0;
     unsigned turn = 1 << held; // a bit for the next box to leave: an index would move `waiting` to memory
     int buffer = 0;
     Words waiting[greatest(held, 1)];
@@ -98,9 +100,9 @@ class Outbox {
         if (leads && is_elected())
 #pragma unroll
             for (int strip = 0; strip < strips; strip++)
-                start_box_store(map, {corner.outer, corner.inner + strip * row_bytes / out_bytes},
+                start_box_store({map, next_row, first_column + strip * row_bytes / out_bytes, policy_for(reuse)},
                                 buffers + buffer + strip * strip_bytes);
-        corner.outer += box_rows;
+        next_row += box_rows;
         buffer ^= strips * strip_bytes;
     }
 

@@ -2,9 +2,9 @@
 // each row are permuted, so that the same chunk of neighbouring rows falls in different banks: `spread` chunks apart.
 template <int lines, int step_depth, bool deep, int spread>
 struct Panel {
-    static constexpr bool is_deep = deep;
+    static constexpr bool is_deep = deep, is_turned = false;
     static constexpr int outer = deep ? lines : step_depth, inner = deep ? step_depth : lines;
-    static constexpr int chunks = inner / chunk_values, bytes = 16 * outer * chunks;
+    static constexpr int width = chunk_values, chunks = inner / width, bytes = 16 * outer * chunks;
 
     // In bytes, of element `i` of row `o`.
     __device__ static unsigned offset(unsigned o, unsigned i) {
@@ -23,4 +23,15 @@ struct Panel {
         constexpr unsigned permuted = spread ? 16 * (least(chunks, 8) - 1) : 0;
         return (own ^ (by & permuted)) + (by & ~permuted);
     }
+};
+
+// One step of a deep operand, turned so that its rows run across the lines. A chunk of padding spreads them over the
+// banks.
+template <int lines, int step_depth>
+struct TurnedPanel {
+    static constexpr bool is_deep = false, is_turned = true;
+    static constexpr int outer = step_depth, inner = lines, pitch = lines * value_bytes + 16, bytes = outer * pitch;
+
+    __device__ static unsigned place(unsigned line, unsigned depth) { return depth * pitch + line * value_bytes; }
+    __device__ static unsigned moved(unsigned own, unsigned by) { return own + by; }
 };

@@ -43,3 +43,22 @@ class Ring {
     Feed &feed;
     int current = 0, spent = (stages - 1) * stage_bytes;
 };
+
+// An engine takes a step in parts, and reads each part into registers while it multiplies the one before.
+template <class Ring, class Engine>
+__device__ void multiply_steps(Ring &ring, Engine &engine, int64_t steps) {
+    typename Engine::Part parts[2];
+    engine.load(parts[0], ring.stage(), 0);
+#pragma unroll 1
+    for (; steps > 0; steps--) {
+#pragma unroll
+        for (int part = 0; part < Engine::step_parts; part++) {
+            if (part == Engine::step_parts - 1)
+                ring.advance();
+            engine.load(parts[(part + 1) % 2], ring.stage(), (part + 1) % Engine::step_parts * Engine::part_depth);
+            if (part == 0)
+                ring.refill();
+            engine.add(parts[part % 2]);
+        }
+    }
+}

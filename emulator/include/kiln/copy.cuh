@@ -16,6 +16,13 @@ void start_copy(void *to, const void *from, unsigned bytes) {
 
 inline void start_copy_if(bool wanted, void *to, const void *from) { start_copy<false>(to, from, wanted ? 16 : 0); }
 
+inline void start_word_copy_if(bool wanted, void *to, const void *from) {
+    unsigned word = 0;
+    if (wanted)
+        emulator_load(&word, from, 4, 4);
+    emulator_store(to, &word, 4, 4);
+}
+
 inline void close_copies() {}
 
 template <int latest>

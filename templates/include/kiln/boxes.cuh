@@ -3,6 +3,7 @@
 #pragma once
 
 #include <kiln/language.cuh>
+#include <kiln/memory.cuh>
 
 #if __CUDA_ARCH__ >= 900
 #define KILN_FROM_SM90(...) asm volatile(__VA_ARGS__)
@@ -64,33 +65,42 @@ __device__ inline bool is_elected() {
     return elected;
 }
 
-// The first element of a box of a matrix.
-struct Corner {
+// A box of a matrix, by its first element.
+struct Box {
+    const TensorMap &map;
     int outer, inner;
+    uint64_t policy;
 };
 
-#define KILN_BOX "l"(&map), "r"(corner.inner), "r"(corner.outer)
+// `evict_normal` is not the default, and slows loads by up to a quarter.
+__device__ inline uint64_t policy_for(Reuse reuse) {
+    uint64_t likely = 0, never = 0;
+    KILN_FROM_SM90("createpolicy.fractional.L2::evict_unchanged.b64 %0; createpolicy.fractional.L2::evict_first.b64 %1;"
+                   : "=l"(likely), "=l"(never));
+    return reuse == Reuse::never ? never : likely;
+}
+
+#define KILN_BOX "l"(&box.map), "r"(box.inner), "r"(box.outer), "l"(box.policy)
 
 // These two are safe even before a dependent kernel's wait.
 __device__ inline void prefetch_map(const TensorMap &map) { KILN_FROM_SM90("prefetch.tensormap [%0];" : : "l"(&map)); }
-__device__ inline void prefetch_box(const TensorMap &map, Corner corner) {
-    KILN_FROM_SM90("cp.async.bulk.prefetch.tensor.2d.L2.global [%0, {%1, %2}];" : : KILN_BOX);
+__device__ inline void prefetch_box(const Box &box) {
+    KILN_FROM_SM90("cp.async.bulk.prefetch.tensor.2d.L2.global.L2::cache_hint [%0, {%1, %2}], %3;" : : KILN_BOX);
 }
 
 // The whole box's bytes are counted at the barrier. With a swizzle of 128 bytes, `to` is a multiple of 1,024.
-__device__ inline void start_box_load(void *to, const TensorMap &map, Corner corner, PhaseBarrier &barrier) {
-    KILN_FROM_SM90(
-        "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%3], [%0, {%1, %2}], [%4];"
-        :
-        : KILN_BOX, KILN_SHARED(to), KILN_SHARED(&barrier)
-        : "memory");
+__device__ inline void start_box_load(void *to, const Box &box, PhaseBarrier &barrier) {
+    KILN_FROM_SM90("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint"
+                   " [%4], [%0, {%1, %2}], [%5], %3;"
+                   :
+                   : KILN_BOX, KILN_SHARED(to), KILN_SHARED(&barrier)
+                   : "memory");
 }
 
 // The same for each block of the cluster whose bit is set in `ranks`, with one read.
-__device__ inline void start_box_load(void *to, const TensorMap &map, Corner corner, PhaseBarrier &barrier,
-                                      uint16_t ranks) {
+__device__ inline void start_box_load(void *to, const Box &box, PhaseBarrier &barrier, uint16_t ranks) {
     KILN_FROM_SM90("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
-                   " [%3], [%0, {%1, %2}], [%4], %5;"
+                   ".L2::cache_hint [%4], [%0, {%1, %2}], [%5], %6, %3;"
                    :
                    : KILN_BOX, KILN_SHARED(to), KILN_SHARED(&barrier), "h"(ranks)
                    : "memory");
@@ -99,8 +109,8 @@ __device__ inline void start_box_load(void *to, const TensorMap &map, Corner cor
 // By each thread that wrote a part of a box, before the barrier that hands it to the thread that stores it.
 __device__ inline void publish_box() { KILN_FROM_SM90("fence.proxy.async.shared::cta;" : : : "memory"); }
 
-__device__ inline void start_box_store(const TensorMap &map, Corner corner, const void *from) {
-    KILN_FROM_SM90("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];"
+__device__ inline void start_box_store(const Box &box, const void *from) {
+    KILN_FROM_SM90("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group.L2::cache_hint [%0, {%1, %2}], [%4], %3;"
                    "cp.async.bulk.commit_group;"
                    :
                    : KILN_BOX, KILN_SHARED(from)

@@ -1,4 +1,4 @@
-// Copies of 16 aligned bytes from global to shared memory, which take no registers and run while the thread goes on.
+// Copies of aligned bytes from global to shared memory, which take no registers and run while the thread goes on.
 // Before sm_80 they are ordinary loads and stores.
 #pragma once
 
@@ -34,6 +34,19 @@ __device__ inline void start_copy_if(bool wanted, void *to, const void *from) {
         : "memory");
 #else
     *static_cast<uint4 *>(to) = wanted ? *static_cast<const uint4 *>(from) : uint4{};
+#endif
+}
+
+// The same for one aligned word, through L1.
+__device__ inline void start_word_copy_if(bool wanted, void *to, const void *from) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile(
+        "{ .reg .pred blank; setp.eq.u32 blank, %2, 0; cp.async.ca.shared.global.L2::128B [%0], [%1], 4, blank; }"
+        :
+        : "r"(unsigned(__cvta_generic_to_shared(to))), "l"(from), "r"(unsigned(wanted))
+        : "memory");
+#else
+    *static_cast<unsigned *>(to) = wanted ? *static_cast<const unsigned *>(from) : 0;
 #endif
 }
 
