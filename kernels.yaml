@@ -9,5 +9,9 @@ kernels:
   - {op: &batch_norm [batch_norm_train, batch_norm_infer, batch_norm_bwd], n: 32, c: 256, spatial: [196, 3136]}
   - {op: *batch_norm, dtype: bf16, layout: nhwc, n: 32, c: 256, spatial: [196, 3136]}
 
+  # A small linear layer, and one of GPT-2's as PyTorch stores it, for any batch.
+  - {op: [gemm_fwd, gemm_dx, gemm_dw], dtype: [f32, bf16], m: 512, k: 256, n: 1024}
+  - {op: gemm_fwd, dtype: [f16, bf16], weight_layout: nk, k: 768, n: 3072}
+
   # Any GGUF matrix of these types, with f32 activations. `kilnc import` lists a model's own shapes, which run faster.
   - {op: [qgemv, dequantize], type: [q4_k, q5_k, q6_k, q8_0, q4_0, q5_0]}
