@@ -15,8 +15,11 @@ constexpr int64_t cluster_tiles(Crews crews, int64_t rows, int64_t columns, int6
 constexpr int64_t cycles_of(Crews crews, int64_t rows, int64_t columns, int64_t slice_depth, int64_t slices,
                             int64_t multiprocessors) {
     auto tiles = cluster_tiles(crews, rows, columns, slices), sheets = ceil_div(slice_depth, sheet_depth);
-    auto waves = ceil_div(tiles, most_clusters(crews, multiprocessors));
-    auto multiplying = waves * sheets * crews.count * greatest(2 * crews.rows, crews.rows + 80);
+    auto clusters = most_clusters(crews, multiprocessors), waves = ceil_div(tiles, clusters);
+    // The clock is faster while fewer multiply, which gives back a quarter of what an uneven last wave loses.
+    auto steps = sheets * (3 * waves * clusters + tiles) / (4 * clusters);
+    auto multiplying =
+        steps * crews.count * greatest(2 * crews.rows, crews.rows + 80) * (crews.count == 3 ? 103 : 100) / 100;
     auto receiving = waves * sheets * sheet_bytes_of(crews) / 64;
     auto lines_read = crews.rows * crews.blocks_down + columns_of(crews) * crews.blocks_across;
     auto reading = tiles * sheets * lines_read / (6000 / row_bytes);
@@ -52,16 +55,20 @@ constexpr Crews crews_for(int64_t count, int64_t rows, int64_t blocks_down, int6
         count, rows, blocks_down, blocks_across, sheets, stages, held_registers_for(count, rows), count == 1 ? 16 : 4};
 }
 
+// Of two that are equal, the one whose cluster shares the larger operand wins. A few rows are not worth sharing.
 constexpr Crews fastest_crews() {
+    constexpr int64_t rows = outline.rows.planned, columns = outline.columns.planned;
+    constexpr int64_t slice_depth = least(planned_slice_depth, outline.depth.planned);
+    constexpr int64_t down = columns >= rows ? 2 : 1, across = 2 / down;
+    constexpr int64_t clusters[][2] = {{1, 1}, {down, across}, {across, down}, {1, 4}};
+
     Crews best = crews_for(1, 64, 1, 1);
     int64_t least_cycles = unbounded;
     for (int count = 1; count <= 3; count++) {
-        for (int rows = 16; rows <= 256 && rows <= round_up(greatest(outline.rows.planned, 1), 64); rows += 16) {
-            for (int cluster = 0; cluster < 4; cluster++) {
-                Crews crews = crews_for(count, rows, cluster == 1 ? 2 : 1, cluster == 3 ? 4 : cluster == 2 ? 2 : 1);
-                int64_t cycles = cycles_of(crews, outline.rows.planned, outline.columns.planned,
-                                           least(planned_slice_depth, outline.depth.planned), planned_slices,
-                                           target.multiprocessors);
+        for (int tile_rows = 16; tile_rows <= clamp(round_up(rows, left_is_deep ? 16 : 64), 16, 256); tile_rows += 16) {
+            for (int i = 0; i < (rows <= 32 ? 1 : 4); i++) {
+                Crews crews = crews_for(count, tile_rows, clusters[i][0], clusters[i][1]);
+                int64_t cycles = cycles_of(crews, rows, columns, slice_depth, planned_slices, target.multiprocessors);
                 if (is_possible(crews) && cycles < least_cycles)
                     best = crews, least_cycles = cycles;
             }

@@ -13,7 +13,7 @@ struct Walk {
 
     __device__ static unsigned outer() { return threadIdx.x / Operand::chunks; }
     __device__ static unsigned inner() { return threadIdx.x % Operand::chunks * Operand::width; }
-    __device__ static bool has(int pass) { return Operand::outer >= pass_rows || outer() < Operand::outer; }
+    __device__ static bool takes_part() { return Operand::outer >= pass_rows || outer() < Operand::outer; }
     __device__ static unsigned offset(int pass) {
         return Operand::moved(Operand::offset(outer(), inner()), Operand::offset(pass * pass_rows, 0));
     }
@@ -31,11 +31,10 @@ struct Walk {
 
     __device__ const Value *source(int pass) const { return first + pass * pass_rows * stride; }
 
-    // Whether the chunk starts inside the matrix and the tile's depth.
-    __device__ bool is_wanted(int pass) const {
-        if (Operand::is_deep)
-            return depth_left > 0 && pass * pass_rows < lines_left;
-        return lines_left > 0 && pass * pass_rows < int(clamp(depth_left, 0, step_depth));
+    // Whether the chunk, or the element `at` on from it, lies inside the matrix and the tile's depth.
+    __device__ bool is_wanted(int pass, int at = 0) const {
+        int line = Operand::is_deep ? pass * pass_rows : at, depth = Operand::is_deep ? at : pass * pass_rows;
+        return line < lines_left && depth < int(clamp(depth_left, 0, step_depth));
     }
 
     __device__ void advance() {
@@ -51,46 +50,51 @@ struct AlignedFeed {
 
     __device__ AlignedFeed(Walk<Operand, threads> walk, const Value *, const Value *) : walk(walk) {}
 
-    __device__ void start(char *panel) {
+    __device__ void start(char *panel, int share, int shares) {
 #pragma unroll
         for (int pass = 0; pass < walk.passes; pass++)
-            if (walk.has(pass))
+            if (pass * shares / walk.passes == share && walk.takes_part())
                 start_copy_if(walk.is_wanted(pass), panel + walk.offset(pass), walk.source(pass));
-        walk.advance();
     }
 
-    __device__ void finish(char *) {}
+    __device__ void finish(char *) { walk.advance(); }
 };
 
-// For any deep matrix of f32, into a turned panel. Eight neighbours copy a sector of a line, word by word.
+// For any matrix of f32, word by word, which can also turn it. Neighbours copy a sector of a line, or a word of 32
+// lines.
 template <class Operand, int threads>
-struct TurningFeed {
+struct WordFeed {
     struct Source {
-        static constexpr bool is_deep = true;
-        static constexpr int outer = Operand::inner, inner = Operand::outer, width = 1, chunks = 8;
+        static constexpr bool is_deep = Operand::is_deep || Operand::is_turned;
+        static constexpr int outer = Operand::is_turned ? Operand::inner : Operand::outer;
+        static constexpr int inner = Operand::is_turned ? Operand::outer : Operand::inner;
+        static constexpr int width = 1, chunks = least(inner, is_deep ? 8 : 32);
     };
     Walk<Source, threads> walk;
 
-    __device__ TurningFeed(Walk<Source, threads> walk, const Value *, const Value *) : walk(walk) {}
+    __device__ WordFeed(Walk<Source, threads> walk, const Value *, const Value *) : walk(walk) {}
 
-    __device__ void start(char *panel) {
-        panel += Operand::place(walk.outer(), walk.inner());
-        int depth_left = clamp(walk.depth_left, 0, Source::inner);
-#pragma unroll
-        for (int pass = 0; pass < walk.passes; pass++)
-#pragma unroll
-            for (int at = 0; at < Source::inner; at += 8)
-                if (walk.has(pass))
-                    start_word_copy_if(at < depth_left && pass * walk.pass_rows < walk.lines_left,
-                                       panel + Operand::place(pass * walk.pass_rows, at), walk.source(pass) + at);
-        walk.advance();
+    __device__ static unsigned offset(unsigned outer, unsigned inner) {
+        return Source::is_deep ? Operand::place(outer, inner) : Operand::place(inner, outer);
     }
 
-    __device__ void finish(char *) {}
+    __device__ void start(char *panel, int share, int shares) {
+#pragma unroll
+        for (int pass = 0; pass < walk.passes; pass++) {
+#pragma unroll
+            for (int at = 0; at < Source::inner; at += Source::chunks) {
+                unsigned to = Operand::moved(offset(walk.outer(), walk.inner()), offset(pass * walk.pass_rows, at));
+                if (pass * shares / walk.passes == share && walk.takes_part())
+                    start_word_copy_if(walk.is_wanted(pass, at), panel + to, walk.source(pass) + at);
+            }
+        }
+    }
+
+    __device__ void finish(char *) { walk.advance(); }
 };
 
-// For any matrix in [begin, end). A chunk is cut from the two aligned ones around it, which wait in registers while the
-// block multiplies. It may bring along elements past the last line, whose sums are dropped. At the ends of the matrix
+// For any matrix at all, in [begin, end). A chunk is cut from the two aligned ones around it, which wait in registers
+// for a whole step. It may bring along elements past the last line, whose sums are dropped. At the ends of the matrix
 // and of the depth, the elements come one by one.
 template <class Operand, int threads>
 struct ShiftingFeed {
@@ -103,14 +107,18 @@ struct ShiftingFeed {
     bool is_cut[Steps::passes];
 
     __device__ ShiftingFeed(Steps walk, const Value *begin, const Value *end)
-        : walk(walk), begin(begin), end(end), skew(reinterpret_cast<uintptr_t>(walk.first) % 16) {}
+        : walk(walk), begin(begin), end(end), skew(reinterpret_cast<uintptr_t>(walk.first) % 16) {
+        fetch();
+    }
 
-    __device__ void start(char *) {
+    __device__ void start(char *, int /* share */, int /* shares */) {}
+
+    __device__ void fetch() {
         bool is_whole = !Operand::is_deep || walk.depth_left >= chunk_values;
 #pragma unroll
         for (int pass = 0; pass < Steps::passes; pass++) {
             const Value *from = walk.source(pass) - skew / value_bytes;
-            is_cut[pass] = walk.has(pass) && walk.is_wanted(pass) && is_whole && (pass > 0 || from >= begin) &&
+            is_cut[pass] = walk.takes_part() && walk.is_wanted(pass) && is_whole && (pass > 0 || from >= begin) &&
                            from <= end - 2 * chunk_values;
 #pragma unroll
             for (unsigned &word : words[pass])
@@ -124,9 +132,9 @@ struct ShiftingFeed {
         unsigned missing = 0;
 #pragma unroll
         for (int pass = 0; pass < Steps::passes; pass++) {
-            if (walk.has(pass))
+            if (walk.takes_part())
                 *reinterpret_cast<uint4 *>(panel + walk.offset(pass)) = shifted(words[pass], skew);
-            missing |= unsigned(walk.has(pass) && walk.is_wanted(pass) && !is_cut[pass]) << pass;
+            missing |= unsigned(walk.takes_part() && walk.is_wanted(pass) && !is_cut[pass]) << pass;
         }
 #pragma unroll 1
         for (; missing; missing &= missing - 1) {
@@ -139,6 +147,7 @@ struct ShiftingFeed {
             *reinterpret_cast<uint4 *>(panel + walk.offset(pass)) = bit_cast<uint4>(chunk);
         }
         walk.advance();
+        fetch();
     }
 
     __device__ static uint4 shifted(unsigned (&words)[8], unsigned bytes) {
@@ -160,7 +169,7 @@ struct Operands {
     Known<outline.right_stride.fixed, outline.right_stride.planned> right_stride;
 };
 
-template <class Loop, template <class, int> class Plain>
+template <class Loop, template <class, int> class Feed>
 class Feeds {
   public:
     __device__ Feeds(const Operands &operands, const Sizes &sizes, const Tile &tile)
@@ -169,7 +178,10 @@ class Feeds {
           right(feed_of<Right>(operands.right, operands.right_stride, tile.column, sizes.columns, columns_are_whole,
                                sizes.depth, tile)) {}
 
-    __device__ void start(char *stage) { left.start(stage), right.start(stage + Left::bytes); }
+    __device__ void start(char *stage, int share, int shares) {
+        left.start(stage, share, shares);
+        right.start(stage + Left::bytes, share, shares);
+    }
     __device__ void finish(char *stage) { left.finish(stage), right.finish(stage + Left::bytes); }
 
   private:
@@ -178,16 +190,13 @@ class Feeds {
     static constexpr bool rows_are_whole = outline.rows.multiple_of % Loop::rows == 0;
     static constexpr bool columns_are_whole = outline.columns.multiple_of % Loop::columns == 0;
 
-    template <class Operand>
-    using Feed =
-        std::conditional_t<Operand::is_turned, TurningFeed<Operand, Loop::threads>, Plain<Operand, Loop::threads>>;
-
-    Feed<Left> left;
-    Feed<Right> right;
+    Feed<Left, Loop::threads> left;
+    Feed<Right, Loop::threads> right;
 
     template <class Operand>
-    __device__ static Feed<Operand> feed_of(const Value *matrix, int64_t stride, int64_t line, int64_t lines,
-                                            bool is_whole, int64_t depth, const Tile &tile) {
+    __device__ static Feed<Operand, Loop::threads> feed_of(const Value *matrix, int64_t stride, int64_t line,
+                                                           int64_t lines, bool is_whole, int64_t depth,
+                                                           const Tile &tile) {
         const Value *end = matrix + (Operand::is_deep ? (lines - 1) * stride + depth : (depth - 1) * stride + lines);
         return {{matrix, stride, line, lines, is_whole, tile}, matrix, end};
     }

@@ -1,4 +1,4 @@
-// For aligned operands on any GPU.
+// For aligned operands from sm_80.
 #include "gemm_fwd.h"
 #include "product/primitives.cuh"
 

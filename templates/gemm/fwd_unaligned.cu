@@ -1,4 +1,4 @@
-// The same bits for any size, stride and alignment.
+// The same bits for any size, stride and alignment, on any GPU.
 #include "gemm_fwd.h"
 #include "product/primitives.cuh"
 

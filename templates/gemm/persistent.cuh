@@ -32,13 +32,13 @@ constexpr Crews top_crews{crew_count, tile_rows, blocks_down, blocks_across, she
 static_assert(is_possible(top_crews), "no crew can take this tile");
 static_assert(shared_bytes_of(top_crews) <= target.shared_per_block, "the stages need too much shared memory");
 
-constexpr bool is_open = !outline.rows.fixed || !outline.columns.fixed || (may_slice && !outline.depth.fixed);
+constexpr Crews triple_crews = crews_for(3, 128, 2, 1),
+                double_crews = crews_for(2, 128, 1 + left_is_deep, 2 - left_is_deep);
+constexpr Crews single_crews = crews_for(1, 64, 1, 1), narrow_crews = crews_for(1, 16, 1, 1);
+
 constexpr bool comes_along(Crews crews) {
     return is_open && is_possible(crews) && crews.count * crews.rows < crew_count * tile_rows;
 }
-
-constexpr Crews middle_crews = crews_for(2, 128, 1, 2), small_crews = crews_for(1, 64, 1, 1),
-                narrow_crews = crews_for(1, 16, 1, 1);
 
 // ---- Kernels ----
 
@@ -53,29 +53,19 @@ __device__ void multiply_tiles(const TensorMap &left_map, const TensorMap &right
     }
 }
 
-__global__ void __launch_bounds__(threads_of(top_crews), 1)
-    multiply(const __grid_constant__ TensorMap left_map, const __grid_constant__ TensorMap right_map,
-             const __grid_constant__ TensorMap output_map, Output output) {
-    multiply_tiles<top_crews, true>(left_map, right_map, output_map, output);
-}
+#define KERNEL(name, crews, is_used)                                                                                   \
+    __global__ void __launch_bounds__(threads_of(crews), 1)                                                            \
+        name(const __grid_constant__ TensorMap left_map, const __grid_constant__ TensorMap right_map,                  \
+             const __grid_constant__ TensorMap output_map, Output output) {                                            \
+        multiply_tiles<crews, is_used>(left_map, right_map, output_map, output);                                       \
+    }
 
-__global__ void __launch_bounds__(threads_of(middle_crews), 1)
-    multiply_middle(const __grid_constant__ TensorMap left_map, const __grid_constant__ TensorMap right_map,
-                    const __grid_constant__ TensorMap output_map, Output output) {
-    multiply_tiles<middle_crews, comes_along(middle_crews)>(left_map, right_map, output_map, output);
-}
-
-__global__ void __launch_bounds__(threads_of(small_crews), 1)
-    multiply_small(const __grid_constant__ TensorMap left_map, const __grid_constant__ TensorMap right_map,
-                   const __grid_constant__ TensorMap output_map, Output output) {
-    multiply_tiles<small_crews, comes_along(small_crews)>(left_map, right_map, output_map, output);
-}
-
-__global__ void __launch_bounds__(threads_of(narrow_crews), 1)
-    multiply_narrow(const __grid_constant__ TensorMap left_map, const __grid_constant__ TensorMap right_map,
-                    const __grid_constant__ TensorMap output_map, Output output) {
-    multiply_tiles<narrow_crews, comes_along(narrow_crews)>(left_map, right_map, output_map, output);
-}
+KERNEL(multiply, top_crews, true)
+KERNEL(multiply_triple, triple_crews, comes_along(triple_crews))
+KERNEL(multiply_double, double_crews, comes_along(double_crews))
+KERNEL(multiply_single, single_crews, comes_along(single_crews))
+KERNEL(multiply_narrow, narrow_crews, comes_along(narrow_crews))
+#undef KERNEL
 
 // ---- The recipe ----
 
@@ -88,10 +78,23 @@ inline auto launch_crews(Kernel *kernel, Crews crews, Product sizes, int64_t sli
            cluster(blocks_of(crews)), dependent);
 }
 
-inline auto cycles_on_device(bool is_there, Crews crews, Product sizes, int64_t slice_depth, int64_t slices) {
-    return is_there ? cycles_of(crews, sizes.rows, sizes.columns, least(slice_depth, sizes.depth), slices,
-                                device.multiprocessors)
-                    : unbounded;
+struct Choice {
+    Crews crews;
+    int64_t cycles;
+};
+
+inline auto choice_of(Crews crews, Product sizes, int64_t slice_depth, int64_t slices) {
+    return Choice{crews, cycles_of(crews, sizes.rows, sizes.columns, least(slice_depth, sizes.depth), slices,
+                                   device.multiprocessors)};
+}
+
+inline auto faster_of(Choice best, Crews crews, Product sizes, int64_t slice_depth, int64_t slices) {
+    auto other = choice_of(crews, sizes, slice_depth, slices);
+    return comes_along(crews) && other.cycles < best.cycles ? other : best;
+}
+
+constexpr bool is_chosen(Crews crews, Crews chosen) {
+    return comes_along(crews) && crews.count == chosen.count && crews.rows == chosen.rows;
 }
 
 inline auto launch_product(const In &left, const In &right, const Out &output) {
@@ -105,15 +108,11 @@ inline auto launch_product(const In &left, const In &right, const Out &output) {
     require(aligned(left, 16) && aligned(right, 16) && aligned(output, 16),
             "the operands and the output must be aligned to 16 bytes");
 
-    auto top = cycles_on_device(true, top_crews, sizes, slice_depth, slices);
-    auto middle = cycles_on_device(comes_along(middle_crews), middle_crews, sizes, slice_depth, slices);
-    auto small = cycles_on_device(comes_along(small_crews), small_crews, sizes, slice_depth, slices);
-    auto narrow = cycles_on_device(comes_along(narrow_crews), narrow_crews, sizes, slice_depth, slices);
-    auto best = least(least(top, middle), least(small, narrow));
-    auto is_narrow = comes_along(narrow_crews) && narrow == best;
-    auto is_small = comes_along(small_crews) && small == best;
-    auto is_middle = comes_along(middle_crews) && middle == best;
-    auto crews = is_narrow ? narrow_crews : is_small ? small_crews : is_middle ? middle_crews : top_crews;
+    auto top = choice_of(top_crews, sizes, slice_depth, slices);
+    auto from_triple = faster_of(top, triple_crews, sizes, slice_depth, slices);
+    auto from_double = faster_of(from_triple, double_crews, sizes, slice_depth, slices);
+    auto from_single = faster_of(from_double, single_crews, sizes, slice_depth, slices);
+    auto crews = faster_of(from_single, narrow_crews, sizes, slice_depth, slices).crews;
 
     TensorMap left_map{left,
                        {left_is_deep ? rows : depth, left_is_deep ? depth : rows},
@@ -130,12 +129,14 @@ inline auto launch_product(const In &left, const In &right, const Out &output) {
                          {round_up(output_stride, output_width), 1},
                          {box_rows_of(crews), 8 * output_width},
                          row_bytes};
-    if (is_narrow)
+    if (is_chosen(narrow_crews, crews))
         launch_crews(multiply_narrow, narrow_crews, sizes, slices);
-    else if (is_small)
-        launch_crews(multiply_small, small_crews, sizes, slices);
-    else if (is_middle)
-        launch_crews(multiply_middle, middle_crews, sizes, slices);
+    else if (is_chosen(single_crews, crews))
+        launch_crews(multiply_single, single_crews, sizes, slices);
+    else if (is_chosen(double_crews, crews))
+        launch_crews(multiply_double, double_crews, sizes, slices);
+    else if (is_chosen(triple_crews, crews))
+        launch_crews(multiply_triple, triple_crews, sizes, slices);
     else
         launch_crews(multiply, top_crews, sizes, slices);
 }

@@ -1,6 +1,7 @@
 // A product's sizes as kernels take them, and the order of its tiles.
 
 constexpr bool is_known = outline.rows.fixed && outline.columns.fixed && outline.depth.fixed;
+constexpr bool is_open = !outline.rows.fixed || !outline.columns.fixed || (may_slice && !outline.depth.fixed);
 constexpr int64_t planned_slice_depth =
     slice_depth_of(outline.rows.planned, outline.columns.planned, outline.depth.planned);
 constexpr int64_t planned_slices = ceil_div(outline.depth.planned, planned_slice_depth);

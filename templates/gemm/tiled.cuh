@@ -1,9 +1,8 @@
-// The templates for any GPU: `tiled`, whose operands are aligned, and `unaligned`. Included after a pass and
+// Two templates: `tiled`, for aligned operands from sm_80, and `unaligned`, for all else. Included after a pass and
 // `is_aligned`.
 //
 // There are four sizes of tile. The narrowest streams the weight for a few rows: its tiles are many, and its steps
-// deep. Knobs shape the one that fits the planned sizes. Where the sizes are open, the narrow and the middle one come
-// along.
+// deep. Knobs shape the one that fits the planned sizes. Where the sizes are open, smaller ones come along.
 
 #include "product/by_warps.cuh"
 #include "sizes.cuh"
@@ -12,6 +11,7 @@
 #include "output.cuh"
 
 constexpr int priority = is_aligned;
+static_assert(!is_aligned || target.sm >= 80, "it needs the asynchronous copies of sm_80");
 
 // ---- Choosing tiles ----
 
@@ -28,30 +28,33 @@ constexpr int64_t rung_for(int64_t rows, int64_t columns, int64_t slices, int64_
 
 constexpr int64_t most_shared = least(target.shared_per_block, 99 * 1024);
 
-constexpr int64_t rounds_of(int64_t rows, int64_t columns) {
-    auto tiles = ceil_div(outline.rows.planned, rows) * ceil_div(outline.columns.planned, columns) * planned_slices;
-    return ceil_div(tiles, target.multiprocessors);
+// Other feeds pass through registers, and stay one step ahead.
+constexpr bool copies_words = !is_aligned && dtype == f32 && target.sm >= 80, is_async = is_aligned || copies_words;
+
+constexpr Tiling tensor_tiling_for(int64_t rung, int64_t few_rows) {
+    if (rung == narrow)
+        return {clamp(few_rows, 8, 16), 16, 1, 2, is_aligned ? 256 : 128, is_async ? 6 : 2};
+    if (rung == small)
+        return {16, 16, 2, 2, 128, is_async ? 6 : 2};
+    if (rung == middle)
+        return {32, 32, 2, 2, 128, is_async ? 4 : 2};
+    return is_aligned ? Tiling{64, 64, 2, 2, 128, 3} : Tiling{64, 32, 2, 4, 128, is_async ? 3 : 2};
+}
+
+constexpr Tiling fma_tiling_for(int64_t rung, int64_t few_rows) {
+    if (rung == narrow)
+        return {clamp(few_rows, 4, 16), 8, 1, 4, is_aligned ? 256 : 128, is_async ? 6 : 2};
+    if (rung == small)
+        return {16, 16, 2, 2, is_async ? 128 : 64, is_async ? 6 : 2};
+    if (rung == middle)
+        return {32, 32, 2, 2, is_async ? 64 : 32, is_async ? 4 : 2};
+    return is_aligned && dtype == f32 ? Tiling{32, 128, 4, 1, 64, 3}
+                                      : Tiling{32, 64, 4, 2, is_async ? 64 : 32, is_async ? 3 : 2};
 }
 
 constexpr Tiling tiling_for(int64_t rung) {
-    constexpr bool is_ahead = is_aligned && target.sm >= 80;
-    constexpr int64_t few_rows = outline.rows.fixed ? bit_ceil(outline.rows.planned) : 16;
-    if (on_tensor_cores && rung == narrow)
-        return {clamp(few_rows, 8, 16), 16, 1, 2, is_ahead ? 256 : 128, is_ahead ? 6 : 2};
-    if (rung == small)
-        return {16, 16, 2, 2, 128, is_ahead ? 6 : 2};
-    if (on_tensor_cores && rung == middle)
-        return {32, 32, 2, 2, 128, is_ahead ? 4 : 2};
-    if (on_tensor_cores)
-        return is_ahead ? Tiling{64, 64, 2, 2, 128, 3} : Tiling{64, 32, 2, 4, 128, 2};
-    if (rung == narrow)
-        return {clamp(few_rows, 4, 16), 8, 1, 4, 256, is_ahead ? 6 : 2};
-    if (rung == middle)
-        return {32, 32, 2, 2, 64, is_ahead ? 4 : 2};
-
-    // The widest are a little faster, unless they leave more multiprocessors idle.
-    auto is_wide = is_ahead && dtype == f32 && 40 * rounds_of(128, 256) <= 21 * rounds_of(128, 128);
-    return {32, is_wide ? 128 : 64, 4, 2, 64, is_ahead ? 3 : 2};
+    auto few_rows = outline.rows.fixed ? bit_ceil(outline.rows.planned) : 16;
+    return on_tensor_cores ? tensor_tiling_for(rung, few_rows) : fma_tiling_for(rung, few_rows);
 }
 
 constexpr int64_t top_rung =
@@ -66,47 +69,55 @@ constexpr int step_bytes = knob({64, 128, 256}, pick.step_bytes);
 constexpr int64_t fitting_stages =
     most_shared / stage_bytes_of({warp_rows, warp_columns, warps_down, warps_across, step_bytes, 1});
 constexpr int stages =
-    knob({2, is_aligned ? 3 : 2, is_aligned ? 4 : 2, is_aligned ? 6 : 2}, clamp(fitting_stages, 2, pick.stages));
+    knob({2, is_async ? 3 : 2, is_async ? 4 : 2, is_async ? 6 : 2}, clamp(fitting_stages, 2, pick.stages));
 
 constexpr Tiling top_tiling{warp_rows, warp_columns, warps_down, warps_across, step_bytes, stages};
-constexpr Tiling middle_tiling = tiling_for(middle), narrow_tiling = tiling_for(narrow);
+constexpr Tiling middle_tiling = tiling_for(middle), small_tiling = tiling_for(small),
+                 narrow_tiling = tiling_for(narrow);
 static_assert(is_possible(top_tiling), "no warp can take this tile");
 static_assert(shared_bytes_of(top_tiling) <= most_shared, "the stages need too much shared memory");
-static_assert(is_aligned ||
+static_assert(is_async ||
                   stage_bytes_of(top_tiling) / threads_of(top_tiling) <= 128 * (sum_registers_of(top_tiling) <= 64),
               "a step has no room in the registers");
-static_assert(is_aligned || threads_of(top_tiling) >= greatest(step_bytes / value_bytes,
-                                                               greatest(left_is_deep ? 0 : rows_of(top_tiling),
-                                                                        right_is_deep ? 0 : columns_of(top_tiling))),
+static_assert(is_async || threads_of(top_tiling) >=
+                              greatest(step_bytes / value_bytes, greatest(left_is_deep ? 0 : rows_of(top_tiling),
+                                                                          right_is_deep ? 0 : columns_of(top_tiling))),
               "a thread's chunks must lie a multiple of 16 bytes apart");
 
-constexpr bool is_open = !outline.rows.fixed || !outline.columns.fixed || (may_slice && !outline.depth.fixed);
-constexpr bool has_middle = is_open && top_rung > middle;
-constexpr bool has_narrow = top_rung > narrow &&rung_for(outline.rows.min, 1, 1, 1) == narrow;
+constexpr bool has_middle = is_open && top_rung > middle, has_small = is_open && top_rung > small &&is_aligned;
+constexpr bool has_narrow = (top_rung > narrow) && rung_for(outline.rows.min, 1, 1, 1) == narrow;
 
 // ---- Kernels ----
+
+template <class Operand, int threads>
+using Feed =
+    std::conditional_t<Operand::is_turned || copies_words, WordFeed<Operand, threads>,
+                       std::conditional_t<is_aligned, AlignedFeed<Operand, threads>, ShiftingFeed<Operand, threads>>>;
 
 template <const Tiling &tiling, bool is_used>
 __device__ void multiply_tile(const Operands &operands, const Output &output) {
     if constexpr (is_used) {
         using Loop = ByWarps<tiling>;
         Tile tile = Tiles<Loop::rows, Loop::columns>{output.sizes}.at(blockIdx.x);
-        std::conditional_t<is_aligned, Feeds<Loop, AlignedFeed>, Feeds<Loop, ShiftingFeed>> feeds(operands,
-                                                                                                  output.sizes, tile);
         wait_for_earlier_kernels();
+        Feeds<Loop, Feed> feeds(operands, output.sizes, tile);
         Loop::multiply(tile, feeds, output);
     }
 }
 
-__global__ void __launch_bounds__(threads_of(top_tiling)) multiply(Operands operands, Output output) {
+__global__ void __launch_bounds__(threads_of(top_tiling), 1) multiply(Operands operands, Output output) {
     multiply_tile<top_tiling, true>(operands, output);
 }
 
-__global__ void __launch_bounds__(threads_of(middle_tiling)) multiply_middle(Operands operands, Output output) {
+__global__ void __launch_bounds__(threads_of(middle_tiling), 1) multiply_middle(Operands operands, Output output) {
     multiply_tile<middle_tiling, has_middle>(operands, output);
 }
 
-__global__ void __launch_bounds__(threads_of(narrow_tiling)) multiply_narrow(Operands operands, Output output) {
+__global__ void __launch_bounds__(threads_of(small_tiling), 1) multiply_small(Operands operands, Output output) {
+    multiply_tile<small_tiling, has_small>(operands, output);
+}
+
+__global__ void __launch_bounds__(threads_of(narrow_tiling), 1) multiply_narrow(Operands operands, Output output) {
     multiply_tile<narrow_tiling, has_narrow>(operands, output);
 }
 
@@ -134,6 +145,8 @@ inline auto launch_product(const In &left, const In &right, const Out &output) {
     auto rung = rung_for(rows, columns, slices, device.multiprocessors);
     if (has_narrow && rung == narrow)
         launch_tiles(multiply_narrow, narrow_tiling, sizes, slices);
+    else if (has_small && rung == small)
+        launch_tiles(multiply_small, small_tiling, sizes, slices);
     else if (has_middle && rung != large)
         launch_tiles(multiply_middle, middle_tiling, sizes, slices);
     else

@@ -31,7 +31,7 @@ class ByCrews {
 
         if (warp >= 4 * count) {
             if constexpr (shares_registers)
-                shed_registers<count == 3 ? 32 : 40>();
+                shed_registers<count == 3 ? 32 : 24>();
             if (warp == 4 * count && is_elected())
                 load(tiles, feed, pipeline, memory);
         } else {

@@ -40,7 +40,7 @@ constexpr int64_t shared_bytes_of(Crews crews) {
 
 // A multiprocessor has 512 registers for each thread of a warpgroup. Where an even split leaves the crews too few, the
 // loading warp comes with three idle ones, and they hand theirs over.
-constexpr int64_t most_registers_for(int64_t count) { return count == 3 ? 160 : 232; }
+constexpr int64_t most_registers_for(int64_t count) { return count == 3 ? 160 : 240; }
 constexpr int64_t registers_of(Crews crews) { return crews.rows / 2 + crews.held_registers + 32; }
 constexpr bool moves_registers(Crews crews) { return registers_of(crews) + 16 > 512 / (crews.count + 1); }
 constexpr int64_t threads_of(Crews crews) {

@@ -7,9 +7,9 @@ class Ring {
     __device__ Ring(char *memory, Feed &feed) : memory(memory), feed(feed) {
 #pragma unroll 1
         for (int stage = 0; stage < stages - 1; stage++) {
-            feed.start(memory + stage * stage_bytes);
-            close_copies();
+            feed.start(memory + stage * stage_bytes, 0, 1);
             feed.finish(memory + stage * stage_bytes);
+            close_copies();
         }
         wait_for_copies<stages - 2>();
         __syncthreads();
@@ -17,15 +17,13 @@ class Ring {
 
     __device__ const char *stage() const { return memory + current; }
 
-    // Once in each step, early.
-    __device__ void refill() {
-        feed.start(memory + spent);
-        close_copies();
-    }
+    // Each step starts its copies in shares: all at once, they would hold up the reads of shared memory.
+    __device__ void refill(int share, int shares) { feed.start(memory + spent, share, shares); }
 
     // After the step's last read of `stage()`.
     __device__ void advance() {
         feed.finish(memory + spent);
+        close_copies();
         spent = current;
         current = current == (stages - 1) * stage_bytes ? 0 : current + stage_bytes;
         wait_for_copies<stages - 2>();
@@ -47,6 +45,7 @@ class Ring {
 // An engine takes a step in parts, and reads each part into registers while it multiplies the one before.
 template <class Ring, class Engine>
 __device__ void multiply_steps(Ring &ring, Engine &engine, int64_t steps) {
+    constexpr int shares = Engine::step_parts - 1;
     typename Engine::Part parts[2];
     engine.load(parts[0], ring.stage(), 0);
 #pragma unroll 1
@@ -56,8 +55,8 @@ __device__ void multiply_steps(Ring &ring, Engine &engine, int64_t steps) {
             if (part == Engine::step_parts - 1)
                 ring.advance();
             engine.load(parts[(part + 1) % 2], ring.stage(), (part + 1) % Engine::step_parts * Engine::part_depth);
-            if (part == 0)
-                ring.refill();
+            if (part < shares)
+                ring.refill(part, shares);
             engine.add(parts[part % 2]);
         }
     }

@@ -44,12 +44,6 @@ void multiply_add(float (&sums)[4], uint4 a, uint2 b) {
 
 inline void multiply_add(float (&sums)[4], uint2 a, unsigned b) { multiply_add(sums, {a.x, a.y, 0, 0}, uint2{b, 0}); }
 
-inline unsigned round_to_tf32(unsigned bits) {
-    if ((bits & 0x7fffffff) > 0x7f800000)
-        return 0x7fffe000;
-    return (bits + 0x1000) & ~0x1fffu;
-}
-
 template <bool transposes>
 KILN_UNCHECKED uint4 emulated_matrices(const void *row) {
     uint64_t own[2], halves[2][EMULATOR_WARP_SIZE];

@@ -19,8 +19,8 @@ __device__ inline void multiply_add(float (&sums)[4], uint2 a, unsigned b) {
         : "r"(a.x), "r"(a.y), "r"(b));
 }
 
-// k = 16. From sm_80 the type may also be bf16, or f32 with k = 8: each word is then one number from `round_to_tf32`,
-// at column t of `a` or row t of `b`, or 4 on.
+// k = 16. From sm_80 the type may also be bf16, or f32 with k = 8. Each word is then one number, at column t of `a` or
+// row t of `b`, or 4 on. Its last 13 bits are ignored, even a NaN's.
 template <Type type = f16>
 __device__ void multiply_add(float (&sums)[4], uint4 a, uint2 b) {
 #if __CUDA_ARCH__ >= 800
@@ -40,12 +40,6 @@ __device__ void multiply_add(float (&sums)[4], uint4 a, uint2 b) {
     multiply_add(sums, uint2{a.x, a.y}, b.x);
     multiply_add(sums, uint2{a.z, a.w}, b.y);
 #endif
-}
-
-// The bits of an f32, rounded to 11 significant ones, ties away from zero. From sm_80.
-__device__ inline unsigned round_to_tf32(unsigned bits) {
-    asm("cvt.rna.tf32.f32 %0, %0;" : "+r"(bits));
-    return bits;
 }
 
 // Four matrices of 8 rows of 16 bytes, from shared memory. Lane 8 * i + r gives the address of row r of matrix i, and
