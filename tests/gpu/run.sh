@@ -51,6 +51,13 @@ step_gemm_sweep() {
     kiln verify packs/gemm.kiln --sweep --sweep-keys 4 --variant 'gemm_*' &&
         kiln verify packs/gemm_candidates.kiln --sweep --sweep-keys 1
 }
+step_gemm_older_gpus() { kiln verify packs/gemm_sm80_ptx.kiln && kiln verify packs/gemm_sm75_ptx.kiln; }
+step_gemm_sanitizers() {
+    command -v compute-sanitizer || return 77
+    for tool in memcheck racecheck; do
+        compute-sanitizer --tool $tool --error-exitcode 1 kiln verify packs/gemm.kiln --quick --keys gemm/sanitized.keys || return
+    done
+}
 
 # What the emulator's own tests expect, the hardware must do too.
 step_builtins() { kiln verify packs/right.kiln && with_numpy test_builtins.py packs/builtins.kiln; }
@@ -87,7 +94,7 @@ step_quantised_sanitizers() {
 
 all=(example multiply own_op driver faults tuner builtins agreement values pytorch shapes sweep
     quantised_values quantised_sweep quantised_candidates
-    gemm_example gemm_values gemm_bits gemm_repeats gemm_pytorch gemm_sweep
+    gemm_example gemm_values gemm_bits gemm_repeats gemm_pytorch gemm_sweep gemm_older_gpus gemm_sanitizers
     workload older_gpus memcheck racecheck quantised_sanitizers)
 steps=()
 for pattern in "${@:-*}"; do
