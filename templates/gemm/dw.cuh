@@ -22,14 +22,18 @@ constexpr int64_t wanted_slices(int64_t rows, int64_t columns, int64_t depth) {
     auto tiles = ceil_div(rows, 128) * ceil_div(columns, 128);
     if (math == tensor && dtype != f64)
         return least(132 / tiles, depth / 1024);
-    auto waves = clamp(least(depth, 1 << 20) * least(tiles, 1 << 20) / (1024 * 264), 1, 4);
-    return least(waves * 264 / tiles, depth / 256);
+
+    // Multiply-adds are slow, so slices cost less beside them. Up to four waves of two tiles each even out the work,
+    // while a slice stays about 1,024 deep. None is so deep that an f32 sum's error would pass 1e-5.
+    auto waves = clamp(least(depth, 1 << 20) * least(tiles, 1 << 20) / (1024 * 2 * 132), 1, 4);
+    return greatest(least(waves * 2 * 132 / tiles, depth / 256), ceil_div(depth, 1 << 17));
 }
 
-// On the tensor cores it is a multiple of the deepest step.
+// The copy engine cannot stop at a slice's end within a step.
+constexpr int64_t slice_multiple = math == tensor ? 128 : 16;
+
 constexpr int64_t slice_depth_of(int64_t rows, int64_t columns, int64_t depth) {
-    return round_up(ceil_div(greatest(depth, 1), greatest(wanted_slices(rows, columns, depth), 1)),
-                    math == tensor ? 128 : 16);
+    return round_up(ceil_div(greatest(depth, 1), greatest(wanted_slices(rows, columns, depth), 1)), slice_multiple);
 }
 
 struct Extras {

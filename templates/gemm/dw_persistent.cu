@@ -6,6 +6,7 @@ namespace gemm_dw::persistent {
 #include "dw.cuh"
 
 #include "persistent.cuh"
+static_assert(math != tensor || slice_multiple % (most_sheets * sheet_depth) == 0);
 
 #include "dw_recipe.cuh"
 }

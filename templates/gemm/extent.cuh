@@ -1,13 +1,14 @@
-// What a variant knows of a size when it is compiled. Choices are made for the `planned` size.
+// What a variant knows of a size when it is compiled.
 struct Extent {
     bool fixed;
     int64_t min, planned, multiple_of;
 };
 
+// A range is planned for its largest sizes, whatever is typical: smaller tiles come along for the others.
 template <class Dimension>
 constexpr Extent extent_of(const Dimension &) {
-    return {Dimension::fixed, Dimension::min,
-            Dimension::max == unbounded ? greatest(Dimension::typical, 4096) : Dimension::typical,
+    int64_t largest = Dimension::max == unbounded ? greatest(Dimension::typical, 4096) : Dimension::max;
+    return {Dimension::fixed, Dimension::min, Dimension::fixed ? largest : least(largest, 1 << 16),
             Dimension::multiple_of};
 }
 
@@ -16,7 +17,8 @@ constexpr Extent x_stride_extent = ld_x.max == 0 ? k_extent : extent_of(ld_x);
 constexpr Extent y_stride_extent = ld_y.max == 0 ? n_extent : extent_of(ld_y);
 constexpr Extent weight_stride_extent = weight_layout == kn ? n_extent : k_extent;
 
-// A pass as a product: its sizes at lookup, with the strides in elements.
+// A pass as a product: its sizes at lookup, with the strides in elements. A recipe copies them into variables of the
+// same names, to which the kernels' parameters are bound.
 struct Product {
     int64_t rows, columns, depth, left_stride, right_stride, output_stride;
 };

@@ -50,10 +50,10 @@ struct AlignedFeed {
 
     __device__ AlignedFeed(Walk<Operand, threads> walk, const Value *, const Value *) : walk(walk) {}
 
-    __device__ void start(char *panel, int share, int shares) {
+    __device__ void start(char *panel, int share, int /* shares */) {
 #pragma unroll
         for (int pass = 0; pass < walk.passes; pass++)
-            if (pass * shares / walk.passes == share && walk.takes_part())
+            if (share == 0 && walk.takes_part())
                 start_copy_if(walk.is_wanted(pass), panel + walk.offset(pass), walk.source(pass));
     }
 

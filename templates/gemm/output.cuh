@@ -43,7 +43,7 @@ struct Output : Extras {
     // depend on how far the depth was padded, and +0 hides it.
     __device__ Wide shift_of(const Bias &entry) const {
         if (on_tensor_cores)
-            return bias ? fma(alpha, entry.value(), Wide(0)) : Wide(0);
+            return bias ? alpha * entry.value() + Wide(0) : Wide(0);
         return bias ? alpha * entry.value() : -Wide(0);
     }
 

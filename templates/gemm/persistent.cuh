@@ -29,12 +29,12 @@ constexpr int held_registers = knob({0, 32, 64}, held_registers_for(crew_count, 
 constexpr int ahead = knob({0, 4, 16}, pick.ahead);
 
 constexpr Crews top_crews{crew_count, tile_rows, blocks_down, blocks_across, sheets, stages, held_registers, ahead};
-static_assert(is_possible(top_crews), "no crew can take this tile");
+static_assert(is_possible(top_crews), "no crew can take this tile: check the knobs against their lists");
 static_assert(shared_bytes_of(top_crews) <= target.shared_per_block, "the stages need too much shared memory");
 
 constexpr Crews triple_crews = crews_for(3, 128, 2, 1),
-                double_crews = crews_for(2, 128, 1 + left_is_deep, 2 - left_is_deep);
-constexpr Crews single_crews = crews_for(1, 64, 1, 1), narrow_crews = crews_for(1, 16, 1, 1);
+                double_crews = may_slice ? crews_for(2, 128, 1, 2) : crews_for(2, 128, 2, 1);
+constexpr Crews single_crews = crews_for(1, 64, 1, 1), narrow_crews = narrow_crews_for(16);
 
 constexpr bool comes_along(Crews crews) {
     return is_open && is_possible(crews) && crews.count * crews.rows < crew_count * tile_rows;
@@ -105,8 +105,7 @@ inline auto launch_product(const In &left, const In &right, const Out &output) {
     require(sizes.left_stride % chunk_values == 0 && sizes.right_stride % chunk_values == 0,
             "the operands' row strides must be multiples of 16 bytes");
     require(greatest(rows, greatest(columns, depth)) <= 1 << 30, "m, k and n must be at most 2^30");
-    require(aligned(left, 16) && aligned(right, 16) && aligned(output, 16),
-            "the operands and the output must be aligned to 16 bytes");
+    require(aligned(left, 16) && aligned(right, 16), "the operands must be aligned to 16 bytes");
 
     auto top = choice_of(top_crews, sizes, slice_depth, slices);
     auto from_triple = faster_of(top, triple_crews, sizes, slice_depth, slices);
@@ -124,8 +123,9 @@ inline auto launch_product(const In &left, const In &right, const Out &output) {
                         {sizes.right_stride, 1},
                         {shared_rows(right_is_deep, columns_of(crews), crews.blocks_down), 64},
                         row_bytes};
+    // An output that the copy engine cannot store gets an empty map.
     TensorMap output_map{output,
-                         {rows_take_vectors(sizes) ? rows : 0, columns},
+                         {takes_vectors ? rows : 0, columns},
                          {round_up(output_stride, output_width), 1},
                          {box_rows_of(crews), 8 * output_width},
                          row_bytes};

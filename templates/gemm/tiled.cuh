@@ -17,6 +17,7 @@ static_assert(!is_aligned || target.sm >= 80, "it needs the asynchronous copies 
 
 enum Rung { narrow, small, middle, large };
 
+// Only a deep left operand can have fewer rows than a chunk has elements.
 constexpr int64_t rung_for(int64_t rows, int64_t columns, int64_t slices, int64_t multiprocessors) {
     if (left_is_deep && rows <= (on_tensor_cores ? 16 : 32))
         return narrow;
@@ -41,15 +42,24 @@ constexpr Tiling tensor_tiling_for(int64_t rung, int64_t few_rows) {
     return is_aligned ? Tiling{64, 64, 2, 2, 128, 3} : Tiling{64, 32, 2, 4, 128, is_async ? 3 : 2};
 }
 
+constexpr int64_t rounds_of(int64_t rows, int64_t columns) {
+    auto tiles = ceil_div(outline.rows.planned, rows) * ceil_div(outline.columns.planned, columns) * planned_slices;
+    return ceil_div(tiles, target.multiprocessors);
+}
+
 constexpr Tiling fma_tiling_for(int64_t rung, int64_t few_rows) {
     if (rung == narrow)
         return {clamp(few_rows, 4, 16), 8, 1, 4, is_aligned ? 256 : 128, is_async ? 6 : 2};
     if (rung == small)
         return {16, 16, 2, 2, is_async ? 128 : 64, is_async ? 6 : 2};
-    if (rung == middle)
+    if (rung == middle && dtype == f64)
         return {32, 32, 2, 2, is_async ? 64 : 32, is_async ? 4 : 2};
-    return is_aligned && dtype == f32 ? Tiling{32, 128, 4, 1, 64, 3}
-                                      : Tiling{32, 64, 4, 2, is_async ? 64 : 32, is_async ? 3 : 2};
+    if (rung == middle)
+        return {16, 32, 2, 2, is_async ? 128 : 64, is_async ? 4 : 2};
+
+    // The widest are a little faster, unless they leave more multiprocessors idle.
+    auto is_wide = is_aligned && dtype == f32 && !is_open && 40 * rounds_of(128, 256) <= 21 * rounds_of(128, 128);
+    return {32, is_wide ? 128 : 64, 4, 2, is_async ? 64 : 32, is_async ? 3 : 2};
 }
 
 constexpr Tiling tiling_for(int64_t rung) {
@@ -74,17 +84,18 @@ constexpr int stages =
 constexpr Tiling top_tiling{warp_rows, warp_columns, warps_down, warps_across, step_bytes, stages};
 constexpr Tiling middle_tiling = tiling_for(middle), small_tiling = tiling_for(small),
                  narrow_tiling = tiling_for(narrow);
-static_assert(is_possible(top_tiling), "no warp can take this tile");
+static_assert(is_possible(top_tiling), "no warp can take this tile: check the knobs against their lists");
 static_assert(shared_bytes_of(top_tiling) <= most_shared, "the stages need too much shared memory");
 static_assert(is_async ||
-                  stage_bytes_of(top_tiling) / threads_of(top_tiling) <= 128 * (sum_registers_of(top_tiling) <= 64),
+                  (sum_registers_of(top_tiling) <= 64 && stage_bytes_of(top_tiling) <= 128 * threads_of(top_tiling)),
               "a step has no room in the registers");
 static_assert(is_async || threads_of(top_tiling) >=
                               greatest(step_bytes / value_bytes, greatest(left_is_deep ? 0 : rows_of(top_tiling),
                                                                           right_is_deep ? 0 : columns_of(top_tiling))),
               "a thread's chunks must lie a multiple of 16 bytes apart");
 
-constexpr bool has_middle = is_open && top_rung > middle, has_small = is_open && top_rung > small &&is_aligned;
+// A fallback is seldom used, and does with one size less.
+constexpr bool has_middle = is_open && (top_rung > middle), has_small = is_open && is_aligned && (top_rung > small);
 constexpr bool has_narrow = (top_rung > narrow) && rung_for(outline.rows.min, 1, 1, 1) == narrow;
 
 // ---- Kernels ----

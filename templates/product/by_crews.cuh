@@ -151,7 +151,7 @@ class ByCrews {
                 constexpr int pitch = staging_pitch(16);
                 Wide *own = reinterpret_cast<Wide *>(staging) + warp % 4 * piece_rows * pitch;
                 store_by_pieces<rows, piece_rows, 16>(output, {row, column, 0, 0, tile.slice}, own, [&](int piece) {
-                    stage_groups<piece_rows / 8, pitch>(own, sums, piece * piece_rows / 8);
+                    put_groups<piece_rows / 8, pitch>(own, sums, piece * piece_rows / 8);
                 });
             }
         }

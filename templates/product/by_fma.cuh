@@ -33,7 +33,7 @@ class ByFma {
         right = {column, threadIdx.x % 2 + threadIdx.x / 4 % 4 * 2};
     }
 
-    // It stops at the depth's end: the zeros past it would turn a sum of -0 into +0.
+    // It stops at the depth's end: the zeros past it would nth a sum of -0 into +0.
     template <class Ring>
     __device__ void multiply(Ring &ring, uint64_t depth) {
         multiply_steps(ring, *this, depth / step_depth);
@@ -59,8 +59,8 @@ class ByFma {
 #pragma unroll
             for (int j = 0; j < own_columns; j++) {
 #pragma unroll
-                for (int turn = 0; turn < own_rows; turn++) {
-                    int i = j % 2 ? own_rows - 1 - turn : turn;
+                for (int nth = 0; nth < own_rows; nth++) {
+                    int i = j % 2 ? own_rows - 1 - nth : nth;
                     sums[i][j] = fma(operands.left[d][i], operands.right[d][j], sums[i][j]);
                 }
             }
@@ -68,7 +68,7 @@ class ByFma {
     }
 
     template <int piece_rows>
-    __device__ void stage(Wide *staging, int piece) const {
+    __device__ void put_piece(Wide *staging, int piece) const {
 #pragma unroll
         for (int i = 0; i < piece_rows / 4; i++)
 #pragma unroll

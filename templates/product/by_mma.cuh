@@ -45,11 +45,10 @@ class ByMma {
     }
 
     template <int piece_rows>
-    __device__ void stage(Wide *staging, int piece) const {
+    __device__ void put_piece(Wide *staging, int piece) const {
 #pragma unroll
         for (int slab = 0; slab < slabs; slab++)
-            stage_groups<piece_rows / 8, staging_pitch(columns)>(staging + 16 * slab, sums[slab],
-                                                                 piece * piece_rows / 8);
+            put_groups<piece_rows / 8, staging_pitch(columns)>(staging + 16 * slab, sums[slab], piece * piece_rows / 8);
     }
 
   private:

@@ -35,11 +35,13 @@ constexpr int64_t sum_registers_of(Tiling tiling) {
     return tiling.warp_rows * tiling.warp_columns / warp_size * size_of(wide) / 4;
 }
 
-// For a tiling whose members are powers of two, but for the stages.
 constexpr bool is_possible(Tiling tiling) {
-    return tiling.warp_rows >= (on_tensor_cores ? 8 : 4) && tiling.warp_columns >= (on_tensor_cores ? 16 : 8) &&
-           sum_registers_of(tiling) <= 128 && threads_of(tiling) <= 256 && tiling.stages >= 2 &&
-           tiling.step_bytes >= (on_tensor_cores ? 64 : 32) && (left_is_deep || rows_of(tiling) >= chunk_values) &&
+    return is_power_of_two(tiling.warp_rows, on_tensor_cores ? 8 : 4, 128) &&
+           is_power_of_two(tiling.warp_columns, on_tensor_cores ? 16 : 8, 128) &&
+           is_power_of_two(tiling.warps_down, 1, 8) && is_power_of_two(tiling.warps_across, 1, 8) &&
+           is_power_of_two(tiling.step_bytes, on_tensor_cores ? 64 : 32, 512) && tiling.stages >= 2 &&
+           sum_registers_of(tiling) <= 128 && threads_of(tiling) <= 256 &&
+           (left_is_deep || rows_of(tiling) >= chunk_values) &&
            greatest(rows_of(tiling), columns_of(tiling)) <= threads_of(tiling) * chunk_values;
 }
 
@@ -69,6 +71,6 @@ struct ByWarps {
         tile.column += column;
         Wide *staging = reinterpret_cast<Wide *>(dynamic_shared<char>() + warp * warp_bytes);
         store_by_pieces<warp_rows, piece_rows, warp_columns>(
-            output, tile, staging, [&](int piece) { engine.template stage<piece_rows>(staging, piece); });
+            output, tile, staging, [&](int piece) { engine.template put_piece<piece_rows>(staging, piece); });
     }
 };

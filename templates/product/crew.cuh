@@ -6,7 +6,7 @@
 
 #include "staging.cuh"
 
-constexpr int sheet_depth = 64, crew_columns = 64, crew_threads = 4 * warp_size, row_bytes = 128;
+constexpr int sheet_depth = 64, most_sheets = 2, crew_columns = 64, crew_threads = 4 * warp_size, row_bytes = 128;
 
 struct Crews {
     int64_t count, rows, blocks_down, blocks_across, sheets, stages;
@@ -48,7 +48,9 @@ constexpr int64_t threads_of(Crews crews) {
 }
 
 constexpr bool is_possible(Crews crews) {
-    return crews.rows % (left_is_deep ? greatest(16, 8 * crews.blocks_across) : 64) == 0 &&
-           crews.rows <= (crews.count == 3 ? 192 : 256) && crews.stages >= 2 && blocks_of(crews) <= 8 &&
-           registers_of(crews) <= most_registers_for(crews.count);
+    return crews.count >= 1 && crews.count <= 3 && is_power_of_two(crews.sheets, 1, most_sheets) &&
+           is_power_of_two(crews.blocks_down, 1, 8) && is_power_of_two(crews.blocks_across, 1, 8) &&
+           blocks_of(crews) <= 8 && crews.rows % (left_is_deep ? greatest(16, 8 * crews.blocks_across) : 64) == 0 &&
+           crews.rows >= 16 && crews.rows <= (crews.count == 3 ? 192 : 256) && crews.stages >= 2 &&
+           crews.held_registers >= 0 && registers_of(crews) <= most_registers_for(crews.count);
 }

@@ -32,18 +32,18 @@ class Outbox {
             else
                 waiting[box - (boxes - held)] = words;
         }
-        turn = 1;
+        next_bit = 1;
     }
 
     __device__ void send_next() {
-        if (turn == 1 << held)
+        if (next_bit == 1 << held)
             return;
 #pragma unroll
         for (int i = 0; i < held; i++)
-            if (turn & 1 << i)
+            if (next_bit & 1 << i)
                 write(waiting[i]);
         hand_over();
-        turn *= 2;
+        next_bit *= 2;
     }
 
     __device__ void close() {
@@ -62,13 +62,13 @@ class Outbox {
     int crew;
     bool leads; // this is the crew's first warp
     int next_row = 0, first_column = 0;
-    unsigned turn = 1 << held; // a bit for the next box to leave: an index would move `waiting` to memory
+    unsigned next_bit = 1 << held; // a bit for the next box to leave: an index would move `waiting` to memory
     int buffer = 0;
     Words waiting[greatest(held, 1)];
 
     __device__ void flush() {
 #pragma unroll 1
-        while (turn != 1 << held)
+        while (next_bit != 1 << held)
             send_next();
     }
 

@@ -8,8 +8,8 @@ struct Panel {
 
     // In bytes, of element `i` of row `o`.
     __device__ static unsigned offset(unsigned o, unsigned i) {
-        constexpr unsigned rows_per_turn = greatest(8 / chunks, 1), places = least(chunks, 8);
-        unsigned chunk = (i / chunk_values) ^ (o / rows_per_turn * spread % places);
+        constexpr unsigned rows_alike = greatest(8 / chunks, 1), places = least(chunks, 8);
+        unsigned chunk = (i / chunk_values) ^ (o / rows_alike * spread % places);
         return 16 * (o * chunks + chunk) + i % chunk_values * value_bytes;
     }
 

@@ -17,7 +17,7 @@ class Ring {
 
     __device__ const char *stage() const { return memory + current; }
 
-    // Each step starts its copies in shares: all at once, they would hold up the reads of shared memory.
+    // A feed may start its copies in shares: many at once would hold up the reads of shared memory.
     __device__ void refill(int share, int shares) { feed.start(memory + spent, share, shares); }
 
     // After the step's last read of `stage()`.
@@ -45,7 +45,7 @@ class Ring {
 // An engine takes a step in parts, and reads each part into registers while it multiplies the one before.
 template <class Ring, class Engine>
 __device__ void multiply_steps(Ring &ring, Engine &engine, int64_t steps) {
-    constexpr int shares = Engine::step_parts - 1;
+    constexpr int shares = Engine::step_parts / 2;
     typename Engine::Part parts[2];
     engine.load(parts[0], ring.stage(), 0);
 #pragma unroll 1

@@ -4,16 +4,16 @@
 constexpr int64_t staging_pitch(int64_t columns) { return columns + 4; }
 constexpr int64_t staging_bytes(int64_t rows, int64_t columns) { return rows * staging_pitch(columns) * size_of(wide); }
 
-// `stage(piece)` writes rows [piece * piece_rows, ...) to `staging`; it is called with constants. The tile is the
+// `put(piece)` writes rows [piece * piece_rows, ...) to `staging`; it is called with constants. The tile is the
 // warp's.
-template <int rows, int piece_rows, int columns, class Output, class Stage>
-__device__ void store_by_pieces(const Output &output, Tile tile, const Wide *staging, Stage stage) {
+template <int rows, int piece_rows, int columns, class Output, class Put>
+__device__ void store_by_pieces(const Output &output, Tile tile, const Wide *staging, Put put) {
 #pragma unroll 1
-    for (int turn = 1; turn < 1 << rows / piece_rows; turn *= 2, tile.row += piece_rows) {
+    for (int bit = 1; bit < 1 << rows / piece_rows; bit *= 2, tile.row += piece_rows) {
 #pragma unroll
         for (int piece = 0; piece < rows / piece_rows; piece++)
-            if (turn & 1 << piece) // an index would move the sums to memory
-                stage(piece);
+            if (bit & 1 << piece) // an index would move the sums to memory
+                put(piece);
         __syncwarp();
         output.template store_piece<piece_rows, columns>(staging, tile);
         __syncwarp();
@@ -22,7 +22,7 @@ __device__ void store_by_pieces(const Output &output, Tile tile, const Wide *sta
 
 // For sums as the tensor cores leave them: of 16 columns and `count` groups of 8 rows, from group `first` on.
 template <int count, int pitch, int groups>
-__device__ void stage_groups(Wide *staging, const float (&sums)[groups][4], int first) {
+__device__ void put_groups(Wide *staging, const float (&sums)[groups][4], int first) {
     unsigned lane = threadIdx.x % warp_size;
     staging += lane % 4 * 2 * pitch + lane / 4;
 #pragma unroll

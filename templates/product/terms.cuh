@@ -17,6 +17,10 @@ using Wide = Element<wide>;
 constexpr int value_bytes = size_of(dtype), chunk_values = 16 / value_bytes;
 constexpr bool on_tensor_cores = math == tensor && dtype != f64 && target.sm >= 80;
 
+constexpr bool is_power_of_two(int64_t value, int64_t low, int64_t high) {
+    return value == clamp(bit_floor(value), low, high);
+}
+
 // A block's piece of work: the sums from [row, column] on, over `depth` from `start` on, which is one slice of it.
 struct Tile {
     int64_t row, column, start, depth;
