@@ -12,8 +12,6 @@ inline auto product() {
                                : Product{n, k, m, y_stride(), x_stride(), k};
 }
 
-#include "gradient.cuh"
-
 // A small weight has too few tiles to occupy a GPU, so m is cut into slices, whose sums are added in order. The cut is
 // part of the result: it depends on the key alone, and is made for 132 multiprocessors on every GPU.
 constexpr bool may_slice = true;
@@ -35,6 +33,8 @@ constexpr int64_t slice_multiple = math == tensor ? 128 : 16;
 constexpr int64_t slice_depth_of(int64_t rows, int64_t columns, int64_t depth) {
     return round_up(ceil_div(greatest(depth, 1), greatest(wanted_slices(rows, columns, depth), 1)), slice_multiple);
 }
+
+constexpr Activation act = none;
 
 struct Extras {
     Wide *partial; // [slice, row, column], with the rows padded to whole chunks

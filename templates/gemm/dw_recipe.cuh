@@ -16,11 +16,11 @@ __global__ void __launch_bounds__(adding_threads) add_slices(Output output) {
     for (int slice = 0; slice < output.sizes.slices; slice++)
         add_scaled(sums, Wide(1), Vector<wide, partial_width>::at(output.partial_at(slice, row, column)));
     if (output.takes_vectors)
-        return output.store(sums, output.shifts_of<partial_width>(column), row, column);
+        return output.store(sums, row, column);
 #pragma unroll
     for (int i = 0; i < partial_width; i++)
         if (column + i < output.sizes.columns)
-            output.store<1>({sums[i]}, output.shifts_of<1>(column), row, column + i);
+            output.store(Array<Wide, 1>{sums[i]}, row, column + i);
 }
 
 // ---- dbias: the rows of dy are cut into bands, and those of a band are dealt out to a block's warps ----
@@ -73,7 +73,7 @@ inline auto launch_dweight(const Out &output) {
     auto slice_depth = slice_depth_of(rows, columns, depth), slices = ceil_div(depth, slice_depth);
     auto takes_vectors = rows_take_vectors(sizes) && aligned(output, 16);
     Workspace partial{wide, {slices > 1 ? slices : 0, rows, round_up(columns, partial_width)}};
-    launch_product(weight_layout == kn ? x : dy, weight_layout == kn ? dy : x, output);
+    launch_product(weight_layout == kn ? x : dy, weight_layout == kn ? dy : x, output, output);
     if (slices != 1)
         launch(add_slices, ceil_div(rows * ceil_div(columns, partial_width), adding_threads), adding_threads,
                dependent);

@@ -7,8 +7,9 @@ constexpr bool left_is_deep = true, right_is_deep = weight_layout == kn;
 constexpr Outline outline{m_extent, k_extent, n_extent, y_stride_extent, weight_stride_extent, x_stride_extent};
 inline auto product() { return Product{m, k, n, y_stride(), weight_stride(), x_stride()}; }
 
-#include "gradient.cuh"
 #include "unsliced.cuh"
+
+constexpr Activation act = none;
 
 struct Extras : Unsliced {
     static constexpr const Element<param_dtype> *bias = nullptr;

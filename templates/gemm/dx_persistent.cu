@@ -7,5 +7,5 @@ namespace gemm_dx::persistent {
 
 #include "persistent.cuh"
 
-auto recipe() { launch_product(dy, weight, dx); }
+auto recipe() { launch_product(dy, weight, dx, dx); }
 }

@@ -8,5 +8,5 @@ namespace gemm_dx::tiled {
 constexpr bool is_aligned = true;
 #include "tiled.cuh"
 
-auto recipe() { launch_product(dy, weight, dx); }
+auto recipe() { launch_product(dy, weight, dx, dx); }
 }

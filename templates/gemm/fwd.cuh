@@ -14,5 +14,3 @@ struct Extras : Unsliced {
     const Element<out_dtype> *residual;
     Wide slope;
 };
-
-inline auto extras_are_aligned() { return aligned(residual, 16); }

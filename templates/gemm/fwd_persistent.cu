@@ -7,5 +7,5 @@ namespace gemm_fwd::persistent {
 
 #include "persistent.cuh"
 
-auto recipe() { launch_product(x, weight, y); }
+auto recipe() { launch_product(x, weight, y, residual); }
 }

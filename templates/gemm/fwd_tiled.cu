@@ -8,5 +8,5 @@ namespace gemm_fwd::tiled {
 constexpr bool is_aligned = true;
 #include "tiled.cuh"
 
-auto recipe() { launch_product(x, weight, y); }
+auto recipe() { launch_product(x, weight, y, residual); }
 }

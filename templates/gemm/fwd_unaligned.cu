@@ -8,5 +8,5 @@ namespace gemm_fwd::unaligned {
 constexpr bool is_aligned = false;
 #include "tiled.cuh"
 
-auto recipe() { launch_product(x, weight, y); }
+auto recipe() { launch_product(x, weight, y, residual); }
 }

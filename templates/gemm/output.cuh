@@ -24,8 +24,9 @@ struct Output : Extras {
 
     __device__ bool is_sliced() const { return may_slice && sizes.slices != 1; }
 
-    // Whether `plain_result` is all that there is to do.
-    __device__ bool is_plain() const { return takes_vectors && beta == 0 && !residual && !is_sliced(); }
+    // The copy engine can serve an aligned output with at most one addend: the residual, or the old output.
+    __device__ bool takes_boxes() const { return takes_vectors && !(beta != 0 && residual) && !is_sliced(); }
+    __device__ bool has_addend() const { return beta != 0 || residual; }
 
     // An output that L2 cannot hold should not push the operands out of it.
     __device__ Reuse reuse() const {
@@ -47,7 +48,11 @@ struct Output : Extras {
         return bias ? alpha * entry.value() : -Wide(0);
     }
 
-    __device__ Wide plain_result(Wide sum, Wide shift) const { return activate<act>(fma(alpha, sum, shift), slope); }
+    template <bool adds>
+    __device__ Wide result(Wide sum, Wide shift, Wide addend) const {
+        Wide value = fma(alpha, sum, shift);
+        return activate<act>(adds ? fma(residual ? Wide(1) : beta, addend, value) : value, slope);
+    }
 
     template <int width>
     __device__ Array<Wide, width> shifts_of(int64_t column) const {
@@ -58,13 +63,36 @@ struct Output : Extras {
         return shifts;
     }
 
-    template <int width>
-    __device__ void store(Array<Wide, width> sums, const Array<Wide, width> &shifts, int64_t row,
-                          int64_t column) const {
+    // `count` runs of sums, `step` rows apart, as far as `height` rows reach. All their loads start before the
+    // first is awaited.
+    template <int count, int width, class SumsOf>
+    __device__ void store(SumsOf sums_of, const Array<Wide, width> &shifts, int64_t row, int64_t column, int step,
+                          int height) const {
+        Vector<out_dtype, width> old[count]{}, added[count]{};
+        auto offset = [=](int i) { return (row + i * step) * output_stride + column; };
 #pragma unroll
-        for (int i = 0; i < width; i++)
-            sums[i] = fma(alpha, sums[i], shifts[i]);
-        stored::Epilogue<act, Reuse::likely>{output, residual, beta, slope}.store(sums, row * output_stride + column);
+        for (int i = 0; i < count; i++) {
+            old[i].load(output + offset(i), i * step < height && beta != 0);
+            added[i].load(residual + offset(i), i * step < height && residual);
+        }
+#pragma unroll
+        for (int i = 0; i < count; i++) {
+            Array<Wide, width> values = sums_of(i);
+#pragma unroll
+            for (int j = 0; j < width; j++)
+                values[j] = fma(alpha, values[j], shifts[j]);
+            if (beta != 0)
+                add_scaled(values, beta, old[i]);
+            if (residual)
+                add_scaled(values, Wide(1), added[i]);
+            stored::Epilogue<act, Reuse::likely>{output, residual, beta, slope}.store_activated(values, offset(i),
+                                                                                                i * step < height);
+        }
+    }
+
+    template <int width>
+    __device__ void store(const Array<Wide, width> &sums, int64_t row, int64_t column) const {
+        store<1>([&](int) { return sums; }, shifts_of<width>(column), row, column, 1, 1);
     }
 
     __device__ Wide *partial_at(int64_t slice, int64_t row, int64_t column) const {
@@ -75,7 +103,7 @@ struct Output : Extras {
     template <int rows, int columns, int threads>
     __device__ void prefetch(int64_t row, int64_t column) const {
         constexpr int line = 8 * output_width;
-        if (is_sliced() || (beta == 0 && !residual))
+        if (is_sliced() || !has_addend())
             return;
 #pragma unroll 1
         for (int i = threadIdx.x % threads; i < rows * (columns / line); i += threads) {
@@ -98,18 +126,19 @@ struct Output : Extras {
 
     template <int rows, int columns, int width, bool to_partial>
     __device__ void store_runs(const Wide *staging, const Tile &tile) const {
-        constexpr int across = least(columns / width, warp_size), pitch = staging_pitch(columns);
+        constexpr int across = least(columns / width, warp_size), down = warp_size / across;
+        constexpr int count = to_partial ? 1 : clamp(rows / down, 1, 4), pitch = staging_pitch(columns);
         int lane = threadIdx.x % warp_size, height = clamp(sizes.rows - tile.row, 0, rows);
 #pragma unroll 1
         for (int c = lane % across * width; c < columns && tile.column + c < sizes.columns; c += across * width) {
             auto shifts = shifts_of<width>(tile.column + c);
 #pragma unroll 1
-            for (int r = lane / across; r < height; r += warp_size / across) {
-                Array<Wide, width> sums = run_at<Wide, width>(staging + r * pitch + c);
+            for (int r = lane / across; r < height; r += count * down) {
+                auto sums_of = [=](int i) { return run_at<Wide, width>(staging + (r + i * down) * pitch + c); };
                 if constexpr (to_partial)
-                    Vector<wide, width>::round(sums).store(partial_at(tile.slice, tile.row + r, tile.column + c));
+                    Vector<wide, width>::round(sums_of(0)).store(partial_at(tile.slice, tile.row + r, tile.column + c));
                 else
-                    store(sums, shifts, tile.row + r, tile.column + c);
+                    store<count>(sums_of, shifts, tile.row + r, tile.column + c, down, height - r);
             }
         }
     }

@@ -33,7 +33,7 @@ static_assert(is_possible(top_crews), "no crew can take this tile: check the kno
 static_assert(shared_bytes_of(top_crews) <= target.shared_per_block, "the stages need too much shared memory");
 
 constexpr Crews triple_crews = crews_for(3, 128, 2, 1),
-                double_crews = may_slice ? crews_for(2, 128, 1, 2) : crews_for(2, 128, 2, 1);
+                double_crews = may_slice ? crews_for(2, 128, 1, 2) : crews_for(2, 128, 1, 1);
 constexpr Crews single_crews = crews_for(1, 64, 1, 1), narrow_crews = narrow_crews_for(16);
 
 constexpr bool comes_along(Crews crews) {
@@ -43,21 +43,22 @@ constexpr bool comes_along(Crews crews) {
 // ---- Kernels ----
 
 template <const Crews &crews, bool is_used>
-__device__ void multiply_tiles(const TensorMap &left_map, const TensorMap &right_map, const TensorMap &output_map,
+__device__ void multiply_tiles(const TensorMap &left_map, const TensorMap &right_map, OutputMaps maps,
                                const Output &output) {
     if constexpr (is_used) {
         using Loop = ByCrews<crews>;
         Tiles<Loop::rows * Loop::blocks_down, Loop::columns * Loop::blocks_across> tiles{output.sizes};
         Reuse right_reuse = tiles.down() == 1 ? Reuse::never : Reuse::likely;
-        Loop::multiply(tiles, BoxFeeds<Loop>(left_map, right_map, right_reuse), output, output_map);
+        Loop::multiply(tiles, BoxFeeds<Loop>(left_map, right_map, right_reuse), output, maps);
     }
 }
 
+#define MAP const __grid_constant__ TensorMap
 #define KERNEL(name, crews, is_used)                                                                                   \
     __global__ void __launch_bounds__(threads_of(crews), 1)                                                            \
-        name(const __grid_constant__ TensorMap left_map, const __grid_constant__ TensorMap right_map,                  \
-             const __grid_constant__ TensorMap output_map, Output output) {                                            \
-        multiply_tiles<crews, is_used>(left_map, right_map, output_map, output);                                       \
+        name(MAP left_map, MAP right_map, MAP output_map, MAP residual_map, Output output) {                           \
+        multiply_tiles<crews, is_used>(left_map, right_map, {output_map, output.residual ? residual_map : output_map}, \
+                                       output);                                                                        \
     }
 
 KERNEL(multiply, top_crews, true)
@@ -66,6 +67,7 @@ KERNEL(multiply_double, double_crews, comes_along(double_crews))
 KERNEL(multiply_single, single_crews, comes_along(single_crews))
 KERNEL(multiply_narrow, narrow_crews, comes_along(narrow_crews))
 #undef KERNEL
+#undef MAP
 
 // ---- The recipe ----
 
@@ -97,11 +99,12 @@ constexpr bool is_chosen(Crews crews, Crews chosen) {
     return comes_along(crews) && crews.count == chosen.count && crews.rows == chosen.rows;
 }
 
-inline auto launch_product(const In &left, const In &right, const Out &output) {
+// `added` is the residual, or the output again in a pass that has none.
+inline auto launch_product(const In &left, const In &right, const Out &output, const Tensor &added) {
     auto sizes = product();
     auto rows = sizes.rows, columns = sizes.columns, depth = sizes.depth, output_stride = sizes.output_stride;
     auto slice_depth = slice_depth_of(rows, columns, depth), slices = ceil_div(depth, slice_depth);
-    auto takes_vectors = rows_take_vectors(sizes) && aligned(output, 16) && extras_are_aligned();
+    auto takes_vectors = rows_take_vectors(sizes) && aligned(output, 16) && aligned(added, 16);
     require(sizes.left_stride % chunk_values == 0 && sizes.right_stride % chunk_values == 0,
             "the operands' row strides must be multiples of 16 bytes");
     require(greatest(rows, greatest(columns, depth)) <= 1 << 30, "m, k and n must be at most 2^30");
@@ -123,12 +126,12 @@ inline auto launch_product(const In &left, const In &right, const Out &output) {
                         {sizes.right_stride, 1},
                         {shared_rows(right_is_deep, columns_of(crews), crews.blocks_down), 64},
                         row_bytes};
-    // An output that the copy engine cannot store gets an empty map.
-    TensorMap output_map{output,
-                         {takes_vectors ? rows : 0, columns},
-                         {round_up(output_stride, output_width), 1},
-                         {box_rows_of(crews), 8 * output_width},
-                         row_bytes};
+    // Where the copy engine cannot serve the output, these are empty.
+    auto mapped_rows = takes_vectors ? rows : 0, mapped_stride = round_up(output_stride, output_width);
+    TensorMap output_map{
+        output, {mapped_rows, columns}, {mapped_stride, 1}, {box_rows_of(crews), 8 * output_width}, row_bytes};
+    TensorMap residual_map{
+        added, {mapped_rows, columns}, {mapped_stride, 1}, {box_rows_of(crews), 8 * output_width}, row_bytes};
     if (is_chosen(narrow_crews, crews))
         launch_crews(multiply_narrow, narrow_crews, sizes, slices);
     else if (is_chosen(single_crews, crews))

@@ -140,12 +140,13 @@ inline auto launch_tiles(Kernel *kernel, Tiling tiling, Product sizes, int64_t s
     launch(kernel, tiles, threads_of(tiling), shared(shared_bytes_of(tiling)), dependent);
 }
 
-inline auto launch_product(const In &left, const In &right, const Out &output) {
+// `added` is the residual, or the output again in a pass that has none.
+inline auto launch_product(const In &left, const In &right, const Out &output, const Tensor &added) {
     auto sizes = product();
     auto rows = sizes.rows, columns = sizes.columns, depth = sizes.depth;
     auto left_stride = sizes.left_stride, right_stride = sizes.right_stride, output_stride = sizes.output_stride;
     auto slice_depth = slice_depth_of(rows, columns, depth), slices = ceil_div(depth, slice_depth);
-    auto takes_vectors = rows_take_vectors(sizes) && aligned(output, 16) && extras_are_aligned();
+    auto takes_vectors = rows_take_vectors(sizes) && aligned(output, 16) && aligned(added, 16);
     if (is_aligned) {
         require(left_stride % chunk_values == 0 && (left_is_deep ? depth : rows) % chunk_values == 0 &&
                     right_stride % chunk_values == 0 && (right_is_deep ? depth : columns) % chunk_values == 0,

@@ -16,12 +16,11 @@ class ByCrews {
     __device__ static int block_down() { return blockIdx.x % blocks / blocks_across; }
     __device__ static int block_across() { return blockIdx.x % blocks_across; }
 
-    // `tiles` numbers the clusters' tiles. `output_map` is used if the output `is_plain`.
+    // `tiles` numbers the clusters' tiles. The maps are used if the output `takes_boxes`.
     template <class Tiles, class Feed, class Output>
-    __device__ static void multiply(const Tiles &tiles, const Feed &feed, const Output &output,
-                                    const TensorMap &output_map) {
+    __device__ static void multiply(const Tiles &tiles, const Feed &feed, const Output &output, OutputMaps maps) {
         char *memory = aligned_memory();
-        Stages pipeline(reinterpret_cast<PhaseBarrier *>(memory + stages * stage_bytes + count * crew_bytes));
+        Stages pipeline(barriers_of(memory));
         int warp = __shfl_sync(whole_warp, threadIdx.x / warp_size, 0);
 
         if (warp == 4 * count && is_elected())
@@ -37,7 +36,12 @@ class ByCrews {
         } else {
             if constexpr (shares_registers)
                 claim_registers<most_registers>();
-            work(tiles, output, output_map, pipeline, memory, warp);
+            if (!output.takes_boxes())
+                work_by_pieces(tiles, output, pipeline, memory, warp);
+            else if (output.has_addend())
+                work_by_boxes<true>(tiles, output, maps, pipeline, memory, warp);
+            else
+                work_by_boxes<false>(tiles, output, maps, pipeline, memory, warp);
         }
     }
 
@@ -58,6 +62,14 @@ class ByCrews {
     __device__ static char *aligned_memory() {
         unsigned address = (unsigned(__cvta_generic_to_shared(dynamic_shared<char>())) + 1023) / 1024 * 1024;
         return static_cast<char *>(__cvta_shared_to_generic(__shfl_sync(whole_warp, address, 0)));
+    }
+
+    // The stages come first, then each crew's staging, the stages' barriers, and the crews'.
+    __device__ static char *staging_of(char *memory, int crew) {
+        return memory + stages * stage_bytes + crew * crew_bytes;
+    }
+    __device__ static PhaseBarrier *barriers_of(char *memory) {
+        return reinterpret_cast<PhaseBarrier *>(staging_of(memory, count));
     }
 
     template <class Tiles>
@@ -109,52 +121,64 @@ class ByCrews {
         }
     }
 
-    template <class Tiles, class Output>
-    __device__ static void work(const Tiles &tiles, const Output &output, const TensorMap &output_map, Stages &pipeline,
-                                char *memory, int warp) {
-        int crew = warp / 4;
-        char *staging = memory + stages * stage_bytes + crew * crew_bytes;
-        Outbox<rows, box_rows, held_registers> outbox(output_map, output.reuse(), staging, crew, warp % 4 == 0);
+    // `between()` runs in each step, while the tensor cores work.
+    template <class Between>
+    __device__ static void add_up(Sums &sums, int depth, Stages &pipeline, char *memory, int crew, Between between) {
         auto right = SharedOperand::swizzled(memory + crew * strip_bytes, strip_bytes);
         auto left = SharedOperand::swizzled(memory + right_bytes, strip_bytes);
-        bool is_plain = output.is_plain();
-        if (is_plain && warp == 0 && is_elected())
-            prefetch_map(output_map);
+#pragma unroll 1
+        for (int at = 0; at < depth; at += step_depth, pipeline.advance()) {
+            pipeline.wait();
+            start_step(sums, right.moved(pipeline.offset()), left.moved(pipeline.offset()), at > 0);
+            wait_for_earlier_products();
+            if (at > 0)
+                pipeline.release_previous();
+            between();
+        }
+        wait_for_products(sums);
+        pipeline.release_previous();
+    }
 
+    template <bool has_addend, class Tiles, class Output>
+    __device__ static void work_by_boxes(const Tiles &tiles, const Output &output, OutputMaps maps, Stages &pipeline,
+                                         char *memory, int warp) {
+        int crew = warp / 4;
+        Outbox<rows, box_rows, held_registers, has_addend> outbox(maps, output.reuse(), staging_of(memory, crew),
+                                                                  barriers_of(memory) + 2 * (stages + crew), warp);
         Sums sums{};
 #pragma unroll 1
         for (unsigned index = blockIdx.x / blocks; index < tiles.count(); index += gridDim.x / blocks) {
             Tile tile = tile_of(tiles, index);
-            int row = tile.row, crew_column = tile.column + crew * crew_columns;
-            int column = crew_column + warp % 4 * 16, own_column = column + threadIdx.x % warp_size / 4;
+            int own_column = int(tile.column) + 16 * warp + threadIdx.x % warp_size / 4;
             typename Output::Bias biases[2] = {output.bias_of(own_column), output.bias_of(own_column + 8)};
-            if (!is_plain)
-                output.template prefetch<rows, crew_columns, crew_threads>(row, crew_column);
+            outbox.begin_tile(tile.row, tile.column + crew * crew_columns);
+            add_up(sums, tile.depth, pipeline, memory, crew, [&] { outbox.advance(); });
 
-#pragma unroll 1
-            for (int at = 0; at < int(tile.depth); at += step_depth, pipeline.advance()) {
-                pipeline.wait();
-                start_step(sums, right.moved(pipeline.offset()), left.moved(pipeline.offset()), at > 0);
-                wait_for_earlier_products();
-                if (at > 0)
-                    pipeline.release_previous();
-                outbox.send_next();
-            }
-            wait_for_products(sums);
-            pipeline.release_previous();
-
-            if (is_plain) {
-                float shifts[2] = {output.shift_of(biases[0]), output.shift_of(biases[1])};
-                outbox.take(sums, row, crew_column,
-                            [&](float sum, int half) { return output.plain_result(sum, shifts[half]); });
-            } else {
-                constexpr int pitch = staging_pitch(16);
-                Wide *own = reinterpret_cast<Wide *>(staging) + warp % 4 * piece_rows * pitch;
-                store_by_pieces<rows, piece_rows, 16>(output, {row, column, 0, 0, tile.slice}, own, [&](int piece) {
-                    put_groups<piece_rows / 8, pitch>(own, sums, piece * piece_rows / 8);
-                });
-            }
+            float shifts[2] = {output.shift_of(biases[0]), output.shift_of(biases[1])};
+            outbox.take(sums, [&](float sum, int half, float addend) {
+                return output.template result<has_addend>(sum, shifts[half], addend);
+            });
         }
         outbox.close();
+    }
+
+    template <class Tiles, class Output>
+    __device__ static void work_by_pieces(const Tiles &tiles, const Output &output, Stages &pipeline, char *memory,
+                                          int warp) {
+        constexpr int pitch = staging_pitch(16);
+        int crew = warp / 4;
+        Wide *staging = reinterpret_cast<Wide *>(staging_of(memory, crew)) + warp % 4 * piece_rows * pitch;
+        Sums sums{};
+#pragma unroll 1
+        for (unsigned index = blockIdx.x / blocks; index < tiles.count(); index += gridDim.x / blocks) {
+            Tile tile = tile_of(tiles, index);
+            output.template prefetch<rows, crew_columns, crew_threads>(tile.row, tile.column + crew * crew_columns);
+            add_up(sums, tile.depth, pipeline, memory, crew, [] {});
+
+            tile.column += 16 * warp;
+            store_by_pieces<rows, piece_rows, 16>(output, tile, staging, [&](int piece) {
+                put_groups<piece_rows / 8, pitch>(staging, sums, piece * piece_rows / 8);
+            });
+        }
     }
 };

@@ -35,7 +35,8 @@ constexpr int64_t staging_bytes_of(Crews crews) {
 
 // With room to align the stages, and for the barriers.
 constexpr int64_t shared_bytes_of(Crews crews) {
-    return crews.stages * (crews.sheets * sheet_bytes_of(crews) + 16) + crews.count * staging_bytes_of(crews) + 1024;
+    return crews.stages * (crews.sheets * sheet_bytes_of(crews) + 16) + crews.count * (staging_bytes_of(crews) + 16) +
+           1024;
 }
 
 // A multiprocessor has 512 registers for each thread of a warpgroup. Where an even split leaves the crews too few, the

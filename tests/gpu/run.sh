@@ -49,7 +49,8 @@ step_gemm_bits() { gemm_bits 1,2,7,16,63,64,65,512,4096 packs/gemm{,_candidates}
 step_gemm_repeats() { grep '# repeated' gemm/gpu.keys | gemm_bits --repeats 1000 16,512,4096 packs/gemm.kiln; }
 step_gemm_sweep() {
     kiln verify packs/gemm.kiln --sweep --sweep-keys 4 --variant 'gemm_*' &&
-        kiln verify packs/gemm_candidates.kiln --sweep --sweep-keys 1
+        kiln verify packs/gemm_candidates.kiln --sweep --sweep-keys 1 &&
+        kiln verify packs/gemm.kiln --keys gemm/many_tiles.keys
 }
 step_gemm_older_gpus() { kiln verify packs/gemm_sm80_ptx.kiln && kiln verify packs/gemm_sm75_ptx.kiln; }
 step_gemm_sanitizers() {
