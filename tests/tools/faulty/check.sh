@@ -94,7 +94,7 @@ expect 1 verify 'spaced_rows lapse=reads_gap m=5 n=7 ld_x=8' -- 'typical: y is w
 expect 1 verify 'spaced_rows lapse=follows_stride m=5 n=7' 'spaced_rows lapse=follows_stride m=5 n=7 ld_x=8' \
     -- 'y is not invariant: .* of m=5 with other row strides' '0 passed, 2 failed'
 expect 0 verify --variant spaced_rows__each__general -- 'n=64 ld_x=68 ld_y=72 ' 'n=64 ld_x=65 ld_y=67 ' '3 passed'
-expect 0 verify --sweep --budget 5000 --variant spaced_rows__each__general -- '16 passed, 0 failed'
+expect 0 verify --sweep --sweep-keys 16 --budget 5000 --variant spaced_rows__each__general -- '16 passed, 0 failed'
 for lapse in writes_gap reads_gap swaps_strides rounds_stride overruns_vector; do
     expect 1 verify --sweep --budget 5000 --variant "*_${lapse}_*" -- 'y is wrong|written between the rows of y'
 done
