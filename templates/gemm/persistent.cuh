@@ -11,7 +11,7 @@ static_assert(math == tensor && value_bytes == 2, "it needs f16 or bf16 with mat
 #include "product/by_crews.cuh"
 #include "sizes.cuh"
 
-#include "box_feed.cuh"
+#include "box_feeds.cuh"
 #include "crew_choice.cuh"
 #include "output.cuh"
 

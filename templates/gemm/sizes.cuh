@@ -18,6 +18,7 @@ struct Sizes {
 // then to the next column, and in the next band back again.
 template <int rows, int columns>
 struct Tiles {
+    static constexpr bool may_be_empty = false;
     const Sizes &sizes;
 
     __device__ unsigned down() const { return uint64_t(sizes.rows + rows - 1) / rows; }
@@ -33,7 +34,10 @@ struct Tiles {
 
         int64_t start = slice * sizes.slice_depth;
         return {int64_t(band * full + index % height) * rows,
-                int64_t(band % 2 ? across() - 1 - column : column) * columns, start,
-                may_slice ? least(sizes.slice_depth, sizes.depth - start) : int64_t(sizes.depth), int(slice)};
+                int64_t(band % 2 ? across() - 1 - column : column) * columns,
+                start,
+                may_slice ? least(sizes.slice_depth, sizes.depth - start) : int64_t(sizes.depth),
+                int(slice),
+                0};
     }
 };

@@ -16,7 +16,8 @@ class ByCrews {
     __device__ static int block_down() { return blockIdx.x % blocks / blocks_across; }
     __device__ static int block_across() { return blockIdx.x % blocks_across; }
 
-    // `tiles` numbers the clusters' tiles. The maps are used if the output `takes_boxes`.
+    // `tiles` numbers the clusters' tiles. The maps are used if the output `takes_boxes`, which it must not where a
+    // tile has no depth. The feed loads a tile's sheets in order, and may keep its place in a course.
     template <class Tiles, class Feed, class Output>
     __device__ static void multiply(const Tiles &tiles, const Feed &feed, const Output &output, OutputMaps maps) {
         char *memory = aligned_memory();
@@ -93,6 +94,7 @@ class ByCrews {
 #pragma unroll 1
         for (unsigned index = blockIdx.x / blocks; index < tiles.count(); index += gridDim.x / blocks) {
             Tile tile = tile_of(tiles, index);
+            auto course = feed.course_of(tile);
             bool is_last = index + gridDim.x / blocks >= tiles.count();
 #pragma unroll 1
             for (int at = 0; at < int(tile.depth); at += step_depth, pipeline.advance()) {
@@ -102,7 +104,7 @@ class ByCrews {
                 PhaseBarrier &barrier = pipeline.claim();
 #pragma unroll
                 for (int sheet = 0; sheet < sheets; sheet++)
-                    feed.load(memory + pipeline.offset() + sheet * sheet_bytes, tile, at + sheet * sheet_depth,
+                    feed.load(memory + pipeline.offset() + sheet * sheet_bytes, course, at + sheet * sheet_depth,
                               barrier);
             }
         }
@@ -139,6 +141,12 @@ class ByCrews {
         pipeline.release_previous();
     }
 
+    __device__ static void clear(Sums &sums) {
+#pragma unroll
+        for (int i = 0; i < rows / 2; i++)
+            sums[i / 4][i % 4] = 0;
+    }
+
     template <bool has_addend, class Tiles, class Output>
     __device__ static void work_by_boxes(const Tiles &tiles, const Output &output, OutputMaps maps, Stages &pipeline,
                                          char *memory, int warp) {
@@ -150,7 +158,8 @@ class ByCrews {
         for (unsigned index = blockIdx.x / blocks; index < tiles.count(); index += gridDim.x / blocks) {
             Tile tile = tile_of(tiles, index);
             int own_column = int(tile.column) + 16 * warp + threadIdx.x % warp_size / 4;
-            typename Output::Bias biases[2] = {output.bias_of(own_column), output.bias_of(own_column + 8)};
+            typename Output::Bias biases[2] = {output.bias_at(own_column, own_column < output.columns()),
+                                               output.bias_at(own_column + 8, own_column + 8 < output.columns())};
             outbox.begin_tile(tile.row, tile.column + crew * crew_columns);
             add_up(sums, tile.depth, pipeline, memory, crew, [&] { outbox.advance(); });
 
@@ -172,8 +181,11 @@ class ByCrews {
 #pragma unroll 1
         for (unsigned index = blockIdx.x / blocks; index < tiles.count(); index += gridDim.x / blocks) {
             Tile tile = tile_of(tiles, index);
-            output.template prefetch<rows, crew_columns, crew_threads>(tile.row, tile.column + crew * crew_columns);
-            add_up(sums, tile.depth, pipeline, memory, crew, [] {});
+            prefetch_addend<rows, crew_columns, crew_threads>(output, tile, crew * crew_columns);
+            if (Tiles::may_be_empty && tile.depth == 0)
+                clear(sums);
+            else
+                add_up(sums, tile.depth, pipeline, memory, crew, [] {});
 
             tile.column += 16 * warp;
             store_by_pieces<rows, piece_rows, 16>(output, tile, staging, [&](int piece) {

@@ -1,7 +1,8 @@
 // A warp's sums leave through shared memory, some rows at a time, so that the output gets them as whole rows whatever
 // lane had them. One rolled loop then serves every epilogue.
 
-constexpr int64_t staging_pitch(int64_t columns) { return columns + 4; }
+#include "output.cuh"
+
 constexpr int64_t staging_bytes(int64_t rows, int64_t columns) { return rows * staging_pitch(columns) * size_of(wide); }
 
 // `put(piece)` writes rows [piece * piece_rows, ...) to `staging`; it is called with constants. The tile is the
@@ -15,7 +16,7 @@ __device__ void store_by_pieces(const Output &output, Tile tile, const Wide *sta
             if (bit & 1 << piece) // an index would move the sums to memory
                 put(piece);
         __syncwarp();
-        output.template store_piece<piece_rows, columns>(staging, tile);
+        store_piece<piece_rows, columns>(output, staging, tile);
         __syncwarp();
     }
 }

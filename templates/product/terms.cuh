@@ -21,10 +21,11 @@ constexpr bool is_power_of_two(int64_t value, int64_t low, int64_t high) {
     return value == clamp(bit_floor(value), low, high);
 }
 
-// A block's piece of work: the sums from [row, column] on, over `depth` from `start` on, which is one slice of it.
+// A block's piece of work: the sums from [row, column] on, over `depth` from `start` on, which is one slice of it. A
+// launch may compute several products of one size.
 struct Tile {
     int64_t row, column, start, depth;
-    int slice;
+    int slice, product;
 };
 
 // `count` neighbours in shared memory, aligned to their size or to 16 bytes.
