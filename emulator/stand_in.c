@@ -219,6 +219,15 @@ cuda_result cuTensorMapEncodeTiled(cuda_tensor_map *map, int type, unsigned rank
     return refuse(INVALID_VALUE, "an sm_80 has no tensor maps");
 }
 
+cuda_result cuTensorMapEncodeIm2col(cuda_tensor_map *map, int type, unsigned rank, void *address,
+                                    const uint64_t *extents, const uint64_t *strides, const int *lower,
+                                    const int *upper, unsigned channels, unsigned pixels, const unsigned *steps,
+                                    int interleave, int swizzle, int promotion, int fill) {
+    (void)map, (void)type, (void)rank, (void)address, (void)extents, (void)strides, (void)lower, (void)upper;
+    (void)channels, (void)pixels, (void)steps, (void)interleave, (void)swizzle, (void)promotion, (void)fill;
+    return refuse(INVALID_VALUE, "an sm_80 has no tensor maps");
+}
+
 /* ---- Calls that leave nothing to do ---- */
 
 cuda_result cuCtxSetCurrent(void *context) { return (void)context, 0; }

@@ -100,6 +100,8 @@ typedef struct {
     const Expression *extents[PACK_MAX_TENSOR_MAP_RANK]; /* innermost first */
     const Expression *strides[PACK_MAX_TENSOR_MAP_RANK];
     const Expression *box[PACK_MAX_TENSOR_MAP_RANK];
+    bool has_raster; /* see pack_tensor_map. What it does not use is null */
+    const Expression *lower[PACK_RASTER_AXES], *upper[PACK_RASTER_AXES], *steps[PACK_RASTER_AXES];
 } TensorMap;
 
 typedef struct {

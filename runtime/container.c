@@ -15,7 +15,7 @@ SIZE_IS(pack_op, 68);
 SIZE_IS(pack_bound, 32);
 SIZE_IS(pack_knob, 8);
 SIZE_IS(pack_buffer, 8);
-SIZE_IS(pack_tensor_map, 84);
+SIZE_IS(pack_tensor_map, 112);
 SIZE_IS(pack_binding, 16);
 SIZE_IS(pack_parameter, 12);
 SIZE_IS(pack_launch, 76);

@@ -60,6 +60,8 @@ enum {
     MOST_BLOCKS_IN_CLUSTER = 16,
     REGISTERS_PER_MULTIPROCESSOR = 65536,
     MOST_IN_BOX = 256,
+    MOST_PIXELS_IN_BOX = 1024,
+    LONGEST_RASTER_STEP = 8,
 };
 
 typedef struct {
@@ -87,21 +89,54 @@ static inline bool is_within(const Trial *trial, const char *what, int64_t value
     return (value >= least && value <= greatest) || is_outside(trial, what, value, least, greatest);
 }
 
+/* An empty tensor has no pixels to walk over, so its corners may lie anywhere. */
+static bool raster_fits(const Trial *trial, const pack_tensor_map *map) {
+    bool is_empty = false;
+    for (uint32_t i = 0; i < map->rank; i++)
+        is_empty |= !value_or(trial, map->extents[i], 1);
+    for (int i = 0; i < PACK_RASTER_AXES; i++) {
+        int64_t lower = value_or(trial, map->lower[i], INT8_MIN), upper = value_or(trial, map->upper[i], INT8_MAX);
+        int64_t extent = value_or(trial, map->extents[1 + i], INT32_MAX);
+        if (!is_within(trial, "a raster's step", value_or(trial, map->steps[i], 1), 1, LONGEST_RASTER_STEP))
+            return false;
+        if (!is_empty &&
+            (!is_within(trial, "a raster's first pixel", lower, INT8_MIN, INT8_MAX) ||
+             !is_within(trial, "a raster's last pixel, counted from the image's last,", upper, INT8_MIN, INT8_MAX) ||
+             !is_within(trial, "a raster's last pixel", extent - 1 + upper, lower, extent - 1 + INT8_MAX)))
+            return false;
+    }
+    return true;
+}
+
+static bool is_aligned_row(const Trial *trial, int64_t bytes) {
+    return is_within(trial, "the excess of a tensor map's row over a multiple of 16 bytes", bytes % 16, 0, 0);
+}
+
+static bool box_fits(const Trial *trial, const pack_tensor_map *map, int64_t element) {
+    int64_t row = value_or(trial, map->box[0], 16 / element);
+    if (!is_within(trial, "a tensor map's box", row, 1, map->swizzle ? map->swizzle / element : MOST_IN_BOX) ||
+        !is_aligned_row(trial, row * element))
+        return false;
+    if (map->has_raster)
+        return is_within(trial, "a tensor map's box", value_or(trial, map->box[1], 1), 1, MOST_PIXELS_IN_BOX);
+    for (uint32_t i = 1; i < map->rank; i++)
+        if (!is_within(trial, "a tensor map's box", value_or(trial, map->box[i], 1), 1, MOST_IN_BOX))
+            return false;
+    return true;
+}
+
 static bool tensor_map_fits(const Trial *trial, const pack_tensor_map *map) {
     int64_t element = (int64_t)kiln_element_bytes(map->type);
     if (!is_within(trial, "the SM for a tensor map", trial->facts[PACK_FACT_SM], 90, 999))
         return false;
     for (uint32_t i = 0; i < map->rank; i++) {
-        int64_t stride = value_or(trial, map->strides[i], 0), box = value_or(trial, map->box[i], 16 / element);
+        int64_t stride = value_or(trial, map->strides[i], 0);
         if (!is_within(trial, "a tensor map's extent", value_or(trial, map->extents[i], 1), 0, INT64_C(1) << 32) ||
             !is_within(trial, "a tensor map's stride", stride, 0, (INT64_C(1) << 40) / element - 1) ||
-            !is_within(trial, "a tensor map's box", box, 1,
-                       i || !map->swizzle ? MOST_IN_BOX : map->swizzle / element) ||
-            !is_within(trial, "the excess of a tensor map's row over a multiple of 16 bytes",
-                       (i ? stride : box) * element % 16, 0, 0))
+            (i && !is_aligned_row(trial, stride * element)))
             return false;
     }
-    return true;
+    return box_fits(trial, map, element) && (!map->has_raster || raster_fits(trial, map));
 }
 
 static bool binding_fits(const Trial *trial, const pack_binding *binding) {

@@ -99,6 +99,10 @@ typedef struct {
       (cuda_tensor_map * map, int type, unsigned rank, void *address, const uint64_t *extents,                         \
        const uint64_t *strides, const unsigned *box, const unsigned *steps, int interleave, int swizzle,               \
        int promotion, int fill))                                                                                       \
+    X(cuTensorMapEncodeIm2col, ,                                                                                       \
+      (cuda_tensor_map * map, int type, unsigned rank, void *address, const uint64_t *extents,                         \
+       const uint64_t *strides, const int *lower, const int *upper, unsigned channels, unsigned pixels,                \
+       const unsigned *steps, int interleave, int swizzle, int promotion, int fill))                                   \
     X(cuMemAlloc, _v2, (cuda_address * address, size_t bytes))                                                         \
     X(cuMemFree, _v2, (cuda_address address))                                                                          \
     X(cuMemcpyHtoD, _v2, (cuda_address to, const void *from, size_t bytes))                                            \

@@ -18,6 +18,8 @@ enum {
     PACK_MAX_BUFFERS = 16,
     PACK_MAX_TENSOR_MAPS = 8,
     PACK_MAX_TENSOR_MAP_RANK = 5,
+    PACK_RASTER_AXES = 2,                    /* w and h */
+    PACK_RASTER_RANK = PACK_RASTER_AXES + 2, /* with c before them and n after */
     PACK_MAX_PARAMETERS = 64,
     PACK_MAX_PARAMETER_BYTES = 4096, /* of one launch, padding included */
     PACK_MAX_TARGETS = 255,
@@ -187,7 +189,7 @@ enum pack_source {
     PACK_SOURCE_COUNT,
 };
 
-/* A tiled CUtensorMap, encoded at launch if a launch that runs takes it; all zeros if its argument is absent. */
+/* A CUtensorMap, encoded at launch if a launch that runs takes it; all zeros if its tensor is absent or empty. */
 typedef struct {
     pack_text name;
     uint32_t source, index; /* PACK_FROM_ARGUMENT or PACK_FROM_BUFFER */
@@ -195,7 +197,11 @@ typedef struct {
     uint32_t swizzle;                            /* 0, 32, 64 or 128 bytes */
     pack_slot extents[PACK_MAX_TENSOR_MAP_RANK]; /* innermost first, like the rest; 0 beyond the rank */
     pack_slot strides[PACK_MAX_TENSOR_MAP_RANK]; /* in elements; the first is 1 */
-    pack_slot box[PACK_MAX_TENSOR_MAP_RANK];
+    pack_slot box[PACK_MAX_TENSOR_MAP_RANK];     /* with a raster, only the channels and the pixels */
+    /* 0 for a tiled map, and then so is the rest. 1 for an im2col map, whose extents are c, w, h, n: along w and h it
+     * walks in `steps` from `lower` up to extent - 1 + `upper`. */
+    uint32_t has_raster;
+    pack_slot lower[PACK_RASTER_AXES], upper[PACK_RASTER_AXES], steps[PACK_RASTER_AXES];
 } pack_tensor_map;
 
 /* Some bytes of a kernel parameter: all of a plain one, or one member of a struct. Unbound bytes are zero. */

@@ -105,6 +105,50 @@ static kiln_status check_driver(const Run *run, cuda_result result, const char *
 
 /* ---- Tensor maps ---- */
 
+/* A tensor in the driver's terms, but that the driver takes no stride for the innermost extent. */
+typedef struct {
+    void *address;
+    int type, swizzle;
+    uint64_t extents[PACK_MAX_TENSOR_MAP_RANK], strides[PACK_MAX_TENSOR_MAP_RANK]; /* strides in bytes */
+    unsigned box[PACK_MAX_TENSOR_MAP_RANK];
+} View;
+
+static kiln_status encode_tiled(const Run *run, const pack_tensor_map *map, const View *view,
+                                cuda_tensor_map *encoded) {
+    static const unsigned steps[PACK_MAX_TENSOR_MAP_RANK] = {1, 1, 1, 1, 1};
+    cuda_result result = kiln_driver.cuTensorMapEncodeTiled(
+        encoded, view->type, map->rank, view->address, view->extents, view->strides + 1, view->box, steps,
+        DRIVER_TENSOR_MAP_INTERLEAVE_NONE, view->swizzle, DRIVER_TENSOR_MAP_L2_PROMOTION_L2_128B,
+        DRIVER_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+    return check_driver(run, result, "cuTensorMapEncodeTiled", map->name);
+}
+
+/* Drivers up to CUDA 13.1 set a bit that must be clear if the tensor spans less than 128 KiB. CUTLASS clears it too. */
+static void mend_small_im2col(const Run *run, const View *view, cuda_tensor_map *encoded) {
+    double span = 0; /* it may exceed 64 bits */
+    for (int i = 0; i < PACK_RASTER_RANK; i++)
+        span += (double)(view->extents[i] - (i > 0)) * (double)view->strides[i];
+    if (run->plan->context->device.driver <= 13010 && span < 128 * 1024)
+        encoded->opaque[1] &= ~(UINT64_C(1) << 21);
+}
+
+static kiln_status encode_im2col(const Run *run, const pack_tensor_map *map, const View *view,
+                                 cuda_tensor_map *encoded) {
+    int lower[PACK_RASTER_AXES], upper[PACK_RASTER_AXES];
+    unsigned steps[PACK_RASTER_RANK] = {1, 1, 1, 1};
+    for (int i = 0; i < PACK_RASTER_AXES; i++) {
+        lower[i] = (int)run->slots[map->lower[i]];
+        upper[i] = (int)run->slots[map->upper[i]];
+        steps[1 + i] = (unsigned)run->slots[map->steps[i]];
+    }
+    cuda_result result = kiln_driver.cuTensorMapEncodeIm2col(
+        encoded, view->type, map->rank, view->address, view->extents, view->strides + 1, lower, upper, view->box[0],
+        view->box[1], steps, DRIVER_TENSOR_MAP_INTERLEAVE_NONE, view->swizzle, DRIVER_TENSOR_MAP_L2_PROMOTION_L2_128B,
+        DRIVER_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+    mend_small_im2col(run, view, encoded);
+    return check_driver(run, result, "cuTensorMapEncodeIm2col", map->name);
+}
+
 static kiln_status encode_tensor_map(Run *run, uint32_t index) {
     static const uint8_t types[] = {
         [KILN_F16] = DRIVER_TENSOR_MAP_DATA_TYPE_FLOAT16, [KILN_BF16] = DRIVER_TENSOR_MAP_DATA_TYPE_BFLOAT16,
@@ -118,17 +162,15 @@ static kiln_status encode_tensor_map(Run *run, uint32_t index) {
                                        [32 / 32] = DRIVER_TENSOR_MAP_SWIZZLE_32B,
                                        [64 / 32] = DRIVER_TENSOR_MAP_SWIZZLE_64B,
                                        [128 / 32] = DRIVER_TENSOR_MAP_SWIZZLE_128B};
-    static const unsigned steps[PACK_MAX_TENSOR_MAP_RANK] = {1, 1, 1, 1, 1};
     const pack_tensor_map *map = &KILN_RECORDS(run->pack, run->variant, tensor_maps)[index];
     uint64_t address = map->source == PACK_FROM_BUFFER ? run->buffers[map->index] : run->call.values[map->index];
-    uint64_t extents[PACK_MAX_TENSOR_MAP_RANK], strides[PACK_MAX_TENSOR_MAP_RANK];
-    unsigned box[PACK_MAX_TENSOR_MAP_RANK];
+    View view = {.address = kiln_pointer(address), .type = types[map->type], .swizzle = swizzles[map->swizzle / 32]};
     bool is_empty = !address;
     for (uint32_t i = 0; i < map->rank; i++) {
-        extents[i] = (uint64_t)run->slots[map->extents[i]];
-        strides[i] = (uint64_t)run->slots[map->strides[i]] * kiln_element_bytes(map->type);
-        box[i] = (unsigned)run->slots[map->box[i]];
-        is_empty |= !extents[i];
+        view.extents[i] = (uint64_t)run->slots[map->extents[i]];
+        view.strides[i] = (uint64_t)run->slots[map->strides[i]] * kiln_element_bytes(map->type);
+        view.box[i] = (unsigned)run->slots[map->box[i]];
+        is_empty |= !view.extents[i];
     }
     memset(&run->maps[index], 0, sizeof *run->maps);
     if (is_empty)
@@ -137,12 +179,7 @@ static kiln_status encode_tensor_map(Run *run, uint32_t index) {
         return KILN_FAIL_KEY(KILN_ERROR_ARGUMENT, &run->plan->key,
                              "tensor map %s needs a 16-byte aligned address, not 0x%" PRIx64,
                              kiln_text(run->pack, map->name), address);
-    cuda_result result = kiln_driver.cuTensorMapEncodeTiled(
-        &run->maps[index], types[map->type], map->rank, kiln_pointer(address), extents,
-        strides + 1, /* the driver takes none for the innermost dimension */
-        box, steps, DRIVER_TENSOR_MAP_INTERLEAVE_NONE, swizzles[map->swizzle / 32],
-        DRIVER_TENSOR_MAP_L2_PROMOTION_L2_128B, DRIVER_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-    return check_driver(run, result, "cuTensorMapEncodeTiled", map->name);
+    return (map->has_raster ? encode_im2col : encode_tiled)(run, map, &view, &run->maps[index]);
 }
 
 /* Bit i is set if the launch takes tensor map i. */

@@ -56,7 +56,10 @@ static const Rule rules[CONTAINER_TABLE_COUNT][11] = {
     [TABLE(tensor_maps)] = {IS(TEXT, tensor_map, name), IS_BELOW(tensor_map, rank, PACK_MAX_TENSOR_MAP_RANK + 1),
                             IS_SLOTS(tensor_map, extents, PACK_MAX_TENSOR_MAP_RANK),
                             IS_SLOTS(tensor_map, strides, PACK_MAX_TENSOR_MAP_RANK),
-                            IS_SLOTS(tensor_map, box, PACK_MAX_TENSOR_MAP_RANK)},
+                            IS_SLOTS(tensor_map, box, PACK_MAX_TENSOR_MAP_RANK), IS_BELOW(tensor_map, has_raster, 2),
+                            IS_SLOTS(tensor_map, lower, PACK_RASTER_AXES),
+                            IS_SLOTS(tensor_map, upper, PACK_RASTER_AXES),
+                            IS_SLOTS(tensor_map, steps, PACK_RASTER_AXES)},
     [TABLE(parameters)] = {IS_RANGE(parameter, bindings, 0)},
     [TABLE(launches)] = {IS(TEXT, launch, name), IS(TEXT, launch, symbol), IS(SLOTS, launch, condition),
                          IS_SLOTS(launch, grid, 3), IS_SLOTS(launch, block, 3), IS_SLOTS(launch, cluster, 3),
@@ -148,7 +151,8 @@ static bool is_sound_tensor_map(const Scope *scope, const pack_tensor_map *map) 
     bool has_source = map->source == PACK_FROM_ARGUMENT
                           ? is_tensor(scope, map->index)
                           : map->source == PACK_FROM_BUFFER && map->index < scope->variant->buffers.count;
-    return has_source && map->rank > 0 && kiln_type_bytes(map->type) &&
+    return has_source && map->rank > 0 && (!map->has_raster || map->rank == PACK_RASTER_RANK) &&
+           kiln_type_bytes(map->type) &&
            (map->swizzle == 0 || map->swizzle == 32 || map->swizzle == 64 || map->swizzle == 128);
 }
 

@@ -14,7 +14,7 @@ typedef enum {
     VALUE_INTEGER = 'i',
     VALUE_REAL = 'r',
     VALUE_TEXT = 't',
-    VALUE_LIST = 'l', /* a Shape, Extents or a plain struct */
+    VALUE_LIST = 'l', /* a Shape, Extents, a Raster or a plain struct */
     VALUE_ARGUMENT = 'a',
     VALUE_BUFFER = 'b',
     VALUE_TENSOR_MAP = 'm',

@@ -307,7 +307,7 @@ static Value construct(CXCursor constructor, const Call *call) {
     if (call->count == 1 && (clang_CXXConstructor_isCopyConstructor(constructor) ||
                              clang_CXXConstructor_isMoveConstructor(constructor) || is_kiln_type(type, "Range")))
         return call->arguments[0];
-    if (is_kiln_type(type, "Shape") || is_kiln_type(type, "Extents"))
+    if (is_kiln_type(type, "Shape") || is_kiln_type(type, "Extents") || is_kiln_type(type, "Raster"))
         return list_of(call->arguments, call->count);
     if (is_resource(type))
         return problem_at(call->cursor, "declare this as a variable: kernels find it by its name");

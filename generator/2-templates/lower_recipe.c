@@ -35,19 +35,55 @@ Value declare_workspace(Lowering *lowering, const char *name, const Call *call) 
 
 /* ---- Tensor maps ---- */
 
+static bool has_raster(const Call *call) { return call->count > 5; }
+
+static bool has_length(Value list, unsigned length) {
+    return list.index == length && is_exactly(length_of(list), length);
+}
+
+static const char *check_raster(Value extents, Value strides, Value box, Value raster) {
+    if (!has_length(extents, PACK_RASTER_RANK) || !has_length(strides, PACK_RASTER_RANK))
+        return "a TensorMap with a Raster needs 4 extents, {n, h, w, c}, and as many strides";
+    if (!has_length(box, 2))
+        return "the box of a TensorMap with a Raster is {pixels, channels}";
+    for (unsigned i = 0; i < raster.index; i++)
+        if (!has_length(raster.parts[i], PACK_RASTER_AXES))
+            return "a Raster's first, last and step are each {row, column}";
+    return NULL;
+}
+
 static const char *check_tensor_map(const Call *call, const Expression *swizzle) {
     Value extents = call->arguments[1], strides = call->arguments[2], box = call->arguments[3];
     if (!is_constant(length_of(extents)) || !is_constant(length_of(strides)) || !is_constant(length_of(box)))
         return "a TensorMap's rank may depend on the key's choices, but on nothing that is known only at run time";
     if (extents.index < 1 || extents.index > PACK_MAX_TENSOR_MAP_RANK)
         return format("a TensorMap has 1 to %d extents, not %u", PACK_MAX_TENSOR_MAP_RANK, extents.index);
-    if (strides.index != extents.index || box.index != extents.index)
+    const char *problem = has_raster(call) ? check_raster(extents, strides, box, call->arguments[5]) : NULL;
+    if (problem)
+        return problem;
+    if (!has_raster(call) && (strides.index != extents.index || box.index != extents.index))
         return format("a TensorMap with %u extents needs as many strides and box sizes", extents.index);
     if (strides.parts[strides.index - 1].integer != constant(1))
         return "a TensorMap's last stride must be 1";
     if (!is_exactly(swizzle, 0) && !is_exactly(swizzle, 32) && !is_exactly(swizzle, 64) && !is_exactly(swizzle, 128))
         return "a TensorMap's swizzle must be the constant 0, 32, 64 or 128";
     return NULL;
+}
+
+static void use_innermost_first(Lowering *lowering, CXCursor at, Value list, const Expression **axes) {
+    for (unsigned i = 0; i < list.index; i++)
+        axes[i] = use_integer(lowering, at, list.parts[list.index - 1 - i]);
+}
+
+/* The driver counts the upper corner from the image's last pixel. */
+static void use_raster(Lowering *lowering, CXCursor at, Value raster, TensorMap *map) {
+    use_innermost_first(lowering, at, raster.parts[0], map->lower);
+    use_innermost_first(lowering, at, raster.parts[1], map->upper);
+    use_innermost_first(lowering, at, raster.parts[2], map->steps);
+    for (unsigned i = 0; i < PACK_RASTER_AXES; i++) {
+        Value edge = apply(at, PACK_SUBTRACT, integer_value(map->extents[1 + i]), integer_value(constant(1)));
+        map->upper[i] = use_integer(lowering, at, apply(at, PACK_SUBTRACT, integer_value(map->upper[i]), edge));
+    }
 }
 
 Value declare_tensor_map(Lowering *lowering, const char *name, const Call *call) {
@@ -67,12 +103,13 @@ Value declare_tensor_map(Lowering *lowering, const char *name, const Call *call)
                      .index = tensor.index,
                      .type = element_type_of(lowering, tensor),
                      .rank = call->arguments[1].index,
-                     .swizzle = (unsigned)swizzle->value};
-    const Expression **lists[] = {map.extents, map.strides, map.box};
-    for (unsigned list = 0; list < 3; list++)
-        for (unsigned axis = 0; axis < map.rank; axis++)
-            lists[list][axis] =
-                use_integer(lowering, call->cursor, call->arguments[1 + list].parts[map.rank - 1 - axis]);
+                     .swizzle = (unsigned)swizzle->value,
+                     .has_raster = has_raster(call)};
+    use_innermost_first(lowering, call->cursor, call->arguments[1], map.extents);
+    use_innermost_first(lowering, call->cursor, call->arguments[2], map.strides);
+    use_innermost_first(lowering, call->cursor, call->arguments[3], map.box);
+    if (map.has_raster)
+        use_raster(lowering, call->cursor, call->arguments[5], &map);
     PUSH(recipe->tensor_maps, map);
     return (Value){VALUE_TENSOR_MAP, .index = (unsigned)recipe->tensor_maps.count - 1};
 }

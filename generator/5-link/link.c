@@ -85,6 +85,9 @@ static void assemble_variant(Program *program, const Variant *variant) {
         add_expressions(program, map->extents, map->rank);
         add_expressions(program, map->strides, map->rank);
         add_expressions(program, map->box, map->rank);
+        add_expressions(program, map->lower, PACK_RASTER_AXES);
+        add_expressions(program, map->upper, PACK_RASTER_AXES);
+        add_expressions(program, map->steps, PACK_RASTER_AXES);
     }
     for (size_t i = 0; i < recipe->launches.count; i++)
         add_launch(program, &recipe->launches.items[i]);
@@ -147,10 +150,16 @@ static pack_range link_tensor_maps(Linker *linker, const Recipe *recipe) {
                                        .index = map->index,
                                        .type = map->type,
                                        .rank = map->rank,
-                                       .swizzle = map->swizzle};
+                                       .swizzle = map->swizzle,
+                                       .has_raster = map->has_raster};
         find_slots(linker, map->extents, map->rank, records[i].extents);
         find_slots(linker, map->strides, map->rank, records[i].strides);
-        find_slots(linker, map->box, map->rank, records[i].box);
+        find_slots(linker, map->box, map->has_raster ? 2 : map->rank, records[i].box);
+        if (map->has_raster) {
+            find_slots(linker, map->lower, PACK_RASTER_AXES, records[i].lower);
+            find_slots(linker, map->upper, PACK_RASTER_AXES, records[i].upper);
+            find_slots(linker, map->steps, PACK_RASTER_AXES, records[i].steps);
+        }
     }
     return share_records(&linker->tensor_maps, records, recipe->tensor_maps.count);
 }

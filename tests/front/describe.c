@@ -109,7 +109,10 @@ void describe_variant(const Variant *variant) {
         printf("map %s of %s %u type %u %s %s %s swizzle %u\n", map->name,
                map->source == PACK_FROM_BUFFER ? "buffer" : "argument", map->index, map->type,
                show_all(op, map->extents, map->rank), show_all(op, map->strides, map->rank),
-               show_all(op, map->box, map->rank), map->swizzle);
+               show_all(op, map->box, map->has_raster ? 2 : map->rank), map->swizzle);
+        if (map->has_raster)
+            printf("raster %s %s %s\n", show_all(op, map->lower, PACK_RASTER_AXES),
+                   show_all(op, map->upper, PACK_RASTER_AXES), show_all(op, map->steps, PACK_RASTER_AXES));
     }
     for (size_t i = 0; i < recipe->launches.count; i++)
         describe_launch(op, &recipe->launches.items[i]);

@@ -120,6 +120,25 @@ static void keeps_hopper_to_hopper(void **state) {
     CHECK(.recipe = recipe, .says = {"refused: tensor maps need sm_90"});
 }
 
+static void turns_a_raster_into_corners(void **state) {
+    (void)state;
+    const char *recipe =
+        "TensorMap t{x, {m, 7, 9, 64}, {4032, 576, 64, 1}, {128, 32}, 128, Raster{{-1, -2}, {5, 11}, {2, 3}}};";
+    CHECK(.recipe = recipe, .sm = 90,
+          .says = {"[64, 9, 7, m] [1, 64, 576, 4032] [32, 128] swizzle 128", "raster [-2, -1] [3, -1] [3, 2]"});
+    CHECK(.recipe = recipe, .says = {"refused: tensor maps need sm_90"});
+    CHECK(.recipe = "Workspace w{f16, {64}}; auto raster = m > 1 ? Raster{{0, 0}, {n, 0}, {m, 1}} : Raster({0, 0}, {n, "
+                    "0}, {m, 1}); "
+                    "if (n > 1) { TensorMap t{w, {1, 1, 1, 64}, {64, 64, 64, 1}, {8, 64}, 0, raster}; }",
+          .sm = 90, .says = {"map t of buffer 0", "raster [0, 0] [0, n] [1, m]"});
+    CHECK(.recipe = "TensorMap @t{x, {m, n, 8}, {8, 8, 1}, {8, 8}, 0, Raster{{0}, {0}, {1}}};",
+          .says = {"needs 4 extents"});
+    CHECK(.recipe = "TensorMap @t{x, {1, m, n, 8}, {8, 8, 8, 1}, {1, 1, 8, 8}, 0, Raster{{0, 0}, {0, 0}, {1, 1}}};",
+          .says = {"is {pixels, channels}"});
+    CHECK(.recipe = "TensorMap @t{x, {1, m, n, 8}, {8, 8, 8, 1}, {8, 8}, 0, Raster{{0, 0}, {0, 0}, {1}}};",
+          .says = {"are each {row, column}"});
+}
+
 static void reports_invalid_constants_that_are_used(void **state) {
     (void)state;
     CHECK(.recipe = "auto unused = m / n; launch(idle, n ? m / n : 5, 1);", .key = "n: 0", .says = {"grid [5,"});
@@ -197,6 +216,7 @@ int main(void) {
                                        cmocka_unit_test(inlines_functions),
                                        cmocka_unit_test(refuses_variants),
                                        cmocka_unit_test(keeps_hopper_to_hopper),
+                                       cmocka_unit_test(turns_a_raster_into_corners),
                                        cmocka_unit_test(reports_invalid_constants_that_are_used),
                                        cmocka_unit_test(says_what_to_write_instead),
                                        cmocka_unit_test(refuses_bad_resources),

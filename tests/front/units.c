@@ -67,6 +67,8 @@ static void nvcc_gives_the_same_symbols_and_offsets(void **state) {
                       "__global__ void packed(Mixed mixed) {}",
           .recipe = "auto a = 1, b = 2, c = 3, d = 4, e = 5; Workspace w{u8, {16}}, v{u8, {4}}; TensorMap t{x, {n}, "
                     "{1}, {8}};\n"
+                    "TensorMap u{x, {1, m, n, 8}, {m * n * 8, n * 8, 8, 1}, {64, 8}, 128,\n"
+                    "            Raster{{-1, -a}, {m, n - 1}, {1, b}}};\n"
                     "launch(k, 1, threads); launch(packed, 1, 1);",
           .files = {{"first/family/layout.cuh",
                      "#ifndef LAYOUT\n#define LAYOUT\nstruct Empty {};\nstruct Plain : Empty { int a; char b; };\n"

@@ -178,6 +178,18 @@ void add_tensor_map(pack_tensor_map map) {
     ADD(tensor_maps, &LAST(variants, pack_variant)->tensor_maps, map);
 }
 
+pack_tensor_map im2col_map(void) {
+    return (pack_tensor_map){.type = KILN_F32,
+                             .rank = 4,
+                             .extents = {number(32), number(8), number(4), number(2)},
+                             .strides = {number(1), number(32), number(256), number(1024)},
+                             .box = {number(16), number(512)},
+                             .has_raster = 1,
+                             .lower = {number(-1), number(-2)},
+                             .upper = {number(3), number(-4)},
+                             .steps = {number(2), number(3)}};
+}
+
 pack_launch *add_launch(const char *symbol, pack_slot blocks, pack_slot threads) {
     pack_slot one = number(1);
     pack_text name = add_text(symbol);

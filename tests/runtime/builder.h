@@ -36,6 +36,7 @@ void set_bound(uint32_t field, int64_t min, int64_t max, int64_t multiple_of);
 void fix_field(uint32_t field, int64_t value);
 void add_buffer(const char *name, pack_slot bytes);
 void add_tensor_map(pack_tensor_map map);
+pack_tensor_map im2col_map(void); /* of argument 0 as 2 items of 4 x 8 x 32 floats, to be changed and added */
 pack_launch *add_launch(const char *symbol, pack_slot blocks, pack_slot threads);
 void add_parameter(enum pack_source source, uint32_t index, uint32_t bytes);
 void add_struct_parameter(uint32_t bytes);

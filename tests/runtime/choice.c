@@ -294,6 +294,40 @@ static void values_must_fit_their_places(void **state) {
     expect_limit(8, 12, "a tensor map's row");
 }
 
+/* The only launch takes an im2col map, in which `member` has this value. */
+#define IM2COL_WITH(member, value)                                                                                     \
+    do {                                                                                                               \
+        only_launch("90");                                                                                             \
+        pack_tensor_map map = im2col_map();                                                                            \
+        map.member = value;                                                                                            \
+        add_tensor_map(map);                                                                                           \
+        add_parameter(PACK_FROM_TENSOR_MAP, 0, 128);                                                                   \
+    } while (0)
+
+static void rasters_must_fit_the_copy_engine(void **state) {
+    (void)state;
+    IM2COL_WITH(box[0], M);
+    expect_limit(256, 260, "a tensor map's box is 260");
+    expect_limit(4, 6, "a tensor map's row");
+    IM2COL_WITH(box[1], M);
+    expect_limit(1024, 1025, "a tensor map's box is 1025");
+    expect_limit(1, 0, "a tensor map's box is 0");
+    IM2COL_WITH(steps[1], M);
+    expect_limit(8, 9, "a raster's step is 9");
+    expect_limit(1, 0, "a raster's step is 0");
+    IM2COL_WITH(lower[0], step(PACK_SUBTRACT, number(0), M));
+    expect_limit(128, 129, "a raster's first pixel is -129");
+    IM2COL_WITH(lower[0], M);
+    expect_limit(10, 11, "a raster's last pixel is 10, outside 11..");
+    IM2COL_WITH(upper[1], M);
+    expect_limit(127, 128, "from the image's last, is 128");
+    IM2COL_WITH(upper[1], step(PACK_DIVIDE, number(1), M));
+    expect_limit(1, 0, "divides by zero");
+    IM2COL_WITH(extents[2], M);
+    expect_limit(3, 2, "a raster's last pixel is -3");
+    expect_limit(0, 1, "a raster's last pixel is -4"); /* an empty tensor needs no pixels */
+}
+
 static const pack_variant *first_by_scanning(const kiln_key *key, const kiln_device *device) {
     kiln_candidate candidate;
     const pack_variant *variants = KILN_RECORDS(key->pack, key->op, variants);
@@ -372,6 +406,7 @@ int main(void) {
                                        TEST(too_much_shared_memory_lets_another_variant_answer),
                                        TEST(launches_must_fit_the_device),
                                        TEST(values_must_fit_their_places),
+                                       TEST(rasters_must_fit_the_copy_engine),
                                        TEST(the_index_agrees_with_a_scan),
                                        TEST(a_reference_runs_only_when_asked_for)};
     return cmocka_run_group_tests(tests, NULL, NULL);

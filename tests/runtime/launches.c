@@ -220,6 +220,42 @@ static void tensor_maps_are_encoded(void **state) {
     assert_int_equal(stand_in.tensor_maps, 1);
 }
 
+/* The tensor has m items of 4 KiB. */
+static RecordedTensorMap launch_im2col(int driver_version, const char *key) {
+    begin_shade();
+    stand_in.driver_version = driver_version;
+    add_variant("only", "90");
+    pack_tensor_map im2col = im2col_map();
+    im2col.extents[3] = M;
+    add_tensor_map(im2col);
+    add_launch("kernel", number(1), number(32));
+    add_parameter(PACK_FROM_TENSOR_MAP, 0, 128);
+    record_parameters(1, (size_t[]){128});
+    assert_ok(LAUNCH(look_up(key), USUAL));
+    RecordedTensorMap map;
+    memcpy(&map, first->parameters[0], sizeof map);
+    return map;
+}
+
+static void im2col_maps_are_encoded(void **state) {
+    (void)state;
+    RecordedTensorMap map = launch_im2col(13000, "shade m=5 n=1");
+    assert_true(map.address == 0x1000 && map.rank == 4 && map.box[0] == 16 && map.box[1] == 512);
+    assert_memory_equal(map.extents, ((uint64_t[]){32, 8, 4, 5}), 4 * sizeof(uint64_t));
+    assert_memory_equal(map.strides, ((uint64_t[]){128, 1024, 4096}), 3 * sizeof(uint64_t));
+    assert_true(map.lower[0] == -1 && map.lower[1] == -2 && map.upper[0] == 3 && map.upper[1] == -4);
+    assert_memory_equal(map.steps, ((int8_t[]){1, 2, 3, 1}), 4);
+    map = launch_im2col(13000, "shade m=0 n=1");
+    assert_memory_equal(&map, (char[128]){0}, 128);
+}
+
+static void small_im2col_maps_are_mended_on_old_drivers(void **state) {
+    (void)state;
+    assert_int_equal(~launch_im2col(13010, "shade m=31 n=1").ones, 1 << 21);
+    assert_int_equal(~launch_im2col(13010, "shade m=32 n=1").ones, 0);
+    assert_int_equal(~launch_im2col(13020, "shade m=31 n=1").ones, 0);
+}
+
 static void an_absent_tensor_has_a_map_of_zeros(void **state) {
     (void)state;
     begin_shade();
@@ -249,6 +285,8 @@ int main(void) {
                                        TEST(launch_attributes_follow_the_recipe),
                                        TEST(older_ptx_never_starts_early),
                                        TEST(tensor_maps_are_encoded),
+                                       TEST(im2col_maps_are_encoded),
+                                       TEST(small_im2col_maps_are_mended_on_old_drivers),
                                        TEST(an_absent_tensor_has_a_map_of_zeros)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -140,6 +140,8 @@ static void each_limit_is_exact(void **state) {
     REFUSED(variants, pack_variant, bounds.count--, "'VARS'");
     REFUSED(bounds, pack_bound, multiple_of = 0, "'BNDS'");
     REFUSED(tensor_maps, pack_tensor_map, rank = 6, "'TMAP'");
+    REFUSED(tensor_maps, pack_tensor_map, has_raster = 1, "'TMAP'");
+    REFUSED(tensor_maps, pack_tensor_map, steps[1] = PACK_MAX_SLOTS, "'TMAP'");
     REFUSED(launches, pack_launch, cluster[2] = kiln_slot_count(&built.variants->program), "'LNCH'");
     REFUSED(parameters, pack_parameter, bytes = PACK_MAX_PARAMETER_BYTES - 7, "'LNCH'");
     REFUSED(bindings, pack_binding, offset = 1, "'PARM'");

@@ -229,12 +229,43 @@ cuda_result cuTensorMapEncodeTiled(cuda_tensor_map *map, int type, unsigned rank
                                    const unsigned *steps, int interleave, int swizzle, int promotion, int fill) {
     ENTER_CONTEXT();
     REFUSE_IF((uintptr_t)map % 64 || (uintptr_t)address % 16 || interleave || promotion > 3 || fill, INVALID_VALUE);
-    RecordedTensorMap record = {.address = (uintptr_t)address, .type = type, .rank = rank, .swizzle = swizzle};
+    RecordedTensorMap record = {
+        .address = (uintptr_t)address, .ones = UINT64_MAX, .type = type, .rank = rank, .swizzle = swizzle};
     for (unsigned i = 0; i < rank; i++)
         REFUSE_IF(!extents[i] || !box[i] || steps[i] != 1 || (i && strides[i - 1] % 16), INVALID_VALUE);
     memcpy(record.extents, extents, rank * sizeof *extents);
     memcpy(record.strides, strides, (rank - 1) * sizeof *strides);
     memcpy(record.box, box, rank * sizeof *box);
+    memcpy(map, &record, sizeof record);
+    stand_in.tensor_maps++;
+    return 0;
+}
+
+cuda_result cuTensorMapEncodeIm2col(cuda_tensor_map *map, int type, unsigned rank, void *address,
+                                    const uint64_t *extents, const uint64_t *strides, const int *lower,
+                                    const int *upper, unsigned channels, unsigned pixels, const unsigned *steps,
+                                    int interleave, int swizzle, int promotion, int fill) {
+    ENTER_CONTEXT();
+    REFUSE_IF((uintptr_t)map % 64 || (uintptr_t)address % 16 || interleave || promotion > 3 || fill, INVALID_VALUE);
+    REFUSE_IF(rank != 4 || !channels || channels > 256 || !pixels || pixels > 1024, INVALID_VALUE);
+    RecordedTensorMap record = {.address = (uintptr_t)address,
+                                .ones = UINT64_MAX,
+                                .box = {channels, pixels},
+                                .type = type,
+                                .rank = rank,
+                                .swizzle = swizzle};
+    for (unsigned i = 0; i < rank; i++) {
+        REFUSE_IF(!extents[i] || !steps[i] || steps[i] > 8 || (i && strides[i - 1] % 16), INVALID_VALUE);
+        record.steps[i] = (int8_t)steps[i];
+    }
+    for (unsigned i = 0; i < rank - 2; i++) {
+        record.lower[i] = (int8_t)lower[i];
+        record.upper[i] = (int8_t)upper[i];
+        REFUSE_IF(record.lower[i] != lower[i] || record.upper[i] != upper[i], INVALID_VALUE);
+        REFUSE_IF((int64_t)extents[1 + i] + upper[i] <= lower[i], INVALID_VALUE);
+    }
+    memcpy(record.extents, extents, rank * sizeof *extents);
+    memcpy(record.strides, strides, (rank - 1) * sizeof *strides);
     memcpy(map, &record, sizeof record);
     stand_in.tensor_maps++;
     return 0;

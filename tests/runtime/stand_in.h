@@ -28,9 +28,13 @@ typedef struct {
 
 /* What the stand-in writes into a CUtensorMap. */
 typedef struct {
-    uint64_t address, extents[5], strides[4];
+    uint64_t address;
+    uint64_t ones; /* all bits set, where libkiln may have to clear one */
+    uint64_t extents[5], strides[4];
     unsigned box[5], type, rank, swizzle;
+    int8_t lower[2], upper[2], steps[4]; /* of an im2col map, whose box is the channels and the pixels */
 } RecordedTensorMap;
+_Static_assert(sizeof(RecordedTensorMap) == sizeof(cuda_tensor_map), "it fills a map");
 
 typedef struct {
     /* Settings. */

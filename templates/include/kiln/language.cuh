@@ -175,11 +175,20 @@ struct Workspace {
     constexpr Workspace(Type, Extents) {}
 };
 
+// The pixels that a load walks over, as {row, column}: in each of the rows first, first + step, ... up to last, the
+// columns likewise; then the next item's. `first` may be negative and `last` beyond the image, where all is zeros.
+struct Raster {
+    constexpr Raster(Extents /* first */, Extents /* last */, Extents /* step */) {}
+};
+
 // A description of a tensor for sm_90's copy engine. Extents, strides (in elements) and the box are outermost first,
 // and the last stride is 1. A kernel takes it as `const __grid_constant__ TensorMap name`.
+// With a Raster it is an im2col map: the extents are {n, h, w, c}, and the box is {pixels, channels}.
 struct alignas(64) TensorMap {
     TensorMap(const Tensor &, Extents extents, Extents strides, Extents box, int swizzle_bytes = 0);
     TensorMap(const Workspace &, Extents extents, Extents strides, Extents box, int swizzle_bytes = 0);
+    TensorMap(const Tensor &, Extents extents, Extents strides, Extents box, int swizzle_bytes, Raster);
+    TensorMap(const Workspace &, Extents extents, Extents strides, Extents box, int swizzle_bytes, Raster);
     uint64_t opaque[16];
 };
 
