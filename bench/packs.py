@@ -74,10 +74,10 @@ def build_workload(tools: Tools, manifest: Path, tuning: Path, folder: Path) -> 
         print(f"there is no {tuning}, so the tuned pack is the untuned one", flush=True)
         shutil.copy(untuned, tuned)
 
-    open_manifest = tools.work / f"{manifest.stem}_general.yaml"
-    entries = [open_entry(key) for key in tools.list_keys(untuned, "general")]
-    open_manifest.write_text(json.dumps({"kernels": entries}, indent=1))
-    tools.compile(open_manifest, folder / "general.kiln")
+    if entries := [open_entry(key) for key in tools.list_keys(untuned, "general")]:
+        open_manifest = tools.work / f"{manifest.stem}_general.yaml"
+        open_manifest.write_text(json.dumps({"kernels": entries}, indent=1))
+        tools.compile(open_manifest, folder / "general.kiln")
 
     # Last, since run.py takes it to mean that the folder is whole.
     (folder / "cases.json").write_text(json.dumps(cases, indent=1))

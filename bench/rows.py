@@ -40,7 +40,7 @@ class Row:
     key: str
     kiln_us: float
     untuned_us: float | None  # None if the pack was left out. Such a row cannot be stored.
-    general_us: float | None
+    general_us: float | None  # also None if the workload has no general variants
     floor_us: float
     others_us: dict[str, float]  # of the peers and NO_PEERS
     error: float | None = None  # relative L2, of the worst pack and output
@@ -100,7 +100,7 @@ def parse_cell(place: str, column: str, cells: dict[str, str]) -> Any:
     text = cells[column]
     if column == "kiln_error":
         return parse_error(place, text)
-    if column == "peer_us" and not text and not cells["peer"]:
+    if not text and (column == "general_us" or (column == "peer_us" and not cells["peer"])):
         return None
     if column != "count" and not column.endswith("_us"):
         return text

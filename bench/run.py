@@ -30,6 +30,7 @@ from sections import load_section
 
 PACKS = ("tuned", "untuned", "general")
 OPTIONAL = (*PACKS[1:], INVARIANCE)  # what --without takes besides peers
+STORING_SECONDS = 10  # between two writings of the results, which can take longer than a key's timing
 
 Cases = dict[str, dict[str, int]]  # for each key, how often each model has it
 
@@ -109,7 +110,7 @@ def measure_key(workload: Workload, key: Key, serial_us: dict[str, float]) -> li
 
 
 def measure_workload(workload: Workload) -> list[str]:
-    """Stores each row as soon as it has it, prints the report's tables of them, and returns what went wrong."""
+    """Stores the rows as it goes, prints the report's tables of them, and returns what went wrong."""
     start = time.monotonic()
     keys = [Key.parse(text) for text in workload.cases]
     family = load_family(workload.name)
@@ -124,6 +125,7 @@ def measure_workload(workload: Workload) -> list[str]:
         record_machine(workload.results.with_suffix(".json"), workload.name, machine)
 
     rows, failed = [], []
+    stored_at = start
     for number, key in enumerate(keys, 1):
         print(f"[{number}/{len(keys)}, {time.monotonic() - start:.0f} s] {key}", flush=True)
         gc.collect()
@@ -135,9 +137,11 @@ def measure_workload(workload: Workload) -> list[str]:
             measured = []
         if not measured:
             failed.append(str(key))
-        if workload.results:
-            store_rows(workload.results, measured)
         rows += measured
+        # A failure may have broken the context, and then the next key ends the run.
+        if workload.results and (not measured or number == len(keys) or time.monotonic() > stored_at + STORING_SECONDS):
+            store_rows(workload.results, rows)
+            stored_at = time.monotonic()
 
     if workload.results and workload.is_whole and not failed:
         workloads = Workloads()
@@ -232,7 +236,8 @@ def main() -> None:
         kiln = import_binding(options.packs, scratch)
         for name, cases in chosen.items():
             folder = options.packs.resolve() / name
-            packs = {pack: kiln.open(folder / f"{pack}.kiln") for pack in entered}
+            built = [pack for pack in entered if pack != "general" or (folder / "general.kiln").exists()]
+            packs = {pack: kiln.open(folder / f"{pack}.kiln") for pack in built}
             workload = Workload(name, cases, folder, packs, options.without, results, is_whole=not options.only)
             failed += measure_workload(workload)
             if INVARIANCE not in options.without:

@@ -41,3 +41,10 @@ class Packs(ScratchTest):
 
         build_workload(tools, self.folder / "norm.yaml", self.folder / "no tuning.yaml", packs)
         self.assertEqual((packs / "tuned.kiln").read_bytes(), (packs / "untuned.kiln").read_bytes())
+
+    def test_a_manifest_without_general_variants_gets_no_such_pack(self):
+        self.write("workloads/norm.csv", "model,count,n,c,spatial\na,2,1,8,64\n")
+        tools = Tools(Path(os.environ["KILN_BIN_DIR"]), "host", self.folder / "work")
+        packs = self.folder / "packs"
+        build_workload(tools, self.write("norm.yaml", f"general: false\n{MANIFEST}"), self.folder / "none.yaml", packs)
+        self.assertEqual({path.name for path in packs.iterdir()}, {"tuned.kiln", "untuned.kiln", "cases.json"})

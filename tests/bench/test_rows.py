@@ -69,6 +69,12 @@ class Results(ScratchTest):
         store_rows(self.path, [replace(row("norm", 1), floor_us=1e-4)])
         self.assertEqual(read_rows(self.path)[0].floor_us, 0.001)
 
+    def test_a_row_may_have_no_general_time(self):
+        rows = [replace(row("conv", 1), general_us=None)]
+        store_rows(self.path, rows)
+        self.assertIn(",1.000,2.000,,cudnn,", self.path.read_text())
+        self.assertEqual(read_rows(self.path), rows)
+
     def test_a_row_replaces_only_its_own(self):
         store_rows(self.path, [row("norm", 1), row("norm", 2), row("norm", 1, model="other")])
         new = row("norm", 1, 9.0, pytorch=8.0)
