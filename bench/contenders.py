@@ -44,6 +44,8 @@ class Family:
     multiplies_in: str = ""  # the type of the GEMM whose rate gives the floor, if it is not the key's
     is_also_serial: bool = False  # whether the tuned pack is timed with no overlap between launches as well
     is_beside_copy: bool = True  # whether a copy of the call's bytes is timed too
+    # How many of the inputs' bytes no output depends on. They count neither for the floor nor for filling L2.
+    unread_bytes: Callable[[Key], int] = lambda _: 0
     # For each op whose rows do not depend on the batch m, the input that holds them.
     batched: dict[str, str] = field(default_factory=dict)
 

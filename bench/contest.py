@@ -56,7 +56,7 @@ def hold_contest(family: Family, key: Key, plans: dict[str, Any], without: Colle
     expected = family.formula(key, in_f64(inputs))
 
     plan = plans["tuned"]
-    fewest_bytes = sum(plan.arguments[name].nbytes for name in [*inputs, *expected])
+    fewest_bytes = sum(plan.arguments[name].nbytes for name in [*inputs, *expected]) - family.unread_bytes(key)
     moving_us = fewest_bytes / floor.bytes_per_us()
     computing_us = plan.flops / floor.flops_per_us(family.multiplies_in or key.precision)
     floor_us = max(moving_us, computing_us)
