@@ -2,11 +2,15 @@
 
 import codecs
 import csv
+import json
+import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 WORKLOADS = Path(__file__).resolve().parent / "workloads"
+
+Cases = dict[str, dict[str, int]]  # for each key, how often each model has it
 
 
 class BadInput(Exception):
@@ -121,3 +125,27 @@ def count_by_model(key: Key, layers: list[Layer]) -> dict[str, int]:
     if not counts:
         raise BadInput(f"no layer of the workload spells the shape of '{key}'; sizes must be plain digits")
     return dict(counts)
+
+
+def choose_cases(packs: Path, workloads: list[str], patterns: list[str], models: list[str]) -> dict[str, Cases]:
+    def is_wanted(key: str, counts: dict[str, int]) -> bool:
+        is_in_model = not models or any(model in counts for model in models)
+        return is_in_model and all(re.search(pattern, key) for pattern in patterns)
+
+    built = {path.parent.name: path for path in sorted(packs.glob("*/cases.json"))}
+    chosen = {}
+    known: set[str] = set()
+    for name in workloads or built:
+        if name not in built:
+            raise BadInput(f"{packs} has no workload '{name}', only: {', '.join(built)}")
+        cases: Cases = json.loads(built[name].read_bytes())
+        if matching := {key: counts for key, counts in cases.items() if is_wanted(key, counts)}:
+            chosen[name] = matching
+        known.update(*cases.values())
+    for model in set(models) - known:
+        raise BadInput(f"--model {model}: these workloads have {', '.join(sorted(known)) or 'none'}")
+    if not chosen:
+        wanted = " and ".join(f"'{pattern}'" for pattern in patterns)
+        wanted += f" in {' or '.join(models)}" if models else ""
+        raise BadInput(f"no key in {packs} matches {wanted}" if built else f"{packs} has no packs")
+    return chosen

@@ -23,7 +23,7 @@ from compiling import cache_misses, fill_cache
 from contenders import load_family, peer_of
 from contest import hold_contest
 from invariance import INVARIANCE, KILN, Trial, read_trials, store_trials
-from layers import BadInput, Key, Workloads
+from layers import BadInput, Cases, Key, Workloads, choose_cases
 from overlap import time_serially
 from rows import COMPILER, SERIAL, Row, order, read_rows, store_rows, write_atomically
 from sections import load_section
@@ -31,8 +31,6 @@ from sections import load_section
 PACKS = ("tuned", "untuned", "general")
 OPTIONAL = (*PACKS[1:], INVARIANCE)  # what --without takes besides peers
 STORING_SECONDS = 10  # between two writings of the results, which can take longer than a key's timing
-
-Cases = dict[str, dict[str, int]]  # for each key, how often each model has it
 
 
 @dataclass(frozen=True)
@@ -44,6 +42,7 @@ class Workload:
     without: list[str]
     results: Path | None  # None to store nothing
     is_whole: bool
+    shows_layers: bool
 
 
 def import_binding(packs: Path, scratch: str) -> Any:
@@ -147,7 +146,9 @@ def measure_workload(workload: Workload) -> list[str]:
         workloads = Workloads()
         store_rows(workload.results, rows, lambda row: workloads.find(row.op, row.model) == workload.name)
     if rows:
-        print(*load_section(workload.name).paragraphs(sorted(rows, key=order), machine), sep="\n\n")
+        section = load_section(workload.name)
+        rows.sort(key=order)
+        print(*(section.every_layer(rows) if workload.shows_layers else section.paragraphs(rows, machine)), sep="\n\n")
     place = f"in {workload.results}" if workload.results else "not stored"
     print(f"{workload.name}: {len(rows)} rows, {place}, after {time.monotonic() - start:.0f} s", flush=True)
     return [f"{key} gave no row" for key in failed]
@@ -180,21 +181,6 @@ def measure_invariance(workload: Workload) -> list[str]:
     return failed
 
 
-def choose_cases(packs: Path, workloads: list[str], patterns: list[str]) -> dict[str, Cases]:
-    built = {path.parent.name: path for path in sorted(packs.glob("*/cases.json"))}
-    chosen = {}
-    for name in workloads or built:
-        if name not in built:
-            raise BadInput(f"{packs} has no workload '{name}', only: {', '.join(built)}")
-        cases: Cases = json.loads(built[name].read_bytes())
-        if matching := {key: cases[key] for key in cases if all(re.search(pattern, key) for pattern in patterns)}:
-            chosen[name] = matching
-    if not chosen:
-        wanted = " and ".join(f"'{pattern}'" for pattern in patterns)
-        raise BadInput(f"no key in {packs} matches {wanted}" if built else f"{packs} has no packs")
-    return chosen
-
-
 def check_without(names: list[str], chosen: dict[str, Cases]) -> None:
     keys = [(load_family(workload), Key.parse(text)) for workload, cases in chosen.items() for text in cases]
     known = {peer_of(entry) for family, key in keys for entry in family.peers(key)}
@@ -209,14 +195,19 @@ def main() -> None:
     parser.add_argument(
         "--only", action="append", default=[], metavar="PATTERN", help="a regular expression that a key must contain"
     )
+    parser.add_argument("--model", action="append", default=[], metavar="NAME", help="just the keys of this model")
     parser.add_argument(
         "--without", action="append", default=[], metavar="NAME", help=f"a peer, or one of {', '.join(OPTIONAL)}"
     )
+    parser.add_argument("--layers", action="store_true", help="print each layer's times, not the report's tables")
     parser.add_argument("--print-only", action="store_true", help="store nothing; implied by leaving a pack out")
     parser.add_argument("--out", type=Path, metavar="FILE", help="by default bench/results/GPU.csv")
     options = parser.parse_args()
 
-    chosen = choose_cases(options.packs, options.workloads, options.only)
+    chosen = choose_cases(options.packs, options.workloads, options.only, options.model)
+    for name in chosen:
+        if options.layers and not hasattr(load_section(name), "every_layer"):
+            raise BadInput(f"--layers: the workload '{name}' has no such table")
     if options.without:
         check_without(options.without, chosen)
     if not torch.cuda.is_available():
@@ -238,7 +229,8 @@ def main() -> None:
             folder = options.packs.resolve() / name
             built = [pack for pack in entered if pack != "general" or (folder / "general.kiln").exists()]
             packs = {pack: kiln.open(folder / f"{pack}.kiln") for pack in built}
-            workload = Workload(name, cases, folder, packs, options.without, results, is_whole=not options.only)
+            is_whole = not options.only and not options.model
+            workload = Workload(name, cases, folder, packs, options.without, results, is_whole, options.layers)
             failed += measure_workload(workload)
             if INVARIANCE not in options.without:
                 failed += measure_invariance(workload)

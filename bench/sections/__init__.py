@@ -20,6 +20,9 @@ class Section(Protocol):
     def headline(self, rows: list[Row]) -> str:
         """One workload's part of README.md. Only for those that have a place there."""
 
+    def every_layer(self, rows: list[Row]) -> list[str]:
+        """What `run.py --layers` prints: each layer's times, and the totals. Only some have it."""
+
 
 def load_section(workload: str) -> Section:
     """The one whose name starts the workload's, or else the usual one."""

@@ -1,4 +1,4 @@
-"""Convolution beside PyTorch: each model's total for each type and pass against its target, and the layers that lose."""
+"""Convolution beside PyTorch: each model's total for a type and pass against its target, and the layers that lose."""
 
 from typing import Any
 
@@ -13,6 +13,7 @@ MODELS = {"resnet50": "ResNet-50", "mobilenet_v2": "MobileNetV2", "resnext50_32x
 TYPES = {"bf16": "bf16", "tf32": "TF32", "f32": "strict f32"}
 PASSES = ("fwd", "dgrad", "wgrad")
 TOTALS = {"Kiln, us": "kiln_us", "peer, us": "library_us", "floor, us": "floor_us"}
+LAYER = {"c": "c", "k": "k", "image": "h", "filter": "r", "stride": "stride_h", "groups": "groups"}
 LEAST_TIE = 0.995  # which is written as 1.00
 
 # For a model, type and pass: what the peer's time over Kiln's must be, and its goal.
@@ -71,15 +72,15 @@ def case_line(layers: list[Row]) -> list[str]:
 
 def layer_of(row: Row) -> tuple[int, ...]:
     fields = {"stride_h": "1", "groups": "1"} | Key.parse(row.key).fields  # a row's key leaves out the defaults
-    return tuple(int(fields[name]) for name in ("c", "k", "h", "r", "stride_h", "groups"))
+    return tuple(int(fields[name]) for name in LAYER.values())
+
+
+def call_of(row: Row) -> str:
+    return f"{TYPES.get(row.dtype, row.dtype)} {pass_of(row)}"
 
 
 def losing_layers(rows: list[Row]) -> list[str]:
     """A line for each layer, and a column for each type and pass in which any loses."""
-
-    def call_of(row: Row) -> str:
-        return f"{TYPES.get(row.dtype, row.dtype)} {pass_of(row)}"
-
     losing = [row for row in in_order(rows) if (PEER.of([row]) or 1) < LEAST_TIE]
     if not losing:
         return ["No layer is slower than its peer."] if PEER.of(rows) else []
@@ -90,13 +91,33 @@ def losing_layers(rows: list[Row]) -> list[str]:
         for model, layers in by_model(losing).items()
         for layer in sorted(group(layers, layer_of))
     )
-    headings = ["model", "c", "k", "image", "filter", "stride", "groups", *calls]
+    headings = ["model", *LAYER, *calls]
     return [f"**The layers that lose: {PEER.heading}**", table(headings, lines)]
 
 
-def paragraphs(rows: list[Row], machine: dict[str, Any]) -> list[str]:
+def totals_table(rows: list[Row]) -> str:
     headings = ["type", "model", "pass", PEER.heading, "must", "goal", *TOTALS, UNTUNED.heading]
-    return [SETTING.format(**machine), table(headings, map(case_line, by_case(rows))), *losing_layers(rows)]
+    return table(headings, map(case_line, by_case(rows)))
+
+
+def paragraphs(rows: list[Row], machine: dict[str, Any]) -> list[str]:
+    return [SETTING.format(**machine), totals_table(rows), *losing_layers(rows)]
+
+
+def every_layer(rows: list[Row]) -> list[str]:
+    def times(row: Row) -> str:
+        return "/".join(f"{us:.1f}" for us in (row.kiln_us, row.library_us) if us)
+
+    def line(calls_of_layer: list[Row]) -> list[str]:
+        first, cells = calls_of_layer[0], {call_of(row): times(row) for row in calls_of_layer}
+        return [" ".join(map(str, layer_of(first))), str(first.count), *(cells.get(call, "") for call in calls)]
+
+    calls = list(group(in_order(rows), call_of))
+    parts = []
+    for model, members in by_model(in_order(rows)).items():
+        lines = (line(layer) for _, layer in sorted(group(members, layer_of).items()))
+        parts += [f"**{MODELS.get(model, model)}: Kiln/peer, us**", table([" ".join(LAYER), "count", *calls], lines)]
+    return [*parts, totals_table(rows)]
 
 
 def bars(rows: list[Row]) -> list[Bar]:

@@ -59,6 +59,20 @@ class ConvolutionSection(unittest.TestCase):
         )
         self.assertEqual(lines(ROWS[:2], 2), ["No layer is slower than its peer."])
 
+    def test_every_layer_has_its_times_before_the_totals(self):
+        title, resnet, *_, totals = SECTION.every_layer([replace(ROWS[0], others_us={}), *ROWS[1:]])
+        self.assertEqual(title, "**ResNet-50: Kiln/peer, us**")
+        headings, _, *layers = resnet.splitlines()
+        self.assertTrue(headings.endswith("| count | bf16 fwd | bf16 wgrad | bf16 dgrad | TF32 fwd | strict f32 fwd |"))
+        self.assertEqual(
+            layers,
+            [
+                "| 8 8 14 3 1 1 | 3 | 10.0/25.0 | 10.0/10.0 |  | 10.0/30.0 | 10.0 |",
+                "| 16 8 14 3 1 1 | 1 | 10.0/5.0 |  |  |  |  |",
+            ],
+        )
+        self.assertEqual(totals.splitlines()[:3], lines(ROWS, 1)[:3])
+
     def test_what_has_no_peer_or_target_is_left_empty(self):
         rows = [replace(ROWS[0], model="net", others_us={})]
         self.assertEqual(lines(rows, -1)[2:], ["| strict f32 nchw | net | fwd |  |  |  | 10 |  | 4 | 1.10 |"])
