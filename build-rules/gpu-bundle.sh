@@ -9,7 +9,7 @@ bundle=$1 sm=$2 prefix=${3:-}
 rm -rf "$bundle"
 mkdir -p "$bundle"/{bin,lib,packs,quantised,gemm}
 cp build/bin/{kiln,example-normalise,example-multiply,example-train,driver_checks,gemm_bits} "$bundle/bin"
-cp tests/gpu/{run.sh,norm_keys.sh,test_agreement.py,test_pytorch.py} tests/{kiln_run,guarded}.py tests/{builtins,norm}/*.py "$bundle"
+cp tests/gpu/{run.sh,norm_keys.sh,test_agreement.py,test_pytorch.py} tests/{kiln_run,guarded,sums}.py tests/{builtins,norm}/*.py "$bundle"
 cp tests/quantised/*.py "$bundle/quantised" # apart, since some have the names of the norms' tests
 cp tests/gemm/{*.py,*.keys} "$bundle/gemm"
 cp tests/tools/faulty/check.sh "$bundle/check_faults.sh"

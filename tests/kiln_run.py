@@ -1,6 +1,7 @@
 """`kiln run` on NumPy arrays, for tests that are started as: SCRIPT PACK [--emulate] [unittest's arguments]"""
 
 import argparse
+import json
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,14 @@ parser = argparse.ArgumentParser(allow_abbrev=False)
 parser.add_argument("pack")
 parser.add_argument("--emulate", action="store_true")
 OPTIONS, sys.argv[1:] = parser.parse_known_args()
+
+
+def list_variants():
+    """As `kiln list` has them, but with `serves` as a dict."""
+    variants = json.loads(subprocess.check_output(["kiln", "list", "--json", OPTIONS.pack]))["variants"]
+    return [
+        variant | dict(serves=dict(field.split("=") for field in variant["serves"].split())) for variant in variants
+    ]
 
 
 def run(key, outputs, flags=(), **inputs):

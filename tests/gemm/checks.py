@@ -1,20 +1,10 @@
-"""The GEMM ops' formulas in NumPy, in f64, and how results are compared."""
-
-import collections
+"""The GEMM ops' formulas in NumPy, in f64."""
 
 import numpy as np
-from arrays import STORAGE, TOLERANCES, Comparison, wide_of, widened
+from arrays import STORAGE, TOLERANCES, wide_of, widened
 from kinds import Kind
 from oracle import ACTIVATIONS
-
-COMPARED = collections.Counter()
-
-
-def blend(dtype, result, terms, alpha, beta, old):
-    """alpha * result + beta * old, and the size of its terms. The scalars are rounded as a launch rounds them."""
-    alpha, beta = widened(STORAGE[wide_of(dtype)]([alpha, beta]))
-    kept = beta * widened(old) if beta else 0
-    return alpha * result + kept, abs(alpha) * terms + abs(kept)
+from sums import SumChecks, blend
 
 
 def formula(kind, a, b, bias=0, residual=0, old=0, alpha=1, beta=0, slope=0.01, **_):
@@ -29,14 +19,7 @@ def dbias_formula(kind, dy, dbias, param_alpha=1, param_beta=0, **_):
     return blend(kind.dtype, dy.sum(0), np.linalg.norm(dy, axis=0), param_alpha, param_beta, dbias)
 
 
-class Checks(Comparison):
-    def for_each(self, kinds, check):
-        """A pack with no such kind fails."""
-        self.assertTrue(kinds)
-        for kind in kinds:
-            with self.subTest(kind=kind):
-                check(kind)
-
+class Checks(SumChecks):
     def factors(self, kind: Kind, rows, depth, columns):
         """Scaled so that the products fall on each piece of an activation."""
         deviation = 3 / max(depth, 1) ** 0.5
@@ -51,19 +34,6 @@ class Checks(Comparison):
         if kind.op == "gemm_dw":
             terms |= dict(dbias=vector, param_alpha=0.4, param_beta=1.3)
         return terms
-
-    def assert_near(self, actual, expected, terms, tolerance):
-        """By the relative L2 error. As in `kiln verify`, no element may be beyond 32 tolerances of its own size."""
-        errors = abs(widened(actual) - expected)
-        self.assertLessEqual(np.linalg.norm(errors), tolerance * max(np.linalg.norm(expected), np.linalg.norm(terms)))
-        typical = np.linalg.norm(terms) / max(terms.size, 1) ** 0.5
-        wrong = np.argwhere(~(errors <= 32 * tolerance * np.maximum(np.maximum(abs(expected), terms), typical)))
-        self.assertFalse(len(wrong), f"the first wrong elements are at {wrong[:8].tolist()}")
-        COMPARED.update(results=1, elements=errors.size)
-
-    def assert_exact(self, actual, expected):
-        self.assert_same_bits(actual, np.broadcast_to(expected, actual.shape))
-        COMPARED.update(results=1, elements=actual.size)
 
     def check_product(self, kind, a, b, **options):
         product, dbias = kind.launch(a, b, **options)

@@ -1,13 +1,11 @@
 """The pack's combinations of op, types and options, each as a product a @ b of NumPy arrays."""
 
-import json
-import subprocess
 from typing import NamedTuple
 
 import numpy as np
-from arrays import TOLERANCES
 from guarded import PACK, Guarded, unwritten
-from kiln_run import OPTIONS
+from kiln_run import list_variants
+from sums import tolerance_of
 
 OUTPUTS = dict(gemm_fwd="y", gemm_dx="dx", gemm_dw="dweight")
 STRIDES = dict(x="ld_x", dx="ld_x", y="ld_y", dy="ld_y", residual="ld_y")
@@ -35,8 +33,7 @@ class Kind(NamedTuple):
 
     @property
     def tolerance(self):
-        """By the output's type or the math, whichever is coarser."""
-        return 1e-3 if (self.out_dtype, self.math) == ("f32", "tensor") else TOLERANCES[self.out_dtype]
+        return tolerance_of(self.out_dtype, self.math)
 
     def sizes(self, a, b):
         names = dict(gemm_fwd="mkn", gemm_dx="mnk", gemm_dw="kmn")[self.op]
@@ -79,10 +76,9 @@ class Kind(NamedTuple):
 
 
 def kind_of(variant):
-    served = dict(field.split("=") for field in variant["serves"].split())
-    return Kind(variant["op"], *map(served.get, Kind._fields[1:]))
+    return Kind(variant["op"], *map(variant["serves"].get, Kind._fields[1:]))
 
 
-VARIANTS = json.loads(subprocess.check_output(["kiln", "list", "--json", OPTIONS.pack]))["variants"]
+VARIANTS = list_variants()
 KINDS = sorted({kind_of(variant) for variant in VARIANTS if variant["kind"] == "general" and variant["op"] in OUTPUTS})
 LINEAR_KINDS = [kind for kind in KINDS if kind.is_linear]

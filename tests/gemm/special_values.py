@@ -1,32 +1,15 @@
 """A NaN or an infinity reaches the outputs whose formula has it, and no others."""
 
 import numpy as np
-from arrays import TOLERANCES, stored, widened
+from arrays import TOLERANCES, widened
 from checks import Checks, dbias_formula, formula
 from kinds import KINDS, LINEAR_KINDS
+from sums import awkward_nans, special
 
 SHAPES = (16, 40, 24), (9, 11, 13)  # neither fills a tile, so the last values lie beside padding
 
 
-def special(value, dtype):
-    return stored(np.array(value, np.float64), dtype)
-
-
-def awkward_nans(dtype):
-    """Rounding by an integer's addition turns the first two into zeros, and truncation the last into infinity."""
-    infinity = special(np.inf, dtype)
-    bits = np.dtype(f"u{infinity.itemsize}")
-    ones = np.iinfo(bits).max
-    return np.array([ones, ones >> 1, infinity.view(bits) + 1], bits).view(infinity.dtype)
-
-
 class SpecialValues(Checks):
-    def assert_alike(self, actual, expected, terms, tolerance):
-        finite = np.isfinite(expected)
-        self.assertTrue(finite.any())
-        self.assert_exact(actual[~finite], expected[~finite])
-        self.assert_near(actual[finite], expected[finite], terms[finite], tolerance)
-
     def check_with(self, kinds, spoil):
         @np.errstate(invalid="ignore")
         def check(kind):

@@ -8,15 +8,15 @@ import sys
 import unittest
 from pathlib import Path
 
-# For kiln_run and guarded, and for arrays and oracle.
+# For kiln_run, guarded and sums, and for arrays and oracle.
 sys.path.extend(str(Path(__file__).parent.parent / folder) for folder in (".", "norm"))
 import known_answers
 import products
 import references
 import refusals
 import special_values
-from checks import COMPARED
 from kinds import KINDS
+from sums import run_and_report
 
 
 def load_tests(loader, *_):
@@ -25,7 +25,4 @@ def load_tests(loader, *_):
 
 
 if __name__ == "__main__":
-    result = unittest.main(verbosity=2, exit=False).result
-    print(f"{result.testsRun} tests on {len(KINDS)} kinds compared {COMPARED['elements']} elements", end=" ")
-    print(f"of {COMPARED['results']} results; {len(result.failures) + len(result.errors)} failed")
-    sys.exit(not result.wasSuccessful())
+    run_and_report(f"{len(KINDS)} kinds")
