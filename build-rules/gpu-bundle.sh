@@ -7,11 +7,12 @@ cd "$(dirname "$0")/.."
 bundle=$1 sm=$2 prefix=${3:-}
 
 rm -rf "$bundle"
-mkdir -p "$bundle"/{bin,lib,packs,quantised,gemm}
+mkdir -p "$bundle"/{bin,lib,packs,quantised,gemm,conv2d}
 cp build/bin/{kiln,example-normalise,example-multiply,example-train,driver_checks,gemm_bits} "$bundle/bin"
 cp tests/gpu/{run.sh,norm_keys.sh,test_agreement.py,test_pytorch.py} tests/{kiln_run,guarded,sums}.py tests/{builtins,norm}/*.py "$bundle"
 cp tests/quantised/*.py "$bundle/quantised" # apart, since some have the names of the norms' tests
 cp tests/gemm/{*.py,*.keys} "$bundle/gemm"
+cp tests/conv2d/*.py bench/workloads/conv2d.csv "$bundle/conv2d"
 cp tests/tools/faulty/check.sh "$bundle/check_faults.sh"
 cp --parents tests/check.sh tests/tune/choices.sh "$bundle"
 python3 -m pip install --quiet --no-deps --no-compile --target "$bundle/python" . # it suits any Python from 3.10
@@ -55,6 +56,7 @@ pack gemm tests/gemm/gpu.yaml --sm "$sm" --with-reference
 pack gemm_candidates tests/gemm/gpu_candidates.yaml --sm "$sm" --max-candidates 12
 pack gemm_sm80_ptx tests/gemm/older_gpus.yaml --sm 80 --ptx --with-reference
 pack gemm_sm75_ptx tests/gemm/older_gpus.yaml --sm 75 --ptx --with-reference
+pack conv2d tests/conv2d/gpu.yaml --sm "$sm" --with-reference
 pack race tests/tune/race.yaml --sm "$sm" --candidates
 pack norms tests/gpu/norms.yaml --sm "$sm" --with-reference
 for manifest in bench/*.yaml; do

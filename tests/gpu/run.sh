@@ -60,6 +60,14 @@ step_gemm_sanitizers() {
     done
 }
 
+step_conv2d_values() { with_package cupy conv2d/test_conv2d_values.py packs/conv2d.kiln; }
+step_conv2d_sweep() { kiln verify packs/conv2d.kiln --sweep --sweep-keys 8 --variant 'conv2d_*'; }
+
+# KILN_CONV2D_PACK may name another pack, such as a tuned one, by its absolute path.
+step_conv2d_pytorch() {
+    with_package torch conv2d/test_conv2d_pytorch.py "${KILN_CONV2D_PACK:-packs/conv2d.kiln}" --table conv2d/conv2d.csv
+}
+
 # What the emulator's own tests expect, the hardware must do too.
 step_builtins() { kiln verify packs/right.kiln && with_numpy test_builtins.py packs/builtins.kiln; }
 step_agreement() { with_numpy test_agreement.py packs/agreement.kiln; }
@@ -96,6 +104,7 @@ step_quantised_sanitizers() {
 all=(example multiply own_op driver faults tuner builtins agreement values pytorch shapes sweep
     quantised_values quantised_sweep quantised_candidates
     gemm_example gemm_values gemm_bits gemm_repeats gemm_pytorch gemm_sweep gemm_older_gpus gemm_sanitizers
+    conv2d_values conv2d_pytorch conv2d_sweep
     workload older_gpus memcheck racecheck quantised_sanitizers)
 steps=()
 for pattern in "${@:-*}"; do
