@@ -196,6 +196,40 @@ TEST(dimensions_that_depend_on_each_other_move_together) {
     assert_true(passes_a_tile && has_more_groups);
 }
 
+TEST(the_settings_of_a_window_stay_small_beside_its_image) {
+    enum { N, C, H, W, STRIDE, PAD };
+    begin_pack();
+    add_op("op");
+    add_field("n", PACK_NONE);
+    add_field("c", PACK_NONE);
+    add_field("h", PACK_NONE);
+    add_field("w", PACK_NONE);
+    add_field("stride", number(1));
+    add_field("pad", number(0));
+    add_argument("x", PACK_OUT, 0, number(KILN_F32));
+    for (unsigned i = N; i <= W; i++)
+        add_extent(i);
+    add_requirement(at_least(STRIDE, 1), "positive");
+    uint32_t first = add_variant("window", "80")->bounds.first;
+    pack_bound *bounds = (pack_bound *)built.bounds + first;
+    const int64_t typical[] = {2, 32, 14, 14, 1, 1};
+    for (unsigned i = N; i <= PAD; i++)
+        bounds[i].typical = typical[i];
+    launch_tiles(step(PACK_DIVIDE, step(PACK_ADD, H, PAD), STRIDE), 64);
+    finish_pack(false);
+    for (uint64_t seed = 0; seed < 8; seed++) {
+        draw((Effort){seed, usual.keys, usual.budget});
+        unsigned far = 0, images = 0;
+        for (size_t key = 0; key < drawn.count; key++) {
+            far += field_of(key, STRIDE) > 4 || field_of(key, PAD) > 4;
+            images += field_of(key, C) > 3 && field_of(key, H) > 3 && field_of(key, W) > 3;
+        }
+        assert_in_range(far, 0, usual.keys / 4);
+        assert_in_range(images, usual.keys / 4, usual.keys);
+        assert_true(has(INSIDE, STRIDE, 1) && has(INSIDE, STRIDE, 2) && has(INSIDE, PAD, 0) && has(INSIDE, PAD, 2));
+    }
+}
+
 TEST(a_dimension_that_the_recipe_ignores_grows_too) {
     enum { M, N, K };
     begin_op(3);
@@ -304,6 +338,7 @@ int main(void) {
         CASE(no_key_is_outside_unless_another_variant_answers),
         CASE(the_nearest_valid_key_stands_for_an_invalid_one),
         CASE(dimensions_that_depend_on_each_other_move_together),
+        CASE(the_settings_of_a_window_stay_small_beside_its_image),
         CASE(a_dimension_that_the_recipe_ignores_grows_too),
         CASE(one_key_has_a_second_tile_in_every_dimension),
         CASE(a_small_value_is_reached_from_a_large_one),

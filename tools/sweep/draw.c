@@ -27,7 +27,8 @@ typedef struct {
     Traits traits;    /* its own, and then the reasons */
     size_t own_count; /* of the traits */
     uint32_t pinned;  /* a bit for each axis that a reason is about */
-    unsigned breadth; /* how many different values above 1 its axes have */
+    unsigned breadth; /* how many different values above 1 its axes have, apart from settings */
+    unsigned far;     /* how many settings are far from typical */
     bool is_spent;
 } Choice;
 
@@ -45,7 +46,7 @@ typedef struct {
 static unsigned breadth_of(const KeySpace *space, const Point *point) {
     unsigned breadth = 0;
     for (unsigned i = 0; i < space->axis_count; i++) {
-        bool counts = point->fields[space->axes[i]] > 1;
+        bool counts = point->fields[space->axes[i]] > 1 && !is_setting(space, space->axes[i]);
         for (unsigned j = 0; j < i; j++)
             counts &= point->fields[space->axes[j]] != point->fields[space->axes[i]];
         breadth += counts;
@@ -58,6 +59,8 @@ static void add_size_traits(const Drawing *drawing, const Probe *probe, Traits *
         add_trait(traits, make_trait(BULK, 0, 0, 0));
     for (unsigned i = 0; i < drawing->space->axis_count; i++) {
         unsigned axis = drawing->space->axes[i];
+        if (is_setting(drawing->space, axis))
+            continue;
         int64_t least = drawing->smallest.fields[axis], times = least ? probe->point.fields[axis] / least : 0;
         if (least > 1 && probe->point.fields[axis] == least)
             add_trait(traits, make_trait(LEAST, axis, 0, 0));
@@ -73,6 +76,10 @@ static void add_size_traits(const Drawing *drawing, const Probe *probe, Traits *
 static Choice new_choice(const Drawing *drawing, Probe probe) {
     Choice choice = {.probe = probe};
     add_traits_of(drawing->space, &probe, &choice.traits);
+    for (unsigned i = 0; i < drawing->space->axis_count; i++) {
+        unsigned axis = drawing->space->axes[i];
+        choice.far += is_far(drawing->space, axis, probe.point.fields[axis]);
+    }
     if (!probe.is_empty) {
         choice.breadth = breadth_of(drawing->space, &probe.point);
         add_size_traits(drawing, &probe, &choice.traits);
@@ -100,18 +107,19 @@ static void merge_finds(Drawing *drawing, Finds finds) {
         Choice *choice = &drawing->choices[drawing->count - 1];
         if (find->reason && (is_new || find->reason != find[-1].reason)) {
             add_trait(&choice->traits, find->reason);
-            choice->pinned |= 1U << find->axis;
+            choice->pinned |= kind_of_trait(find->reason) == ORDINARY ? UINT32_MAX : 1U << find->axis;
         }
     }
 }
 
 /* A trait's worth falls steeply each time that it is met, so that it counts again only once the others have been.
- * Dimensions that are 1, or equal, hide mistakes in indexing, so breadth multiplies it. */
+ * Dimensions that are 1, or equal, hide mistakes in indexing, so breadth multiplies it. Each far setting
+ * divides it by 4. */
 static double merit_of(const Drawing *drawing, const Choice *choice) {
     double worth = 0;
     for (const Trait *trait = choice->traits.items; trait < choice->traits.items + choice->traits.count; trait++)
         worth += worth_of(*trait) / (double)(UINT64_C(1) << 12 * drawing->times_met[*trait]);
-    return worth * (1 + choice->breadth);
+    return worth * (1 + choice->breadth) / (double)(UINT64_C(1) << 2 * choice->far);
 }
 
 /* A large key must bring more than a small one: 8 times as much, if it takes the whole budget. */

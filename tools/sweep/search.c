@@ -58,7 +58,7 @@ static Probe wander(Search *search, Probe probe) {
     for (unsigned i = 0; i < space->axis_count; i++) {
         unsigned axis = space->axes[(first + i) % space->axis_count];
         unsigned room = 64 - (unsigned)__builtin_clzll((uint64_t)(search->budget / (probe.size + 1)) | 2);
-        for (unsigned bits = room; bits > 1; bits /= 2) {
+        for (unsigned bits = room; bits > 1 && !is_setting(space, axis); bits /= 2) {
             Probe next = try_dimension(search, &probe, axis, bits);
             if (is_affordable(search, &next) && !next.is_empty) {
                 probe = next;
@@ -67,6 +67,45 @@ static Probe wander(Search *search, Probe probe) {
         }
     }
     return probe;
+}
+
+/* A size within half of the typical one, or a setting that is typical or next to that. */
+static int64_t draw_near_typical(Search *search, unsigned axis) {
+    static const int8_t steps[] = {0, 0, 0, 0, -1, 1, 1, 2};
+    const pack_bound *bound = &search->space->bounds[axis];
+    int64_t count = bound->typical / bound->multiple_of;
+    count = is_setting(search->space, axis) ? count + steps[draw_below(search, sizeof steps)]
+                                            : count - count / 2 + (int64_t)draw_below(search, (uint64_t)count | 1);
+    int64_t value = count * bound->multiple_of;
+    return value < bound->min || value > bound->max ? bound->typical : value;
+}
+
+/* A key with the proportions of the typical one, as far as the budget allows: its largest dimension gives way first.
+ * Other seeded keys spend the budget on two or three sizes, which would leave an image a single row. */
+static Probe draw_ordinary(Search *search) {
+    enum { MOST_CUTS = 64 };
+    const KeySpace *space = search->space;
+    Point point = typical_point(space);
+    for (unsigned i = 0; i < space->axis_count; i++)
+        point.fields[space->axes[i]] = draw_near_typical(search, space->axes[i]);
+    Probe probe = settle(space, point, PACK_NONE);
+    for (int cuts = 0; cuts < MOST_CUTS && probe.standing == INSIDE && probe.size > search->budget / 2; cuts++) {
+        unsigned largest = space->axes[0];
+        for (unsigned i = 1; i < space->axis_count; i++)
+            largest = point.fields[space->axes[i]] > point.fields[largest] ? space->axes[i] : largest;
+        point.fields[largest] -= point.fields[largest] / 3;
+        probe = settle(space, point, PACK_NONE);
+    }
+    return probe;
+}
+
+/* Six share a reason, of which a sweep takes one. With two wanders a key, that makes a third of its keys. */
+static void add_ordinary_keys(Search *search, unsigned wanders) {
+    for (unsigned i = 0; i < wanders; i++) {
+        Probe probe = draw_ordinary(search);
+        if (is_affordable(search, &probe) && !probe.is_empty)
+            keep(search, (Find){.probe = probe, .reason = make_trait(ORDINARY, 0, i / 6, 0)});
+    }
 }
 
 /* ---- The smallest key ---- */
@@ -86,6 +125,12 @@ static Probe shrink(const KeySpace *space, Probe probe) {
     return probe;
 }
 
+/* Above 0, unless it is a setting that is typically 0. */
+static int64_t lowest_of(const KeySpace *space, unsigned axis) {
+    const pack_bound *bound = &space->bounds[axis];
+    return is_setting(space, axis) && bound->typical == 0 ? 0 : least_positive(bound);
+}
+
 /* It starts from the least of each dimension, then from the typical key, then from seeded ones. */
 static Probe find_smallest(Search *search, Spacing spacing) {
     enum { LOWEST, TYPICAL, STARTS = 24, START_BITS = 16 };
@@ -97,8 +142,7 @@ static Probe find_smallest(Search *search, Spacing spacing) {
             point.spacings[__builtin_ctz(left)] = (uint8_t)spacing;
         for (unsigned i = 0; i < space->axis_count && start != TYPICAL; i++) {
             unsigned axis = space->axes[i];
-            point.fields[axis] =
-                start == LOWEST ? least_positive(&space->bounds[axis]) : draw_dimension(search, axis, START_BITS);
+            point.fields[axis] = start == LOWEST ? lowest_of(space, axis) : draw_dimension(search, axis, START_BITS);
         }
         Probe probe = shrink(space, settle(space, point, PACK_NONE));
         if (probe.standing == INSIDE && (best.standing != INSIDE || probe.size < best.size))
@@ -274,6 +318,8 @@ static Finds search_with(const KeySpace *space, Spacing spacing, uint64_t seed, 
         keep(&search, (Find){.probe = start});
         walk(&search, start.point, space->axes[i % space->axis_count]);
     }
+    if (space->settings)
+        add_ordinary_keys(&search, wanders);
     return search.finds;
 }
 

@@ -8,7 +8,7 @@
 typedef struct {
     Probe probe;
     Trait reason;  /* a trait that only the search knows it has, or 0 */
-    unsigned axis; /* that the reason is about */
+    unsigned axis; /* that the reason is about; ORDINARY is about them all */
 } Find;
 
 typedef struct {

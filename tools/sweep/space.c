@@ -36,8 +36,10 @@ KeySpace open_space(const kiln_pack *pack, const pack_op *op, const pack_variant
         const pack_bound *bound = &space.bounds[i];
         if (!KILN_RECORDS(pack, op, fields)[i].choices.count && bound->min < bound->max &&
             !(space.strides.fields >> i & 1) &&
-            greater(bound->typical, greater(bound->min, bound->multiple_of)) < LARGEST_DIMENSION)
+            greater(bound->typical, greater(bound->min, bound->multiple_of)) < LARGEST_DIMENSION) {
             space.axes[space.axis_count++] = i;
+            space.settings |= (uint32_t)(KILN_RECORDS(pack, op, fields)[i].default_value != PACK_NONE) << i;
+        }
     }
     space.references = allocate(op->variants.count, sizeof(pack_variant *));
     const pack_variant *others = KILN_RECORDS(pack, op, variants);

@@ -16,7 +16,8 @@ typedef struct {
     const pack_variant **references;            /* those for the variant's types and options that run on the device */
     size_t reference_count;
     StrideFields strides;
-    uint32_t looped; /* a bit for each field on which no grid depends, so that only a kernel's loop can cover it */
+    uint32_t looped;   /* a bit for each field on which no grid depends, so that only a kernel's loop can cover it */
+    uint32_t settings; /* a bit for each axis that has a default, like a window's stride or padding */
 } KeySpace;
 
 /* A value for each field of the op, which need not make a valid key. Probing sets the stride fields from their Spacing,
@@ -71,6 +72,17 @@ static inline Point moved(Point point, unsigned axis, int64_t value) {
 static inline Point respaced(Point point, unsigned field, Spacing spacing) {
     point.spacings[field] = (uint8_t)spacing;
     return point;
+}
+
+static inline bool is_setting(const KeySpace *space, unsigned axis) { return space->settings >> axis & 1; }
+
+/* A setting costs little of the budget however large it is, but then hides the sizes: with a padding of 500, a window
+ * reads hardly anything else. So it mostly stays within this of its typical value. */
+enum { SETTING_REACH = 3 };
+
+static inline bool is_far(const KeySpace *space, unsigned axis, int64_t value) {
+    const pack_bound *bound = &space->bounds[axis];
+    return is_setting(space, axis) && (value - bound->typical) / bound->multiple_of > SETTING_REACH;
 }
 
 /* The least value above 0 that the bound allows. */

@@ -17,9 +17,9 @@ TraitKind kind_of_trait(Trait trait) { return (TraitKind)(trait >> TRAIT_KIND_SH
 
 double worth_of(Trait trait) {
     static const double worths[TRAIT_KIND_COUNT] = {
-        [LAUNCH] = 4096, [GEOMETRY] = 128, [CORNER] = 128, [BRANCH] = 128, [GUARD] = 128,
-        [BULK] = 128,    [SPACING] = 64,   [EXTREME] = 64, [LENGTH] = 32,  [EDGE] = 32,
-        [ONE_TILE] = 32, [TILING] = 8,     [LANDMARK] = 8, [LEAST] = 8,    [NEAR_EDGE] = 2,
+        [LAUNCH] = 4096, [GEOMETRY] = 128, [CORNER] = 128,  [BRANCH] = 128,   [GUARD] = 128,   [BULK] = 128,
+        [SPACING] = 64,  [EXTREME] = 64,   [LENGTH] = 32,   [EDGE] = 32,      [ONE_TILE] = 32, [TILING] = 8,
+        [LANDMARK] = 8,  [LEAST] = 8,      [NEAR_EDGE] = 2, [ORDINARY] = 512,
     };
     return worths[kind_of_trait(trait)];
 }
@@ -139,10 +139,12 @@ static void add_launch_traits(const KeySpace *space, const int64_t *slots, bool 
 }
 
 static void add_dimension_traits(const KeySpace *space, unsigned axis, int64_t value, Traits *traits) {
-    enum { ONE, SMALL_PRIME, LARGER_PRIME, BELOW_KNOB, SMALL = 16 };
+    enum { ONE, SMALL_PRIME, LARGER_PRIME, SMALL_SETTING, BELOW_KNOB, SMALL = 16 };
     if (value == 1)
         add_trait(traits, make_trait(LANDMARK, axis, 0, ONE));
-    if (is_prime(value))
+    if (is_setting(space, axis) && value <= SETTING_REACH)
+        add_trait(traits, make_trait(LANDMARK, axis, (unsigned)value, SMALL_SETTING));
+    else if (is_prime(value))
         add_trait(traits, make_trait(LANDMARK, axis, 0, value < SMALL ? SMALL_PRIME : LARGER_PRIME));
     const pack_knob *knobs = KILN_RECORDS(space->pack, space->variant, knobs);
     for (uint32_t i = 0; i < space->variant->knobs.count; i++) {
@@ -152,12 +154,12 @@ static void add_dimension_traits(const KeySpace *space, unsigned axis, int64_t v
     }
 }
 
-/* A stride of 1 shows little if the image is a single pixel too, so at most a third of the axes may be 0 or 1. */
+/* A stride of 1 shows little if the image is a single pixel too, so at most a third of the sizes may be 0 or 1. */
 static void add_extremes(const KeySpace *space, const Point *point, Traits *traits) {
-    unsigned count = 0;
+    unsigned count = 0, sizes = space->axis_count - (unsigned)__builtin_popcount(space->settings);
     for (unsigned i = 0; i < space->axis_count; i++)
-        count += point->fields[space->axes[i]] <= 1;
-    for (unsigned i = 0; i < space->axis_count && 3 * count < space->axis_count + 3; i++)
+        count += point->fields[space->axes[i]] <= 1 && !is_setting(space, space->axes[i]);
+    for (unsigned i = 0; i < space->axis_count && 3 * count < sizes + 3; i++)
         if (point->fields[space->axes[i]] <= 1)
             add_trait(traits, make_trait(EXTREME, space->axes[i], 0, 1 + (unsigned)point->fields[space->axes[i]]));
 }

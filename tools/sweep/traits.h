@@ -13,13 +13,14 @@ typedef enum {
     BRANCH,    /* a comparison, a minimum or a maximum goes one way */
     GUARD,     /* a dimension is the last that the variant serves */
     BULK,      /* the key takes much of the budget, and so has many blocks to get in each other's way */
+    ORDINARY,  /* the key is one of a few with the typical proportions, for an op that has settings */
     SPACING,   /* the stride fields have one combination of spacings */
     EXTREME,   /* a dimension is 0, or is one of only a few that are 0 or 1 */
     LENGTH,    /* a dimension is several or many times its least, so that a loop over it goes round */
     EDGE,      /* a dimension is on one side of a change in the recipe */
     ONE_TILE,  /* a division is of one tile, or of one less or one more */
     TILING,    /* a division leaves nothing, one, all but one or some other part of a tile */
-    LANDMARK,  /* a dimension is 1, a prime, or within one of a knob's value */
+    LANDMARK,  /* a dimension is 1, a prime, a small setting, or within one of a knob's value */
     LEAST,     /* a dimension that cannot be 1 is as small as it can be */
     NEAR_EDGE, /* a dimension is one further from a change in the recipe */
     TRAIT_KIND_COUNT,
@@ -42,7 +43,8 @@ typedef struct {
 void add_trait(Traits *traits, Trait trait);
 bool has_trait(const Traits *traits, Trait trait);
 
-/* Those that a key inside has by itself. BULK, LENGTH, LEAST, GUARD and the edges are known only to the search. */
+/* Those that a key inside has by itself. BULK, ORDINARY, LENGTH, LEAST, GUARD and the edges are known only to the
+ * search. */
 void add_traits_of(const KeySpace *space, const Probe *probe, Traits *traits);
 
 /* How each step of the recipe turns out, so coarsely that it changes at only a few edges along an axis: which way a
