@@ -12,6 +12,7 @@ exits 0 kilnc "$here/emulated.yaml" --sm host --with-reference -o .
 export KILN_EMULATOR=./emulated.host.so KILN_EMULATOR_MULTIPROCESSORS=2
 python3 "$here/test_conv2d_values.py" emulated.kiln --emulate
 
-# Each variant alone, also those that lookup would seldom pick. Every case runs in an order of threads and its reverse.
-exits 0 kiln verify emulated.kiln --sweep --sweep-keys 2 --budget 32768 --variant 'conv2d_*' --multiprocessors 2
+# Each variant alone, also those that lookup would seldom pick, in an order of threads and in its reverse.
+exits 0 kiln verify emulated.kiln --specialised --quick --multiprocessors 2
+exits 0 kiln verify emulated.kiln --sweep --sweep-keys 2 --budget 32768 --quick --variant '*__general' --multiprocessors 2
 says conv2d_{fwd,dgrad,wgrad}::plain:

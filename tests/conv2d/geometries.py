@@ -72,6 +72,13 @@ class Geometries(Checks):
             cases_of(square(2, 16, 4, 24, 1), square(2, 16, 5, 8, 1, 2), square(3, 5, 1, 7, 1)), self.check_plain
         )
 
+    def test_settings_larger_than_the_image(self):
+        layers = (
+            Layer(2, 8, 3, 2, 8, 2, 2, stride_h=37, stride_w=9, pad_w=9, extra_pad_h=40),
+            Layer(1, 3, 2, 3, 2, 3, 2, pad_h=19, dilation_h=19, extra_pad_w=130, dilation_w=131),
+        )
+        self.for_cases(cases_of(*layers), self.check_plain)
+
     def test_a_second_tile_of_pixels_and_of_channels(self):
         self.for_cases(cases_of(Layer(3, 8, 7, 7, 8, 2, 1, pad_h=1), Layer(1, 136, 2, 2, 136, 1, 2)), self.check_plain)
 
