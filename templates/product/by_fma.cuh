@@ -33,7 +33,7 @@ class ByFma {
         right = {column, threadIdx.x % 2 + threadIdx.x / 4 % 4 * 2};
     }
 
-    // It stops at the depth's end: the zeros past it would nth a sum of -0 into +0.
+    // It stops at the depth's end: the zeros past it would turn a sum of -0 into +0.
     template <class Ring>
     __device__ void multiply(Ring &ring, uint64_t depth) {
         multiply_steps(ring, *this, depth / step_depth);
