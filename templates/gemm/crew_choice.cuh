@@ -10,9 +10,8 @@ constexpr bool has_few_columns =
 // A load takes over a microsecond, so the more stages the better. But where narrow tiles fill the GPU, half the memory
 // is enough, and the other half lets the next kernel's blocks get ready.
 constexpr int64_t stages_for(int64_t count, int64_t rows, int64_t sheets) {
-    auto empty = Crews{count, rows, 1, 1, sheets, 0, 0, 0};
     auto room = rows <= 32 && !has_few_columns ? target.shared_per_block / 2 - 1024 : target.shared_per_block;
-    return least((room - shared_bytes_of(empty)) / (sheets * sheet_bytes_of(empty) + 16), 16);
+    return stages_within(room, count, rows, sheets);
 }
 
 constexpr Crews crews_for(int64_t count, int64_t rows, int64_t blocks_down, int64_t blocks_across) {
@@ -41,7 +40,7 @@ constexpr Crews fastest_crews() {
         for (int tile_rows = 16; tile_rows <= clamp(round_up(rows, left_is_deep ? 16 : 64), 16, 256); tile_rows += 16) {
             for (int i = 0; i < 4; i++) {
                 Crews crews = crews_for(count, tile_rows, clusters[i][0], clusters[i][1]);
-                int64_t cycles = cycles_of(crews, rows, columns, slice_depth, planned_slices, target.multiprocessors);
+                int64_t cycles = cycles_of(crews, rows, columns, slice_depth, planned_slices, target.multiprocessors, true);
                 if (is_possible(crews) && cycles < least_cycles)
                     best = crews, least_cycles = cycles;
             }

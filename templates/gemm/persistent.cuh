@@ -71,15 +71,6 @@ KERNEL(multiply_narrow, narrow_crews, comes_along(narrow_crews))
 
 // ---- The recipe ----
 
-// All clusters get the same number of tiles, or one less.
-template <class Kernel>
-inline auto launch_crews(Kernel *kernel, Crews crews, Product sizes, int64_t slices) {
-    auto tiles = cluster_tiles(crews, sizes.rows, sizes.columns, slices);
-    auto waves = greatest(ceil_div(tiles, most_clusters(crews, device.multiprocessors)), 1);
-    launch(kernel, ceil_div(tiles, waves) * blocks_of(crews), threads_of(crews), shared(shared_bytes_of(crews)),
-           cluster(blocks_of(crews)), dependent);
-}
-
 struct Choice {
     Crews crews;
     int64_t cycles;
@@ -87,7 +78,7 @@ struct Choice {
 
 inline auto choice_of(Crews crews, Product sizes, int64_t slice_depth, int64_t slices) {
     return Choice{crews, cycles_of(crews, sizes.rows, sizes.columns, least(slice_depth, sizes.depth), slices,
-                                   device.multiprocessors)};
+                                   device.multiprocessors, true)};
 }
 
 inline auto faster_of(Choice best, Crews crews, Product sizes, int64_t slice_depth, int64_t slices) {
@@ -132,14 +123,15 @@ inline auto launch_product(const In &left, const In &right, const Out &output, c
         output, {mapped_rows, columns}, {mapped_stride, 1}, {box_rows_of(crews), 8 * output_width}, row_bytes};
     TensorMap residual_map{
         added, {mapped_rows, columns}, {mapped_stride, 1}, {box_rows_of(crews), 8 * output_width}, row_bytes};
+    auto tiles = cluster_tiles(crews, rows, columns, slices);
     if (is_chosen(narrow_crews, crews))
-        launch_crews(multiply_narrow, narrow_crews, sizes, slices);
+        launch_crews(multiply_narrow, narrow_crews, tiles);
     else if (is_chosen(single_crews, crews))
-        launch_crews(multiply_single, single_crews, sizes, slices);
+        launch_crews(multiply_single, single_crews, tiles);
     else if (is_chosen(double_crews, crews))
-        launch_crews(multiply_double, double_crews, sizes, slices);
+        launch_crews(multiply_double, double_crews, tiles);
     else if (is_chosen(triple_crews, crews))
-        launch_crews(multiply_triple, triple_crews, sizes, slices);
+        launch_crews(multiply_triple, triple_crews, tiles);
     else
-        launch_crews(multiply, top_crews, sizes, slices);
+        launch_crews(multiply, top_crews, tiles);
 }

@@ -1,4 +1,4 @@
-// A model of the time that crews take for a product, in cycles.
+// A model of the time that crews take for a product, in cycles, and what follows from a choice of crews.
 
 // A cluster lies within one group of multiprocessors, and larger ones leave some over.
 constexpr int64_t most_clusters(Crews crews, int64_t multiprocessors) {
@@ -19,8 +19,9 @@ constexpr int64_t sheet_cycles_of(Crews crews) {
     return crews.count * greatest(2 * crews.rows, crews.rows + 80) * (crews.count == 3 ? 103 : 100) / 100;
 }
 
+// Unless it `streams` them, its operands are mostly found in L2.
 constexpr int64_t cycles_of(Crews crews, int64_t rows, int64_t columns, int64_t slice_depth, int64_t slices,
-                            int64_t multiprocessors) {
+                            int64_t multiprocessors, bool streams) {
     auto tiles = cluster_tiles(crews, rows, columns, slices), sheets = ceil_div(slice_depth, sheet_depth);
     auto clusters = most_clusters(crews, multiprocessors), waves = ceil_div(tiles, clusters);
     auto lines_read = crews.rows * crews.blocks_down + columns_of(crews) * crews.blocks_across;
@@ -29,7 +30,7 @@ constexpr int64_t cycles_of(Crews crews, int64_t rows, int64_t columns, int64_t 
     auto multiplying = sheets * (3 * waves * clusters + tiles) / (4 * clusters) * sheet_cycles_of(crews);
     auto receiving = waves * sheets * sheet_bytes_of(crews) / rate_in;
     auto reading = tiles * sheets * lines_read / (rate_of_l2 / row_bytes);
-    auto streaming = (rows + columns) * sheets * slices / (rate_of_memory / row_bytes);
+    auto streaming = streams ? (rows + columns) * sheets * slices / (rate_of_memory / row_bytes) : 0;
 
     // A limit that does not bind still costs a little.
     auto looping =
@@ -45,4 +46,18 @@ constexpr int64_t cycles_of(Crews crews, int64_t rows, int64_t columns, int64_t 
 // What the sums and 40 others leave.
 constexpr int64_t held_registers_for(int64_t count, int64_t rows) {
     return clamp((most_registers_for(count) - 40 - rows / 2) / 16 * 16, 0, least(64, rows * size_of(out_dtype) / 8));
+}
+
+// As many as fit into `room` bytes.
+constexpr int64_t stages_within(int64_t room, int64_t count, int64_t rows, int64_t sheets) {
+    auto empty = Crews{count, rows, 1, 1, sheets, 0, 0, 0};
+    return least((room - shared_bytes_of(empty)) / (sheets * sheet_bytes_of(empty) + 16), 16);
+}
+
+// All clusters get the same number of tiles, or one less.
+template <class Kernel>
+inline auto launch_crews(Kernel *kernel, Crews crews, int64_t tiles) {
+    auto waves = greatest(ceil_div(tiles, most_clusters(crews, device.multiprocessors)), 1);
+    launch(kernel, ceil_div(tiles, waves) * blocks_of(crews), threads_of(crews), shared(shared_bytes_of(crews)),
+           cluster(blocks_of(crews)), dependent);
 }

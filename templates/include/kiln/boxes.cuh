@@ -106,6 +106,34 @@ __device__ inline void start_box_load(void *to, const Box &box, PhaseBarrier &ba
                    : "memory");
 }
 
+// A box of an im2col map: some channels of the pixels from a place of its raster on, all moved by 0 to 255 rows and
+// columns.
+struct PixelBox {
+    const TensorMap &map;
+    int item, row, column, channel;
+    uint16_t down, across;
+};
+
+#define KILN_PIXELS                                                                                                    \
+    KILN_SHARED(to), "l"(&box.map), "r"(box.channel), "r"(box.column), "r"(box.row), "r"(box.item),                    \
+        KILN_SHARED(&barrier), "h"(box.across), "h"(box.down)
+
+__device__ inline void start_box_load(void *to, const PixelBox &box, PhaseBarrier &barrier) {
+    KILN_FROM_SM90("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes"
+                   " [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};"
+                   :
+                   : KILN_PIXELS
+                   : "memory");
+}
+
+__device__ inline void start_box_load(void *to, const PixelBox &box, PhaseBarrier &barrier, uint16_t ranks) {
+    KILN_FROM_SM90("cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes"
+                   ".multicast::cluster [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8}, %9;"
+                   :
+                   : KILN_PIXELS, "h"(ranks)
+                   : "memory");
+}
+
 // By each thread that wrote a part of a box, before the barrier that hands it to the thread that stores it.
 __device__ inline void publish_box() { KILN_FROM_SM90("fence.proxy.async.shared::cta;" : : : "memory"); }
 
@@ -130,6 +158,7 @@ __device__ inline void store_transposed(void *row, uint4 words) {
 
 }
 
+#undef KILN_PIXELS
 #undef KILN_BOX
 #undef KILN_SHARED
 #undef KILN_FROM_SM90
