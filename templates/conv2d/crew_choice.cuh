@@ -15,8 +15,14 @@ static_assert(!reflects, "the copy engine pads only with zeros");
 constexpr int tap_multiple = sheet_depth;
 
 constexpr Crews crews_for(int64_t count, int64_t rows, int64_t blocks_down, int64_t blocks_across) {
-    return {count, rows, blocks_down, blocks_across, 1, stages_within(target.shared_per_block, count, rows, 1),
-            is_wgrad ? 0 : held_registers_for(count, rows), is_wgrad ? 0 : 4};
+    return {count,
+            rows,
+            blocks_down,
+            blocks_across,
+            1,
+            stages_within(target.shared_per_block, count, rows, 1),
+            is_wgrad ? 0 : held_registers_for(count, rows),
+            is_wgrad ? 0 : 4};
 }
 
 constexpr int64_t tiles_of(Product product, Crews crews) {
@@ -34,7 +40,8 @@ constexpr int64_t slice_depth_for(Crews crews, Product product, int64_t shortest
 constexpr int64_t cycles_of(Crews crews, Product product, int64_t shortest, int64_t multiprocessors) {
     auto slice_depth = slice_depth_for(crews, product, shortest), slices = ceil_div(product.depth, slice_depth);
     auto adding = slices > 1 ? 3000 + slices * product.rows * product.columns * 4 / (rate_of_l2 / 2) : 0;
-    return cycles_of(crews, product.rows, product.columns, slice_depth, slices * product.count, multiprocessors, false) +
+    return cycles_of(crews, product.rows, product.columns, slice_depth, slices * product.count, multiprocessors,
+                     false) +
            adding;
 }
 
@@ -52,7 +59,8 @@ constexpr Choice fastest_choice(Product product) {
             for (int i = 0; i < (is_wgrad ? 6 : 3); i++) {
                 Crews crews = crews_for(count, rows, i % 3 == 1 ? 2 : 1, i % 3 == 2 ? 2 : 1);
                 int64_t shortest = i < 3 ? 4 : 1024;
-                int64_t cycles = is_possible(crews) ? cycles_of(crews, product, shortest, target.multiprocessors) : unbounded;
+                int64_t cycles =
+                    is_possible(crews) ? cycles_of(crews, product, shortest, target.multiprocessors) : unbounded;
                 if (cycles < best.cycles)
                     best = {crews, shortest, cycles};
             }
@@ -61,7 +69,8 @@ constexpr Choice fastest_choice(Product product) {
     return best;
 }
 
-constexpr Choice pick = has_fixed_sizes ? fastest_choice(planned_product) : Choice{crews_for(2, is_wgrad ? 128 : 192, 1, 1), 4, 0};
+constexpr Choice pick =
+    has_fixed_sizes ? fastest_choice(planned_product) : Choice{crews_for(2, is_wgrad ? 128 : 192, 1, 1), 4, 0};
 
 constexpr int crew_count = knob({1, 2, 3}, pick.crews.count);
 constexpr int tile_rows = knob({48, 64, 96, 112, 128, 192, 256}, pick.crews.rows);
@@ -108,7 +117,8 @@ inline auto launch_on_source(Kernel *kernel, Crews crews, int64_t tiles, const I
     auto layer = key_layer();
     auto image = source_of(layer);
     if constexpr (is_flat) {
-        TensorMap source_map{source, {cells_of(layer), image.channels}, {image.channels, 1}, {box_pixels, 64}, row_bytes};
+        TensorMap source_map{
+            source, {cells_of(layer), image.channels}, {image.channels, 1}, {box_pixels, 64}, row_bytes};
         launch_crews(kernel, crews, tiles);
     } else {
         TensorMap source_map{source,

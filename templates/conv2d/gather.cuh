@@ -34,7 +34,8 @@ class Gather {
             Place place = source.at(line, deep);
             bool is_wanted = place.is_inside & ((is_deep ? deep : line).left > 0) &
                              ((is_deep ? line : deep).left > (runs_are_whole ? 0 : further));
-            const Value *from = place.address + int64_t(further) * (is_deep ? source.lines.stride : source.depth.stride);
+            const Value *from =
+                place.address + int64_t(further) * (is_deep ? source.lines.stride : source.depth.stride);
             if constexpr (!is_async)
                 held[pass] = {}, held[pass].load(from, is_wanted);
             else if constexpr (width == 1)
@@ -45,7 +46,8 @@ class Gather {
     }
 
     __device__ void finish(char *panel) {
-        using Bits = std::conditional_t<value_bytes == 2, uint16_t, std::conditional_t<dtype == f32, unsigned, uint64_t>>;
+        using Bits =
+            std::conditional_t<value_bytes == 2, uint16_t, std::conditional_t<dtype == f32, unsigned, uint64_t>>;
         if constexpr (!is_async) {
 #pragma unroll
             for (int pass = 0; pass < passes; pass++)

@@ -36,6 +36,7 @@ constexpr bool has_fixed_channels = c.fixed && k.fixed && groups.fixed;
 constexpr bool has_fixed_filter = r.fixed && s.fixed && stride_h.fixed && stride_w.fixed && pad_h.fixed &&
                                   pad_w.fixed && dilation_h.fixed && dilation_w.fixed;
 constexpr bool has_fixed_image = has_fixed_filter && h.fixed && w.fixed && extra_pad_h.fixed && extra_pad_w.fixed;
+constexpr bool has_fixed_sizes = n.fixed && has_fixed_channels && has_fixed_image;
 
 // A kernel's parameter. What the variant fixes is constant in all that follows from `layer()`.
 struct Key {
@@ -122,10 +123,31 @@ inline auto require_32_bits(Layer layer) {
             "the batch must have fewer than 2^30 pixels, and the filters fewer than 2^26 taps of channels");
 }
 
+// Of an element in a tensor, or a little outside it.
+constexpr int64_t most_elements(Layer layer) {
+    return (layer.items + 1) * greatest(volume_of(source_of(layer)), volume_of(target_of(layer))) +
+           layer.y_channels * volume_of(filter_of(layer));
+}
+using Offset = std::conditional_t<has_fixed_sizes && (most_elements(planned) < 1 << 29), int, int64_t>;
+
+// The next digit of a number, from the fastest on.
+__device__ inline unsigned take_digit(unsigned &number, unsigned base) {
+    unsigned digit = number % base;
+    number /= base;
+    return digit;
+}
+
 // Where a position that may lie in the padding is read.
 template <class Integer>
 __device__ Integer mirrored(Integer at, Integer size) {
     return !reflects ? at : at < 0 ? -at : at >= size ? 2 * (size - 1) - at : at;
+}
+
+// Pieces of at most `most`, as few and as equal as they can be.
+constexpr int64_t even_piece(int64_t size, int64_t most) { return ceil_div(size, ceil_div(size, most)); }
+
+constexpr int64_t largest_divisor(int64_t number, int64_t most) {
+    return most <= 1 || number % most == 0 ? greatest(most, 1) : largest_divisor(number, most - 1);
 }
 
 #include "phases.cuh"

@@ -2,12 +2,6 @@
 // worked out by a side. Within a `run` of a side, neighbours lie one `stride` apart, and need not be worked out again.
 // A side's size is known to be a `multiple` of something, so such runs are whole.
 
-using Offset = std::conditional_t<has_fixed_sizes && (planned.items + 1) * greatest(volume_of(source_of(planned)),
-                                                                                   volume_of(target_of(planned))) +
-                                                             planned.y_channels * volume_of(filter_of(planned)) <
-                                                         1 << 29,
-                                  int, int64_t>;
-
 struct Part {
     Offset offset;
     int y, x; // its share of the position in the image
@@ -65,8 +59,8 @@ struct Pixels {
         if (!dense)
             x = across.at(take_digit(index, across.count)), y = down.at(take_digit(index, down.count));
         Offset pixel = Offset(y) * Offset(image.width) + x;
-        return {(run == 1 ? Offset(index) * Offset(volume_of(image)) : 0) + pixel * Offset(column_stride_of(image)), y, x,
-                left};
+        return {(run == 1 ? Offset(index) * Offset(volume_of(image)) : 0) + pixel * Offset(column_stride_of(image)), y,
+                x, left};
     }
 };
 
@@ -108,8 +102,12 @@ __device__ inline Pixels<is_flat> source_pixels(Layer layer, int end) {
 __device__ inline Taps source_taps(Layer layer, Phase down, Phase across) {
     auto walk = [](Phase phase) { return Walk{unsigned(phase.taps), int(phase.origin), int(phase.move)}; };
     Image image = source_of(layer);
-    return {walk(down),       walk(across),                    int(ins_of(layer)),
-            int(image.width), Offset(column_stride_of(image)), Offset(channel_stride_of(image))};
+    return {walk(down),
+            walk(across),
+            int(ins_of(layer)),
+            int(image.width),
+            Offset(column_stride_of(image)),
+            Offset(channel_stride_of(image))};
 }
 
 __device__ inline const Value *group_in(const Value *tensor, Image image, int64_t group, int64_t channels) {

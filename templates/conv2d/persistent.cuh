@@ -8,8 +8,10 @@ template <class Loop>
 class BoxFeeds {
   public:
     __device__ BoxFeeds(const TensorMap &source_map, const TensorMap &weight_map, Layer layer)
-        : source{source_map, policy_for(Reuse::likely), left_sharing<Loop>()},
-          weight{weight_map, policy_for(Reuse::likely), right_sharing<Loop>()}, layer(layer) {}
+        : source{source_map, policy_for(Reuse::likely), left_sharing<Loop>()}, weight{weight_map,
+                                                                                      policy_for(Reuse::likely),
+                                                                                      right_sharing<Loop>()},
+          layer(layer) {}
 
     // One direction of a phase, and how far the loads have come in it.
     struct Way {
@@ -55,7 +57,8 @@ class BoxFeeds {
             source.load(sheet + Loop::right_bytes, course.cell, course.in, barrier);
         } else {
             auto [item, row, column] = course.corner;
-            PixelBox box{source.map, item, row, column, course.in, uint16_t(course.down.shift), uint16_t(course.across.shift)};
+            PixelBox box{
+                source.map, item, row, column, course.in, uint16_t(course.down.shift), uint16_t(course.across.shift)};
             char *to = sheet + Loop::right_bytes + source.sharing.share * source.box_rows * row_bytes;
             start_shared_load<Loop::blocks_across>(to, box, barrier, source.sharing);
         }
@@ -105,8 +108,11 @@ inline auto launch_pass(const In &source, const Out &output, const Tensor &added
     auto takes_vectors = output_takes_vectors(layer, output, added);
 
     auto length = volume_of(filter_of(layer));
-    TensorMap weight_map{
-        weight, {k, length}, {length, 1}, {shared_rows(right_is_deep, columns_of(crews), crews.blocks_down), 64}, row_bytes};
+    TensorMap weight_map{weight,
+                         {k, length},
+                         {length, 1},
+                         {shared_rows(right_is_deep, columns_of(crews), crews.blocks_down), 64},
+                         row_bytes};
     // Where the copy engine cannot serve the output, these are empty.
     auto rows = takes_vectors && !has_phases(layer) ? product.rows : 0, outs = product.columns;
     TensorMap output_map{output, {rows, outs}, {outs, 1}, {box_rows_of(crews), 8 * output_width}, row_bytes};

@@ -21,6 +21,11 @@ constexpr bool reads_padding(Axis axis) {
     return lowest_of(axis) < 0 || (cells_of(axis) - 1) * step_of(axis) + highest_of(axis) >= source_size_of(axis);
 }
 
+// How many source pixels lie between the first and the last that some neighbouring cells read.
+constexpr int64_t reach_of(Axis axis, int64_t cells) {
+    return (cells - 1) * step_of(axis) + highest_of(axis) - lowest_of(axis) + 1;
+}
+
 // Each cell reads the source pixel of the same number, and no other.
 constexpr bool is_pointwise(Axis axis) {
     return axis.taps == 1 && axis.pad == 0 && step_of(axis) == 1 && cells_of(axis) == source_size_of(axis);

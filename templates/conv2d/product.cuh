@@ -1,7 +1,7 @@
 // A pass as matrix products, whose unfolded operand exists only as addresses.
 //
-// fwd and dgrad have a product for each group and phase. Its depth is [tap, source channel], and its lines are the cells
-// and the target channels, with the layout's inner one for the columns. wgrad is as weight_sums.cuh says.
+// fwd and dgrad have a product for each group and phase. Its depth is [tap, source channel], and its lines are the
+// cells and the target channels, with the layout's inner one for the columns. wgrad is as weight_sums.cuh says.
 
 constexpr bool pixels_are_rows = layout == nhwc;
 constexpr bool left_is_deep = is_wgrad ? layout == nchw : pixels_are_rows || !is_dgrad;
@@ -9,7 +9,6 @@ constexpr bool right_is_deep = is_wgrad ? layout == nchw : pixels_are_rows && !i
 
 // The source is a matrix as it stands.
 constexpr bool is_flat = has_fixed_image && is_pointwise(planned.down) && is_pointwise(planned.across);
-constexpr bool has_fixed_sizes = n.fixed && has_fixed_channels && has_fixed_image;
 
 struct Product {
     int64_t rows, columns, depth, count;
@@ -39,11 +38,4 @@ constexpr Product large_product{1 << 12, 1 << 12, 1 << 12, 1};
 // wgrad's slices: about as many as `wanted`, of whole steps. None is so deep that an f32 sum's error would pass 1e-5.
 constexpr int64_t slice_depth_of(Product product, int64_t wanted, int64_t step_depth) {
     return round_up(clamp(ceil_div(product.depth, greatest(wanted, 1)), 1, 1 << 16), step_depth);
-}
-
-// The next digit of a number, from the fastest on.
-__device__ inline unsigned take_digit(unsigned &number, unsigned base) {
-    unsigned digit = number % base;
-    number /= base;
-    return digit;
 }

@@ -24,7 +24,9 @@ struct Output : Destination {
     __device__ int products() const { return product_of(key.layer(), tap_multiple).count; }
     __device__ int slices() const { return 1; }
     __device__ bool is_sliced() const { return false; }
-    __device__ bool takes_boxes() const { return takes_vectors && !(beta != 0 && residual) && !has_phases(key.layer()); }
+    __device__ bool takes_boxes() const {
+        return takes_vectors && !(beta != 0 && residual) && !has_phases(key.layer());
+    }
     __device__ Reuse reuse() const {
         return key.n * volume_of(target_of(key.layer())) > target.l2_bytes / size_of(out_dtype) ? Reuse::never
                                                                                                 : Reuse::likely;
@@ -63,8 +65,8 @@ inline auto output_takes_vectors(Layer layer, const Out &output, const Tensor &a
     return run % output_width == 0 && aligned(output, 16) && aligned(added, 16);
 }
 
-// Tiles with the same pixels are neighbours, so that they share the source in L2 and fill the target's sectors together.
-// But blocks that take their tiles `in_turn` need the phases apart, or some would get only the deep ones.
+// Tiles with the same pixels are neighbours, so that they share the source in L2 and fill the target's sectors
+// together. But blocks that take their tiles `in_turn` need the phases apart, or some would get only the deep ones.
 template <int rows, int columns, bool in_turn>
 struct Tiles {
     static constexpr bool may_be_empty = is_dgrad;

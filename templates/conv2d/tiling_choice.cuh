@@ -11,10 +11,10 @@ static_assert(!is_aligned || target.sm >= 80, "it needs the asynchronous copies 
 constexpr int64_t run_for(int64_t channels, int64_t run) {
     return 8 * round_up(channels, run) <= 9 * channels || run == 1 ? run : run_for(channels, run / 2);
 }
-constexpr int tap_multiple = r.max == 1 && s.max == 1 ? 256
-                             : layout == nhwc && !is_dgrad        ? 1
-                             : has_fixed_channels                 ? run_for(ins_of(planned), 128)
-                                                                  : 16;
+constexpr int tap_multiple = r.max == 1 && s.max == 1      ? 256
+                             : layout == nhwc && !is_dgrad ? 1
+                             : has_fixed_channels          ? run_for(ins_of(planned), 128)
+                                                           : 16;
 
 // Elements of the other types pass through registers one by one, and stay one step ahead.
 constexpr bool is_async = target.sm >= 80 && (dtype == f32 || (is_aligned && layout == nhwc));

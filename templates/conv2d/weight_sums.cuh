@@ -43,6 +43,14 @@ struct Output : Destination {
 #include "product/bias_gradient.cuh"
 #include "product/slices.cuh"
 
+// One slice's sum, which is the total if there is no other.
+__device__ inline void store_share(const Output &output, Wide sum, int slice, int group, int row, int column) {
+    if (output.is_sliced())
+        *partial_at(output, Tile{0, 0, 0, 0, slice, group}, row, column) = sum;
+    else
+        store_total<1>(output, {sum}, group, row, column);
+}
+
 inline auto weight_takes_vectors(Layer layer) {
     return (layout == nhwc || taps_of(layer) == 1) && filter_channels_of(layer) % output_width == 0 &&
            aligned(dweight, 16);

@@ -10,8 +10,9 @@ class BoxFeeds {
 
   public:
     __device__ BoxFeeds(const TensorMap &dy_map, const TensorMap &source_map, Layer layer)
-        : dy{dy_map, policy_for(Reuse::likely), left_sharing<Loop>()},
-          x{source_map, policy_for(Reuse::likely), right_sharing<Loop>()}, layer(layer) {}
+        : dy{dy_map, policy_for(Reuse::likely), left_sharing<Loop>()}, x{source_map, policy_for(Reuse::likely),
+                                                                         right_sharing<Loop>()},
+          layer(layer) {}
 
     struct Course {
         int filter, start, channels[strips];
@@ -44,7 +45,8 @@ class BoxFeeds {
 #pragma unroll
         for (int strip = 0; strip < strips; strip++) {
             PixelBox box{x.map, item, row, column, course.channels[strip], course.down[strip], course.across[strip]};
-            start_shared_load<Loop::blocks_down>(sheet + (strip * sheet_depth + first) * row_bytes, box, barrier, x.sharing);
+            start_shared_load<Loop::blocks_down>(sheet + (strip * sheet_depth + first) * row_bytes, box, barrier,
+                                                 x.sharing);
         }
     }
 
@@ -82,15 +84,19 @@ auto recipe() {
     require_boxes(layer, dy, x);
     auto product = product_of(layer, tap_multiple);
     auto crews = takes_small(product) ? small_crews : top_crews;
-    auto slice_depth = slice_depth_for(crews, product, shortest_slice), slice_count = ceil_div(product.depth, slice_depth);
+    auto slice_depth = slice_depth_for(crews, product, shortest_slice),
+         slice_count = ceil_div(product.depth, slice_depth);
     auto takes_vectors = weight_takes_vectors(layer);
     Workspace partial{wide, partial_extents(layer, slice_count == 1 ? 0 : slice_count)};
 
     TensorMap dy_map{dy, {product.depth, k}, {k, 1}, {sheet_depth / crews.blocks_across, 64}, row_bytes};
     // Where the copy engine cannot serve the output, this is empty.
     auto length = volume_of(filter_of(layer));
-    TensorMap output_map{
-        output, {takes_vectors ? product.rows : 0, length}, {length, 1}, {box_rows_of(crews), 8 * output_width}, row_bytes};
+    TensorMap output_map{output,
+                         {takes_vectors ? product.rows : 0, length},
+                         {length, 1},
+                         {box_rows_of(crews), 8 * output_width},
+                         row_bytes};
 
     auto tiles = tiles_of(product, crews) * slice_count, box_pixels = sheet_depth / crews.blocks_down;
     if (takes_small(product))

@@ -40,7 +40,8 @@ constexpr Crews fastest_crews() {
         for (int tile_rows = 16; tile_rows <= clamp(round_up(rows, left_is_deep ? 16 : 64), 16, 256); tile_rows += 16) {
             for (int i = 0; i < 4; i++) {
                 Crews crews = crews_for(count, tile_rows, clusters[i][0], clusters[i][1]);
-                int64_t cycles = cycles_of(crews, rows, columns, slice_depth, planned_slices, target.multiprocessors, true);
+                int64_t cycles =
+                    cycles_of(crews, rows, columns, slice_depth, planned_slices, target.multiprocessors, true);
                 if (is_possible(crews) && cycles < least_cycles)
                     best = crews, least_cycles = cycles;
             }
