@@ -9,6 +9,15 @@ constexpr int64_t cells_of(Axis axis) { return (target_size_of(axis) - 1) / cell
 // From one cell's source pixels to the next one's.
 constexpr int64_t step_of(Axis axis) { return is_dgrad ? 1 : axis.stride; }
 
+// The place in a cell that a tap serves, and the source pixel that it reads for the first cell.
+constexpr int64_t place_of(Axis axis, int64_t tap) {
+    return ((tap * axis.dilation - axis.pad) % cell_size_of(axis) + cell_size_of(axis)) % cell_size_of(axis);
+}
+constexpr int64_t shift_of(Axis axis, int64_t tap) {
+    return is_dgrad ? (place_of(axis, tap) + axis.pad - tap * axis.dilation) / axis.stride
+                    : tap * axis.dilation - axis.pad;
+}
+
 // Bounds of the source pixels that the first cell reads, in any phase.
 constexpr int64_t lowest_of(Axis axis) {
     return is_dgrad ? ceil_div(axis.pad - span_of(axis), axis.stride) : -axis.pad;

@@ -78,14 +78,9 @@ class ByMma {
         }
     }
 
-    // Adds half of the last place that the tensor cores keep. PTX's own conversion turns some NaNs into infinities.
-    __device__ static unsigned round_to_tf32(unsigned bits) {
-        return __float_as_uint(fma(__uint_as_float(bits & 0xff800000), 0x1p-11f, __uint_as_float(bits)));
-    }
-
     __device__ static uint4 rounded(uint4 words) {
         if constexpr (dtype == f32)
-            return {round_to_tf32(words.x), round_to_tf32(words.y), round_to_tf32(words.z), round_to_tf32(words.w)};
+            return round_to_tf32(words);
         else
             return words;
     }

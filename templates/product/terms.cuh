@@ -36,3 +36,11 @@ template <class T, int count>
 __device__ Run<T, count> run_at(const void *address) {
     return *static_cast<const Run<T, count> *>(address);
 }
+
+// Adds half of the last place that the tensor cores keep. PTX's own conversion turns some NaNs into infinities.
+__device__ inline unsigned round_to_tf32(unsigned bits) {
+    return __float_as_uint(fma(__uint_as_float(bits & 0xff800000), 0x1p-11f, __uint_as_float(bits)));
+}
+__device__ inline uint4 round_to_tf32(uint4 words) {
+    return {round_to_tf32(words.x), round_to_tf32(words.y), round_to_tf32(words.z), round_to_tf32(words.w)};
+}

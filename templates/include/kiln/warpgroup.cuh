@@ -80,46 +80,75 @@ __device__ void start_multiply_add(float (&sums)[groups][4], uint4 a, SharedOper
 #define KILN_SUMS_240 KILN_SUMS_224 ", %112, %113, %114, %115, %116, %117, %118, %119"
 #define KILN_SUMS_256 KILN_SUMS_240 ", %120, %121, %122, %123, %124, %125, %126, %127"
 
-// The same with both operands in shared memory, for f16 or bf16 and an even number of groups up to 32. An operand is
-// `deep` if its rows in memory run along k. Unless it `adds`, the product replaces the sums.
-template <Type type, bool a_is_deep, bool b_is_deep, int groups>
-__device__ void start_multiply_add(float (&sums)[groups][4], SharedOperand a, SharedOperand b, bool adds) {
+// One list of operands serves every size of product; those that an instruction leaves out cost nothing.
+template <int groups, class Start>
+__device__ void with_all_sums(float (&sums)[groups][4], Start start) {
     static_assert(groups % 2 == 0 && groups <= 32);
-    float all[128]{}; // one list of operands serves every size; those that an instruction leaves out cost nothing
+    float all[128]{};
 #pragma unroll
     for (int i = 0; i < 4 * groups; i++)
         all[i] = sums[i / 4][i % 4];
-#define KILN_4(i) "+f"(all[i]), "+f"(all[i + 1]), "+f"(all[i + 2]), "+f"(all[i + 3])
-#define KILN_32(i)                                                                                                     \
-    KILN_4(i), KILN_4(i + 4), KILN_4(i + 8), KILN_4(i + 12), KILN_4(i + 16), KILN_4(i + 20), KILN_4(i + 24),           \
-        KILN_4(i + 28)
-#define KILN_START(columns, name)                                                                                      \
-    if constexpr (8 * groups == columns && type == name)                                                               \
-    KILN_ON_SM90A("{ .reg .pred adds; setp.ne.u32 adds, %130, 0; wgmma.mma_async.sync.aligned.m64n" #columns           \
-                  "k16.f32." #name "." #name " {" KILN_SUMS_##columns "}, %128, %129, adds, 1, 1, %131, %132; }"       \
-                  : KILN_32(0), KILN_32(32), KILN_32(64), KILN_32(96)                                                  \
-                  : "l"(a.bits), "l"(b.bits), "r"(unsigned(adds)), "n"(int(!a_is_deep)), "n"(int(!b_is_deep)))
-#define KILN_SIZES(first, second)                                                                                      \
-    KILN_START(first, f16);                                                                                            \
-    KILN_START(first, bf16);                                                                                           \
-    KILN_START(second, f16);                                                                                           \
-    KILN_START(second, bf16)
-    KILN_SIZES(16, 32);
-    KILN_SIZES(48, 64);
-    KILN_SIZES(80, 96);
-    KILN_SIZES(112, 128);
-    KILN_SIZES(144, 160);
-    KILN_SIZES(176, 192);
-    KILN_SIZES(208, 224);
-    KILN_SIZES(240, 256);
-#undef KILN_SIZES
-#undef KILN_START
-#undef KILN_32
-#undef KILN_4
+    start(all);
 #pragma unroll
     for (int i = 0; i < 4 * groups; i++)
         sums[i / 4][i % 4] = all[i];
 }
+
+#define KILN_4(i) "+f"(all[i]), "+f"(all[i + 1]), "+f"(all[i + 2]), "+f"(all[i + 3])
+#define KILN_16(i) KILN_4(i), KILN_4(i + 4), KILN_4(i + 8), KILN_4(i + 12)
+#define KILN_ALL KILN_16(0), KILN_16(16), KILN_16(32), KILN_16(48), KILN_16(64), KILN_16(80), KILN_16(96), KILN_16(112)
+#define KILN_SIZES(START, ...)                                                                                         \
+    START(16, __VA_ARGS__);                                                                                            \
+    START(32, __VA_ARGS__);                                                                                            \
+    START(48, __VA_ARGS__);                                                                                            \
+    START(64, __VA_ARGS__);                                                                                            \
+    START(80, __VA_ARGS__);                                                                                            \
+    START(96, __VA_ARGS__);                                                                                            \
+    START(112, __VA_ARGS__);                                                                                           \
+    START(128, __VA_ARGS__);                                                                                           \
+    START(144, __VA_ARGS__);                                                                                           \
+    START(160, __VA_ARGS__);                                                                                           \
+    START(176, __VA_ARGS__);                                                                                           \
+    START(192, __VA_ARGS__);                                                                                           \
+    START(208, __VA_ARGS__);                                                                                           \
+    START(224, __VA_ARGS__);                                                                                           \
+    START(240, __VA_ARGS__);                                                                                           \
+    START(256, __VA_ARGS__)
+
+// The same with both operands in shared memory, for f16 or bf16 and an even number of groups up to 32. An operand is
+// `deep` if its rows in memory run along k. Unless it `adds`, the product replaces the sums.
+template <Type type, bool a_is_deep, bool b_is_deep, int groups>
+__device__ void start_multiply_add(float (&sums)[groups][4], SharedOperand a, SharedOperand b, bool adds) {
+#define KILN_START(columns, name)                                                                                      \
+    if constexpr (8 * groups == columns && type == name)                                                               \
+    KILN_ON_SM90A("{ .reg .pred adds; setp.ne.u32 adds, %130, 0; wgmma.mma_async.sync.aligned.m64n" #columns           \
+                  "k16.f32." #name "." #name " {" KILN_SUMS_##columns "}, %128, %129, adds, 1, 1, %131, %132; }"       \
+                  : KILN_ALL                                                                                           \
+                  : "l"(a.bits), "l"(b.bits), "r"(unsigned(adds)), "n"(int(!a_is_deep)), "n"(int(!b_is_deep)))
+    with_all_sums(sums, [&](float(&all)[128]) {
+        KILN_SIZES(KILN_START, f16);
+        KILN_SIZES(KILN_START, bf16);
+    });
+#undef KILN_START
+}
+
+// The same for TF32, with k = 8 and `a` in registers. `b` must be deep; its pieces have four numbers for each column.
+template <int groups>
+__device__ void start_tf32_multiply_add(float (&sums)[groups][4], uint4 a, SharedOperand b) {
+#define KILN_START(columns, name)                                                                                      \
+    if constexpr (8 * groups == columns)                                                                               \
+    KILN_ON_SM90A("wgmma.mma_async.sync.aligned.m64n" #columns "k8.f32." #name "." #name " {" KILN_SUMS_##columns      \
+                  "}, {%128, %129, %130, %131}, %132, 1, 1, 1;"                                                        \
+                  : KILN_ALL                                                                                           \
+                  : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "l"(b.bits))
+    with_all_sums(sums, [&](float(&all)[128]) { KILN_SIZES(KILN_START, tf32); });
+#undef KILN_START
+}
+
+#undef KILN_SIZES
+#undef KILN_ALL
+#undef KILN_16
+#undef KILN_4
 
 // Makes a group of the products since the last one, and waits for all groups before it.
 __device__ inline void wait_for_earlier_products() {

@@ -1,0 +1,137 @@
+// How the templates `planes` and `crew_planes` cut a layer. The second `has_crews`: four warps multiply as one.
+//
+// A tile is a run of cells, by some target channels of a group. A step is some
+// quads of source channels, with all their taps.
+//
+// For each of its channels, a stage has a stretch of the source: the planes of all items laid end to end, from the
+// first pixel that the tile reads to the last. A tap finds its pixels at a fixed distance from the cells' own. A filter
+// of one tap has only the cells' pixels in its stretch.
+
+constexpr int priority = 5 + has_crews;
+constexpr bool architecture_specific = has_crews;
+static_assert(has_fixed_image && has_fixed_channels, "it needs a fixed image and fixed channels");
+static_assert(layout == nchw && on_tensor_cores && dtype == f32, "it needs nchw and TF32");
+static_assert(!reflects, "it pads only with zeros");
+
+constexpr Axis down = planned.down, across = planned.across;
+constexpr Image from = source_of(planned), to = target_of(planned);
+constexpr int64_t ins = ins_of(planned), outs = outs_of(planned), taps = taps_of(planned);
+constexpr int64_t window_columns = reach_of(across, 1), window_places = reach_of(down, 1) * window_columns;
+constexpr int64_t phases_across = cell_size_of(across), phases = cell_size_of(down) * phases_across;
+constexpr int64_t live_phases = least(cell_size_of(down), down.taps) * least(phases_across, across.taps);
+static_assert(window_places <= 64 && phases <= 4 && phases == phases_of(planned), "the filter reaches too far");
+static_assert(ins * outs >= 16, "the groups are too narrow");
+static_assert(!has_crews || (target.sm == 90 && outs > 24), "it needs sm_90, and more than 24 target channels a group");
+
+constexpr bool is_flat = is_pointwise(down) && is_pointwise(across), is_gathered = taps == 1 && !is_flat;
+constexpr int copy_width = !is_gathered && plane_of(from) % 4 == 0 ? 4 : 1;
+
+// ---- The stretch ----
+
+// How much further than one step the source lies from the last cell of a row to the next row, and likewise of an item.
+constexpr int64_t row_jump = step_of(down) * from.width - cells_of(across) * step_of(across);
+constexpr int64_t item_jump = plane_of(from) - cells_of(down) * step_of(down) * from.width;
+
+// The most that jumps of this `sign` add up to within a tile.
+constexpr int64_t jumps_within(int64_t cells, int64_t sign) {
+    return ceil_div(cells - 1, cells_of(across)) * greatest(sign * row_jump, 0) +
+           ceil_div(cells - 1, cells_of(across) * cells_of(down)) * greatest(sign * item_jump, 0);
+}
+
+// How far before the first cell's own pixel the stretch may have to start.
+constexpr int64_t lead_for(int64_t cells) {
+    return jumps_within(cells, -1) - lowest_of(down) * from.width - lowest_of(across);
+}
+
+constexpr int64_t stretch_for(int64_t cells) {
+    return taps == 1 ? cells
+                     : round_up(lead_for(cells) + (cells - 1) * step_of(across) + jumps_within(cells, 1) +
+                                    highest_of(down) * from.width + highest_of(across) + copy_width,
+                                copy_width);
+}
+
+// Four channels then fall in different banks.
+constexpr int64_t pitch_for(int64_t cells) { return round_up(stretch_for(cells) - 8, 16) + 8; }
+
+// ---- Choosing the tile ----
+
+// A warp has `slabs` times 16 cells. With a single quad, an instruction takes two taps of it.
+struct Cut {
+    int64_t warps, slabs, outs, quads, stages;
+};
+
+constexpr int64_t cells_of(Cut cut) { return 16 * cut.warps * cut.slabs; }
+constexpr int64_t steps_of(Cut cut) { return ceil_div(ins, 4 * cut.quads); }
+constexpr int64_t pairs_of(Cut cut) { return ceil_div(cut.quads * taps, 2); }
+constexpr int64_t weight_bytes_of(Cut cut) { return pairs_of(cut) * cut.outs * 32; }
+constexpr int64_t stage_bytes_of(Cut cut) {
+    return weight_bytes_of(cut) + round_up(16 * cut.quads * pitch_for(cells_of(cut)), 128);
+}
+constexpr int64_t shared_bytes_of(Cut cut) { return least(cut.stages, steps_of(cut)) * stage_bytes_of(cut); }
+constexpr int64_t sum_registers_of(Cut cut) { return live_phases * cut.slabs * cut.outs / 2; }
+constexpr int64_t tiles_of(Cut cut, Layer layer) {
+    return ceil_div(cells_of(layer), cells_of(cut)) * ceil_div(outs, cut.outs) * layer.groups;
+}
+
+constexpr int64_t most_shared = has_crews ? target.shared_per_block : least(target.shared_per_block, 99 * 1024);
+
+constexpr int64_t resident_blocks(Cut cut) {
+    return clamp(least(target.shared_per_multiprocessor / (shared_bytes_of(cut) + 1024),
+                       65536 / (cut.warps * warp_size * (sum_registers_of(cut) + 40 + 16 * cut.slabs))),
+                 1, 32 / cut.warps);
+}
+
+constexpr bool is_possible(Cut cut) {
+    return (cut.warps == 4 || cut.warps == 8 || cut.warps == 12) && is_power_of_two(cut.slabs, 1, 4) && cut.outs >= 8 &&
+           cut.outs % (has_crews ? 16 : 8) == 0 && sum_registers_of(cut) <= (cut.warps == 12 ? 96 : 128) &&
+           is_power_of_two(cut.quads, phases > 1 ? 2 : 1, 16) && cut.stages >= 2 && shared_bytes_of(cut) <= most_shared;
+}
+
+constexpr int64_t quads_pick = ins <= 4 && phases == 1 ? 1 : taps >= 4 || ins <= 8 ? 2 : taps > 1 || ins % 32 ? 4 : 8;
+
+// As many stages as fit beside the blocks that the tiles call for.
+constexpr Cut cut_for(int64_t warps, int64_t slabs, int64_t most_outs, int64_t quads) {
+    auto piece = even_piece(outs, most_outs);
+    Cut cut{warps, slabs, round_up(piece, has_crews ? 16 : 8), quads, 2};
+    auto blocks = least(resident_blocks(cut), ceil_div(tiles_of(cut, planned), target.multiprocessors));
+    auto room = least(target.shared_per_multiprocessor / greatest(blocks, 1) - 1024, most_shared);
+    return {warps, slabs, cut.outs, quads, clamp(room / stage_bytes_of(cut), 2, 6)};
+}
+
+// In an H100's cycles.
+constexpr int64_t cycles_of(Cut cut) {
+    auto tiles = ceil_div(tiles_of(cut, planned), target.multiprocessors);
+    auto multiplying = pairs_of(cut) * cells_of(cut) * (has_crews ? cut.outs + 24 : 5 * cut.outs / 2 + 24) / 128;
+    auto loading = weight_bytes_of(cut) / 48 + cut.quads * stretch_for(cells_of(cut)) / (copy_width == 4 ? 3 : 1);
+    auto step = greatest(multiplying, loading) + least(multiplying, loading) / 4;
+    auto tile = steps_of(cut) * step + cells_of(cut) * phases * cut.outs / 8;
+    auto waiting = 2000 + steps_of(cut) * greatest(1400 / (cut.stages - 1) - step, 200);
+    return tiles * tile + ceil_div(tiles, resident_blocks(cut)) * waiting;
+}
+
+constexpr Cut fastest_cut() {
+    Cut best = cut_for(4, 1, 16, quads_pick);
+    for (int shape = 0; shape < 4; shape++) {
+        for (int most_outs = 16; most_outs <= 256; most_outs *= 2) {
+            Cut cut = cut_for(shape % 2 ? 8 : 4, shape / 2 + 1, most_outs, quads_pick);
+            if (is_possible(cut) && cycles_of(cut) < cycles_of(best))
+                best = cut;
+        }
+    }
+    return best;
+}
+
+constexpr Cut fastest = fastest_cut();
+constexpr int warps = knob({4, 8, 12}, fastest.warps);
+constexpr int slabs = knob({1, 2}, fastest.slabs);
+constexpr int most_outs = knob({32, 64, 128, 256}, fastest.outs);
+constexpr int quads = knob({2, 4, 8}, quads_pick);
+static_assert(warps >= 1 && slabs >= 1 && most_outs >= 1 && quads >= 1, "the knobs must be positive");
+constexpr int stages = knob({2, 3, 4}, cut_for(warps, slabs, most_outs, quads).stages);
+
+constexpr Cut cut{warps, slabs, cut_for(warps, slabs, most_outs, quads).outs, quads, stages};
+static_assert(is_possible(cut), "no block can take this tile: check the knobs against their lists");
+
+constexpr int threads = warps * warp_size, tile_cells = cells_of(cut), tile_outs = cut.outs;
+constexpr int steps = steps_of(cut), pairs = pairs_of(cut), out_tiles = ceil_div(outs, tile_outs);
+constexpr int weight_bytes = weight_bytes_of(cut), stage_bytes = stage_bytes_of(cut), pitch = pitch_for(tile_cells);
