@@ -5,8 +5,7 @@
 namespace conv2d_dgrad::crew_planes {
 #include "dgrad.cuh"
 
-constexpr bool has_crews = true;
-#include "planes.cuh"
+#include "crew_planes.cuh"
 
 auto recipe() { launch_pass(dy, dx, dx); }
 }

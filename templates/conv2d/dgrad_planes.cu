@@ -5,7 +5,6 @@
 namespace conv2d_dgrad::planes {
 #include "dgrad.cuh"
 
-constexpr bool has_crews = false;
 #include "planes.cuh"
 
 auto recipe() { launch_pass(dy, dx, dx); }

@@ -5,8 +5,7 @@
 namespace conv2d_fwd::crew_planes {
 #include "fwd.cuh"
 
-constexpr bool has_crews = true;
-#include "planes.cuh"
+#include "crew_planes.cuh"
 
 auto recipe() { launch_pass(x, y, residual); }
 }

@@ -5,7 +5,6 @@
 namespace conv2d_fwd::planes {
 #include "fwd.cuh"
 
-constexpr bool has_crews = false;
 #include "planes.cuh"
 
 auto recipe() { launch_pass(x, y, residual); }

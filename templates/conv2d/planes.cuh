@@ -1,313 +1,74 @@
-// fwd and dgrad for TF32 in nchw. The tensor cores want the depth along memory, and nchw has the pixels there. So the
-// source is their operand in registers, which can come from anywhere, and the weight is reordered to suit them. A block
-// works out all phases of its cells. Included after a pass and `has_crews`.
+// fwd and dgrad for TF32 in nchw, by a block for each tile, whose warps both load it and multiply it. Included after a
+// pass.
 
-#include "planes_shape.cuh"
+constexpr int priority = 5;
+constexpr bool has_crews = false;
+#include "planes_tile.cuh"
 
-#include "planes_weights.cuh"
-
-constexpr int octets = tile_outs / 8, own_cells = 2 * slabs;
-
-// A lane's cells are neighbours where they can then be read and written as a vector.
-constexpr int cell_run = is_flat && phases == 1 && own_cells <= 4 && plane_of(from) % own_cells == 0 ? own_cells : 1;
-constexpr int store_width = phases_across == 2 && to.width % 2 == 0 ? 2 : cell_run;
-
-__device__ inline unsigned own_cell(int nth) {
-    unsigned warp = threadIdx.x / warp_size, row = threadIdx.x % warp_size / 4;
-    return 16 * slabs * warp + (cell_run > 1 ? row * cell_run + nth : 8 * nth + row);
-}
-
-struct Cell {
-    int item, row, column;
-
-    __device__ Cell(Layer layer, unsigned index) {
-        column = take_digit(index, cells_of(layer.across));
-        row = take_digit(index, cells_of(layer.down));
-        item = index;
-    }
-
-    // Among the planes laid end to end.
-    __device__ int own_pixel(Layer layer) const {
-        Image image = source_of(layer);
-        return (item * image.height + row * step_of(layer.down)) * image.width + column * step_of(layer.across);
-    }
-
-    // A bit for each place of the window that is not padding.
-    __device__ uint64_t places_inside(Layer layer) const {
-        auto is_inside = [](Axis axis, int cell, int place) {
-            return !reads_padding(axis) ||
-                   unsigned(cell * step_of(axis) + lowest_of(axis) + place) < source_size_of(axis);
-        };
-        uint64_t columns = 0, places = 0;
-#pragma unroll
-        for (int i = 0; i < window_columns; i++)
-            columns |= uint64_t(is_inside(layer.across, column, i)) << i;
-#pragma unroll
-        for (int i = 0; i < window_places / window_columns; i++)
-            places |= is_inside(layer.down, row, i) ? columns << i * window_columns : 0;
-        return places;
-    }
-};
-
-__device__ inline int stretch_start(Layer layer, int first_cell) {
-    constexpr int lead = lead_for(tile_cells);
-    return taps == 1 ? first_cell : (Cell(layer, first_cell).own_pixel(layer) - lead) & -copy_width;
-}
-
-// Brings the stretches to the stages. A thread has the same places in every `pass_channels`-th of them.
-class Stretches {
-    static constexpr int pass_channels = largest_divisor(4 * quads, warps) == warps ? warps : 4,
-                         lanes = threads / pass_channels;
-    static constexpr int copies = stretch_for(tile_cells) / copy_width, rounds = ceil_div(copies, lanes);
-    static constexpr int plane = plane_of(from);
-
-  public:
-    __device__ Stretches(Layer layer, const Value *source, int group, int first_cell)
-        : first(source + (group * ins + threadIdx.x / lanes) * plane) {
-#pragma unroll
-        for (int round = 0; round < rounds; round++) {
-            unsigned item = stretch_start(layer, first_cell) + (round * lanes + threadIdx.x % lanes) * copy_width;
-            bool exists = true;
-            if (is_gathered) {
-                Cell cell(layer, item);
-                exists = cell.item < layer.items && cell.places_inside(layer);
-                item = cell.own_pixel(layer) + lowest_of(layer.down) * source_of(layer).width + lowest_of(layer.across);
-            }
-            exists &= item < layer.items * plane;
-            unsigned pixel = take_digit(item, plane);
-            offsets[round] = exists ? Offset(item) * Offset(volume_of(source_of(layer))) + int(pixel) : -1;
-        }
-    }
-
-    __device__ void start(char *stage, int step) const {
-        unsigned lane = threadIdx.x % lanes, channel = threadIdx.x / lanes;
-        float *own = reinterpret_cast<float *>(stage + weight_bytes) + channel * pitch + lane * copy_width;
-#pragma unroll
-        for (int round = 0; round < rounds; round++) {
-            const Value *place = first + (offsets[round] + Offset(step) * (4 * quads) * plane);
-#pragma unroll
-            for (int on = 0; on < 4 * quads; on += pass_channels) {
-                bool is_wanted =
-                    offsets[round] >= 0 && (ins % (4 * quads) == 0 || 4 * quads * step + channel + on < ins);
-                if ((round + 1) * lanes > copies && round * lanes + lane >= copies)
-                    continue;
-                if constexpr (copy_width == 1)
-                    start_word_copy_if(is_wanted, own + on * pitch + round * lanes, place + int64_t(on) * plane);
-                else
-                    start_copy_if(is_wanted, own + on * pitch + round * lanes * 4, place + int64_t(on) * plane);
-            }
-        }
-    }
-
-  private:
-    const Value *first;
-    Offset offsets[rounds];
-};
-
-__device__ inline void start_weights(char *stage, const Value *weights, int step) {
+__device__ inline void start_weights(char *stage, const char *weights) {
 #pragma unroll
     for (int byte = 0; byte < weight_bytes; byte += 16 * threads)
         if (byte + 16 * threads <= weight_bytes || byte + 16 * threadIdx.x < weight_bytes)
-            start_copy_if(true, stage + byte + 16 * threadIdx.x,
-                          weights + step * (weight_bytes / 4) + 4 * threadIdx.x + byte / 4);
+            start_copy_if(true, stage + 16 * threadIdx.x + byte, weights + 16 * threadIdx.x + byte);
 }
 
-class Engine {
-  public:
-    float sums[phases][slabs][octets][4]{};
-
-    __device__ Engine(Layer layer, int first_cell) {
+// Place by place, since the taps of different phases share what they read there.
+__device__ inline void multiply_step(Sums &sums, const Reader &reader, const char *stage, int step) {
+    const char *weights = stage + threadIdx.x % warp_size * 4;
 #pragma unroll
-        for (int i = 0; i < own_cells; i++) {
-            Cell cell(layer, min(first_cell + own_cell(i), unsigned(cells_of(layer) - 1)));
-            int place = taps == 1 ? own_cell(i) : cell.own_pixel(layer) - stretch_start(layer, first_cell);
-            offsets[i] = weight_bytes + 4 * (threadIdx.x % 4 * pitch + place);
-            places[i] = taps == 1 ? 1 : cell.places_inside(layer);
-        }
-    }
-
-    // `meanwhile()` runs once the tensor cores have work.
-    template <class Meanwhile>
-    __device__ void multiply(const char *stage, Meanwhile meanwhile) {
-        constexpr int batch = !has_crews || (phases > 1 && taps > 1) ? pairs : even_piece(pairs, 4 / slabs);
-        if (!has_crews)
-            meanwhile();
+    for (int place = 0; place < (phases > 1 ? window_places : 1); place++) {
 #pragma unroll
-        for (int first = 0; first < pairs; first += batch) {
-            uint4 operands[batch][slabs];
-#pragma unroll
-            for (int i = 0; i < batch && first + i < pairs; i++)
-                load(operands[i], stage, first + i);
-            if constexpr (has_crews)
-                admit_registers();
-#pragma unroll
-            for (int i = 0; i < batch && first + i < pairs; i++)
-                add(operands[i], stage, first + i);
-            if constexpr (has_crews) {
-                wait_for_earlier_products();
-                if (first == 0)
-                    meanwhile();
-            }
-        }
-#pragma unroll
-        for (int i = 0; i < (has_crews ? phases * slabs : 0); i++)
-            if (is_live(i / slabs))
-                wait_for_products(sums[i / slabs][i % slabs]);
-    }
-
-  private:
-    int offsets[own_cells];
-    std::conditional_t<(window_places > 32), uint64_t, unsigned> places[own_cells];
-
-    __device__ static int phase_of_tap(int tap) {
-        constexpr Axis rows = down, columns = across;
-        return place_of(rows, tap / columns.taps) * phases_across + place_of(columns, tap % columns.taps);
-    }
-
-    __device__ static bool is_live(int phase) {
-        bool is_met = false;
-#pragma unroll
-        for (int tap = 0; tap < taps; tap++)
-            is_met |= phase_of_tap(tap) == phase;
-        return is_met;
-    }
-
-    __device__ Array<unsigned, own_cells> load_half(const char *stage, Half half) const {
-        constexpr Axis rows = down, columns = across;
-        int row = shift_of(rows, half.tap / columns.taps), column = shift_of(columns, half.tap % columns.taps);
-        int place = (row - lowest_of(rows)) * window_columns + column - lowest_of(columns);
-        stage += 4 * (4 * half.quad * pitch + (taps == 1 ? 0 : row * source_size_of(columns) + column));
-        Array<unsigned, own_cells> words{};
-#pragma unroll
-        for (int i = 0; i < (half.tap < taps ? own_cells : 0); i++) {
-            unsigned word = run_at<unsigned, cell_run>(stage + offsets[i / cell_run * cell_run])[i % cell_run];
-            words[i] = taps == 1 || places[i] >> place & 1 ? round_to_tf32(word) : 0;
-        }
-        return words;
-    }
-
-    __device__ void load(uint4 (&operands)[slabs], const char *stage, int pair) const {
-        auto low = load_half(stage, half_of(pair, 0)), high = load_half(stage, half_of(pair, 1));
-#pragma unroll
-        for (int slab = 0; slab < slabs; slab++)
-            operands[slab] = {low[2 * slab], low[2 * slab + 1], high[2 * slab], high[2 * slab + 1]};
-    }
-
-    __device__ void add(const uint4 (&operands)[slabs], const char *stage, int pair) {
-        constexpr int half_bytes = 16 * tile_outs;
-        auto &own = sums[phase_of_tap(half_of(pair, 0).tap)];
-        if constexpr (has_crews) {
-#pragma unroll
-            for (int slab = 0; slab < slabs; slab++)
-                start_crew_product(own[slab], operands[slab], stage, half_bytes, 2 * pair * half_bytes);
-        } else {
-            const char *weights = stage + 2 * pair * half_bytes + threadIdx.x % warp_size * 4;
+        for (int pair = 0; pair < pairs; pair++) {
+            int tap = half_of(pair, 0).tap;
+            if (phases > 1 && place_of_tap(tap) != place)
+                continue;
+            auto operands = reader.load(stage, step, pair);
 #pragma unroll
             for (int i = 0; i < octets * slabs; i++) {
                 auto word = [&](int half) {
-                    return run_at<unsigned, 1>(weights + half * half_bytes + i / slabs * 128)[0];
+                    return run_at<unsigned, 1>(weights + (2 * pair + half) * half_bytes + i / slabs * 128)[0];
                 };
-                multiply_add<f32>(own[i % slabs][i / slabs], operands[i % slabs], uint2{word(0), word(1)});
+                multiply_add<f32>(sums[phase_of_tap(tap)][i % slabs][i / slabs], operands[i % slabs],
+                                  uint2{word(0), word(1)});
             }
         }
-    }
-
-    template <int groups>
-    __device__ static void start_crew_product(float (&own)[groups][4], uint4 operand, const char *stage, int half_bytes,
-                                              int at) {
-        if constexpr (has_crews && groups > 0)
-            start_tf32_multiply_add(own, operand, SharedOperand(stage, half_bytes, 128).moved(at));
-    }
-};
-
-// Results are numbered as [target channel, cell, phase], so that a run of them are neighbours in memory.
-__device__ inline void store_tile(const Destination &destination, Layer layer, const Engine &engine, int group,
-                                  int first_out, int first_cell) {
-    constexpr int pixels = own_cells * phases, runs = pixels / store_width;
-    constexpr int channels = largest_divisor(2 * octets, 32 / pixels);
-    Image image = target_of(layer);
-    int own_out = first_out + threadIdx.x % 4 * 2;
-    Spot spots[runs];
-#pragma unroll
-    for (int i = 0; i < runs; i++) {
-        Cell cell(layer, first_cell + own_cell(i * store_width / phases));
-        int row = cell.row * cell_size_of(layer.down) + i * store_width % phases / phases_across;
-        int column = cell.column * phases_across + i * store_width % phases_across;
-        spots[i] = {Offset(offset_in(image, cell.item, group * outs + own_out, row, column)),
-                    cell.item < layer.items && row < image.height && column < image.width};
-    }
-#pragma unroll
-    for (int first = 0; first < 2 * octets; first += channels) {
-        auto further = [&](int nth) { return (first + nth) / 2 * 8 + (first + nth) % 2; };
-        auto exists = [&](int nth) { return outs % tile_outs == 0 || own_out + further(nth) < outs; };
-        Destination::Bias biases[channels];
-#pragma unroll
-        for (int nth = 0; nth < channels; nth++)
-            biases[nth] = destination.bias_at(int64_t(group * outs + own_out) + further(nth), exists(nth));
-        destination.store<channels * runs, store_width>(
-            [&](int i) {
-                Array<Wide, store_width> run;
-#pragma unroll
-                for (int j = 0; j < store_width; j++) {
-                    int nth = first + i / runs, pixel = i % runs * store_width + j, cell = pixel / phases;
-                    run[j] = engine.sums[pixel % phases][cell / 2][nth / 2][cell % 2 * 2 + nth % 2];
-                }
-                return run;
-            },
-            [&](int i, int) { return destination.shift_of(biases[i / runs]); },
-            [&](int i) {
-                return Spot{spots[i % runs].offset + further(i / runs) * plane_of(image),
-                            spots[i % runs].exists && exists(i / runs)};
-            });
+        __syncwarp(); // keeps later loads from crowding the registers
     }
 }
 
 __global__ void __launch_bounds__(threads, resident_blocks(cut))
     convolve(Key key, const Value *source, const Value *reordered, Destination destination) {
     Layer layer = key.layer();
-    unsigned index = blockIdx.x, out_tile = take_digit(index, out_tiles), group = take_digit(index, layer.groups);
-    int first_cell = index * tile_cells;
-    const Value *weights = reordered + int64_t(group * out_tiles + out_tile) * steps * (weight_bytes / 4);
+    Task task(layer, blockIdx.x);
+    Stretches<threads> stretches(layer, source, task);
     auto stage_of = [](unsigned step) { return dynamic_shared<char>() + step % stages * stage_bytes; };
-    Stretches stretches(layer, source, group, first_cell);
 
-    // `reorder` lets this kernel start only once all before it have ended, so just the weights have to wait.
 #pragma unroll 1
     for (int step = 0; step < least(stages - 1, steps); step++)
         stretches.start(stage_of(step), step);
-    Engine engine(layer, first_cell);
+    Reader reader(layer, task.first_cell);
     wait_for_earlier_kernels();
 #pragma unroll 1
     for (int step = 0; step < stages - 1; step++) {
         if (step < steps)
-            start_weights(stage_of(step), weights, step);
+            start_weights(stage_of(step), task.weights_of(reordered, step));
         close_copies();
     }
 
+    Sums sums{};
 #pragma unroll 1
     for (int step = 0, next = stages - 1; step < steps; step++, next++) {
         wait_for_copies<stages - 2>();
-        if constexpr (has_crews)
-            publish_operand();
         __syncthreads();
-        engine.multiply(stage_of(step), [&] {
-            if (next < steps)
-                stretches.start(stage_of(next), next), start_weights(stage_of(next), weights, next);
-            close_copies();
-        });
+        if (next < steps)
+            stretches.start(stage_of(next), next), start_weights(stage_of(next), task.weights_of(reordered, next));
+        close_copies();
+        multiply_step(sums, reader, stage_of(step), step);
     }
     let_later_kernels_start();
-    store_tile(destination, layer, engine, group, out_tile * tile_outs, first_cell);
+    store_tile(destination, layer, task, sums);
 }
 
-// `added` is the residual, or the output again in a pass that has none.
 inline auto launch_pass(const In &source, const Out &output, const Tensor &added) {
-    auto layer = key_layer();
-    require_32_bits(layer);
-    require(tiles_of(cut, layer) < 1 << 30, "there are too many tiles");
-    require(aligned(source, 4 * copy_width) && aligned(output, 4 * store_width) && aligned(added, 4 * store_width),
-            "the images must be aligned to a vector");
-    Workspace reordered{dtype, {weight_chunks, 4}};
-    launch(reorder, ceil_div(weight_chunks, reordering_threads), reordering_threads, dependent);
-    launch(convolve, tiles_of(cut, layer), threads, shared(shared_bytes_of(cut)), dependent);
+    launch_planes(convolve, tiles_of(cut, key_layer()), threads, source, output, added);
 }

@@ -7,8 +7,6 @@
 // first pixel that the tile reads to the last. A tap finds its pixels at a fixed distance from the cells' own. A filter
 // of one tap has only the cells' pixels in its stretch.
 
-constexpr int priority = 5 + has_crews;
-constexpr bool architecture_specific = has_crews;
 static_assert(has_fixed_image && has_fixed_channels, "it needs a fixed image and fixed channels");
 static_assert(layout == nchw && on_tensor_cores && dtype == f32, "it needs nchw and TF32");
 static_assert(!reflects, "it pads only with zeros");
@@ -21,7 +19,7 @@ constexpr int64_t phases_across = cell_size_of(across), phases = cell_size_of(do
 constexpr int64_t live_phases = least(cell_size_of(down), down.taps) * least(phases_across, across.taps);
 static_assert(window_places <= 64 && phases <= 4 && phases == phases_of(planned), "the filter reaches too far");
 static_assert(ins * outs >= 16, "the groups are too narrow");
-static_assert(!has_crews || (target.sm == 90 && outs > 24), "it needs sm_90, and more than 24 target channels a group");
+static_assert(!has_crews || outs > 24, "it needs more than 24 target channels a group");
 
 constexpr bool is_flat = is_pointwise(down) && is_pointwise(across), is_gathered = taps == 1 && !is_flat;
 constexpr int copy_width = !is_gathered && plane_of(from) % 4 == 0 ? 4 : 1;
@@ -67,7 +65,9 @@ constexpr int64_t weight_bytes_of(Cut cut) { return pairs_of(cut) * cut.outs * 3
 constexpr int64_t stage_bytes_of(Cut cut) {
     return weight_bytes_of(cut) + round_up(16 * cut.quads * pitch_for(cells_of(cut)), 128);
 }
-constexpr int64_t shared_bytes_of(Cut cut) { return least(cut.stages, steps_of(cut)) * stage_bytes_of(cut); }
+constexpr int64_t shared_bytes_of(Cut cut) {
+    return has_crews ? cut.stages * (stage_bytes_of(cut) + 16) : least(cut.stages, steps_of(cut)) * stage_bytes_of(cut);
+}
 constexpr int64_t sum_registers_of(Cut cut) { return live_phases * cut.slabs * cut.outs / 2; }
 constexpr int64_t tiles_of(Cut cut, Layer layer) {
     return ceil_div(cells_of(layer), cells_of(cut)) * ceil_div(outs, cut.outs) * layer.groups;
@@ -76,9 +76,10 @@ constexpr int64_t tiles_of(Cut cut, Layer layer) {
 constexpr int64_t most_shared = has_crews ? target.shared_per_block : least(target.shared_per_block, 99 * 1024);
 
 constexpr int64_t resident_blocks(Cut cut) {
-    return clamp(least(target.shared_per_multiprocessor / (shared_bytes_of(cut) + 1024),
-                       65536 / (cut.warps * warp_size * (sum_registers_of(cut) + 40 + 16 * cut.slabs))),
-                 1, 32 / cut.warps);
+    return clamp(
+        least(target.shared_per_multiprocessor / (shared_bytes_of(cut) + 1024),
+              65536 / (cut.warps * warp_size * (sum_registers_of(cut) + 40 + (taps > 9 ? 48 : 16) * cut.slabs))),
+        1, has_crews ? 1 : 32 / cut.warps);
 }
 
 constexpr bool is_possible(Cut cut) {
@@ -95,7 +96,7 @@ constexpr Cut cut_for(int64_t warps, int64_t slabs, int64_t most_outs, int64_t q
     Cut cut{warps, slabs, round_up(piece, has_crews ? 16 : 8), quads, 2};
     auto blocks = least(resident_blocks(cut), ceil_div(tiles_of(cut, planned), target.multiprocessors));
     auto room = least(target.shared_per_multiprocessor / greatest(blocks, 1) - 1024, most_shared);
-    return {warps, slabs, cut.outs, quads, clamp(room / stage_bytes_of(cut), 2, 6)};
+    return {warps, slabs, cut.outs, quads, clamp(room / (stage_bytes_of(cut) + 16), 2, has_crews ? 12 : 6)};
 }
 
 // In an H100's cycles.

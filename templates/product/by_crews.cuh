@@ -102,6 +102,7 @@ class ByCrews {
                 if (is_last && int(tile.depth) - at <= step_depth + 4 * sheet_depth)
                     let_later_kernels_start();
                 PhaseBarrier &barrier = pipeline.claim();
+                barrier.arrive_and_expect(stage_bytes);
 #pragma unroll
                 for (int sheet = 0; sheet < sheets; sheet++)
                     feed.load(memory + pipeline.offset() + sheet * sheet_bytes, course, at + sheet * sheet_depth,

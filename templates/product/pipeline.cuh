@@ -5,10 +5,10 @@ class Pipeline {
   public:
     __device__ Pipeline(PhaseBarrier *barriers) : full(barriers), spent(barriers + stages) {}
 
-    // By all threads of the cluster.
-    __device__ void open(int warps) {
+    // By all threads of the cluster. A stage is full after `arrivals`, and spent after `warps` of each block.
+    __device__ void open(int warps, int arrivals = 1) {
         if (threadIdx.x < stages) {
-            full[threadIdx.x].open(1);
+            full[threadIdx.x].open(arrivals);
             spent[threadIdx.x].open(warps * blocks);
             PhaseBarrier::publish();
         }
@@ -27,10 +27,9 @@ class Pipeline {
         stage = stage == stages - 1 ? 0 : stage + 1;
     }
 
-    // For the thread that loads. Returns where the stage's loads report.
+    // For a thread that loads. Returns where the stage's loads report.
     __device__ PhaseBarrier &claim() {
         spent[stage].wait(parity ^ 1);
-        full[stage].arrive_and_expect(stage_bytes);
         return full[stage];
     }
 

@@ -45,6 +45,11 @@ class PhaseBarrier {
                        : "memory");
     }
 
+    // Arrives once this thread's copies of <kiln/copy.cuh> so far have landed.
+    __device__ void arrive_after_copies() {
+        KILN_FROM_SM90("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" : : KILN_SHARED(this) : "memory");
+    }
+
     // For the end of an even (0) or an odd phase (1). At first, the odd one before phase 0 counts as ended.
     __device__ void wait(unsigned parity) {
         KILN_FROM_SM90("{ .reg .pred done; again: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;"
@@ -103,6 +108,14 @@ __device__ inline void start_box_load(void *to, const Box &box, PhaseBarrier &ba
                    ".L2::cache_hint [%4], [%0, {%1, %2}], [%5], %6, %3;"
                    :
                    : KILN_BOX, KILN_SHARED(to), KILN_SHARED(&barrier), "h"(ranks)
+                   : "memory");
+}
+
+// The same for a range of whole, aligned chunks, which needs no map.
+__device__ inline void start_range_load(void *to, const void *from, unsigned bytes, PhaseBarrier &barrier) {
+    KILN_FROM_SM90("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+                   :
+                   : KILN_SHARED(to), "l"(from), "r"(bytes), KILN_SHARED(&barrier)
                    : "memory");
 }
 

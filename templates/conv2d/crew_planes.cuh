@@ -1,0 +1,140 @@
+// fwd and dgrad for TF32 in nchw on sm_90a. Blocks stay for tile after tile. Four warps load, running ahead into the
+// next tile, while crews of four warps multiply. Included after a pass.
+
+constexpr int priority = 6;
+constexpr bool architecture_specific = true, has_crews = true;
+static_assert(target.sm == 90, "it needs sm_90");
+#include "planes_tile.cuh"
+#include "product/pipeline.cuh"
+
+constexpr int batch_limit = knob({2, 4, 6}, 4);
+constexpr int loaders = 4 * warp_size;
+using Stages = Pipeline<stages, stage_bytes, 1>;
+
+// The loaders keep 56 registers each, and hand over the rest.
+constexpr int crew_registers = warps == 8 ? 224 : 152;
+constexpr bool moves_registers = warps > 4;
+
+// By the copy engine: what each item has of the stretches. A warp has a quarter of the step's channels.
+__device__ inline void start_ranges(char *stage, const Value *source, Layer layer, Task task, int step, int warp,
+                                    PhaseBarrier &barrier) {
+    constexpr int plane = plane_of(from), stretch = stretch_for(tile_cells);
+    int start = stretch_start(layer, task.first_cell), begin = max(start, 0),
+        end = min(start + stretch, int(layer.items) * plane);
+    int first = (4 * step + warp) * quads, count = ins % (4 * quads) == 0 ? quads : clamp(ins - first, 0, quads);
+    barrier.arrive_and_expect(4 * count * max(end - begin, 0));
+    stage += weight_bytes + 4 * warp * quads * pitch;
+#pragma unroll 1
+    for (int item = unsigned(begin) / plane; begin < end; item++, begin = item * plane) {
+        const Value *range =
+            source + Offset(offset_in(source_of(layer), item, task.group * ins + first, 0, begin - item * plane));
+#pragma unroll
+        for (int i = 0; i < quads; i++)
+            if (i < count)
+                start_range_load(stage + 4 * (i * pitch + begin - start), range + int64_t(i) * plane,
+                                 4 * (min(end, (item + 1) * plane) - begin), barrier);
+    }
+}
+
+__device__ inline void load_tiles(Layer layer, const Value *source, const Value *reordered, Stages &pipeline,
+                                  char *memory, int warp) {
+    constexpr Cut shape = cut;
+    bool leads = is_elected();
+    if (copy_width > 1 && !leads)
+        return;
+    if (warp == 0)
+        wait_for_earlier_kernels();
+#pragma unroll 1
+    for (unsigned index = blockIdx.x; index < tiles_of(shape, layer); index += gridDim.x) {
+        Task task(layer, index);
+        Stretches<loaders> stretches(layer, source, task);
+#pragma unroll 1
+        for (int step = 0; step < steps; step++, pipeline.advance()) {
+            PhaseBarrier &barrier = pipeline.claim();
+            char *stage = memory + pipeline.offset();
+            if (warp == 0 && leads) {
+                barrier.arrive_and_expect(weight_bytes);
+                start_range_load(stage, task.weights_of(reordered, step), weight_bytes, barrier);
+            }
+            if constexpr (copy_width > 1)
+                start_ranges(stage, source, layer, task, step, warp, barrier);
+            else
+                stretches.start(stage, step), barrier.arrive_after_copies();
+        }
+    }
+    close_copies();
+    wait_for_copies<0>();
+}
+
+// One batch of operands is read while the tensor cores have the one before.
+__device__ inline void multiply_step(Sums &sums, const Reader &reader, const char *stage, int step) {
+    constexpr int batch = phases > 1 && taps > 1 ? pairs : even_piece(pairs, batch_limit / slabs);
+    SharedOperand weights(stage, half_bytes, 128);
+#pragma unroll
+    for (int first = 0; first < pairs; first += batch) {
+        Array<uint4, slabs> operands[batch];
+#pragma unroll
+        for (int i = 0; i < batch && first + i < pairs; i++)
+            operands[i] = reader.load(stage, step, first + i);
+        admit_registers();
+#pragma unroll
+        for (int i = 0, pair = first; i < batch && pair < pairs; i++, pair++)
+#pragma unroll
+            for (int slab = 0; slab < slabs; slab++)
+                start_tf32_multiply_add(sums[phase_of_tap(half_of(pair, 0).tap)][slab], operands[i][slab],
+                                        weights.moved(2 * pair * half_bytes));
+        if (first + batch < pairs)
+            wait_for_earlier_products();
+    }
+#pragma unroll
+    for (int phase = 0; phase < phases; phase++) {
+        bool is_met = false;
+#pragma unroll
+        for (int tap = 0; tap < taps; tap++)
+            is_met |= phase_of_tap(tap) == phase;
+#pragma unroll
+        for (int slab = 0; slab < (is_met ? slabs : 0); slab++)
+            wait_for_products(sums[phase][slab]);
+    }
+}
+
+__global__ void __launch_bounds__(threads + loaders, 1)
+    convolve(Key key, const Value *source, const Value *reordered, Destination destination) {
+    constexpr Cut shape = cut;
+    Layer layer = key.layer();
+    char *memory = dynamic_shared<char>();
+    Stages pipeline(reinterpret_cast<PhaseBarrier *>(memory + stages * stage_bytes));
+    pipeline.open(warps, 1 + (copy_width > 1 ? loaders / warp_size : loaders));
+
+    int warp = __shfl_sync(whole_warp, threadIdx.x / warp_size, 0);
+    if (warp >= warps) {
+        if constexpr (moves_registers)
+            shed_registers<56>();
+        return load_tiles(layer, source, reordered, pipeline, memory, warp - warps);
+    }
+    if constexpr (moves_registers)
+        claim_registers<crew_registers>();
+#pragma unroll 1
+    for (unsigned index = blockIdx.x; index < tiles_of(shape, layer); index += gridDim.x) {
+        Task task(layer, index);
+        Reader reader(layer, task.first_cell);
+        Sums sums{};
+#pragma unroll 1
+        for (int step = 0; step < steps; step++) {
+            pipeline.wait();
+            multiply_step(sums, reader, memory + pipeline.offset(), step);
+            pipeline.advance();
+            pipeline.release_previous();
+        }
+        if (index + gridDim.x >= tiles_of(shape, layer))
+            let_later_kernels_start();
+        store_tile(destination, layer, task, sums);
+    }
+}
+
+// All blocks get the same number of tiles, or one less.
+inline auto launch_pass(const In &source, const Out &output, const Tensor &added) {
+    auto tiles = tiles_of(cut, key_layer());
+    launch_planes(convolve, even_piece(greatest(tiles, 1), device.multiprocessors), threads + loaders, source, output,
+                  added);
+}
