@@ -36,12 +36,12 @@ constexpr int64_t slice_depth_for(Crews crews, Product product, int64_t shortest
                     : greatest(product.depth, 1);
 }
 
-// The taps read the same pixels again, which spares memory but not L2. Slices cost a kernel that adds them up.
+// Slices cost a kernel that adds them up.
 constexpr int64_t cycles_of(Crews crews, Product product, int64_t shortest, int64_t multiprocessors) {
     auto slice_depth = slice_depth_for(crews, product, shortest), slices = ceil_div(product.depth, slice_depth);
-    auto adding = slices > 1 ? 3000 + slices * product.rows * product.columns * 4 / (rate_of_l2 / 2) : 0;
+    auto adding = slices > 1 ? 3000 + slices * product.rows * product.columns * 4 / (rate_of_l2 / 4) : 0;
     return cycles_of(crews, product.rows, product.columns, slice_depth, slices * product.count, multiprocessors,
-                     false) +
+                     product.unique / (rate_of_memory / value_bytes)) +
            adding;
 }
 

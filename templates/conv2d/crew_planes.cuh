@@ -7,7 +7,6 @@ static_assert(target.sm == 90, "it needs sm_90");
 #include "planes_tile.cuh"
 #include "product/pipeline.cuh"
 
-constexpr int batch_limit = knob({2, 4, 6}, 4);
 constexpr int loaders = 4 * warp_size;
 using Stages = Pipeline<stages, stage_bytes, 1>;
 
@@ -36,6 +35,20 @@ __device__ inline void start_ranges(char *stage, const Value *source, Layer laye
     }
 }
 
+// The same where a stage `takes_items`. The warps take them in turn.
+__device__ inline void start_items(char *stage, const Value *source, Layer layer, Task task, int step, int warp,
+                                   PhaseBarrier &barrier) {
+    int first = Cell(layer, task.first_cell).item,
+        last = least(Cell(layer, task.first_cell + tile_cells - 1).item, layer.items - 1);
+    int bytes = 4 * pitch * least(ins - 4 * quads * step, 4 * quads);
+    barrier.arrive_and_expect((last - first + 4 - warp) / 4 * bytes);
+#pragma unroll 1
+    for (int item = first + warp; item <= last; item += 4)
+        start_range_load(stage + weight_bytes + (item - first) * 16 * quads * pitch,
+                         source + Offset(offset_in(source_of(layer), item, task.group * ins + 4 * quads * step, 0, 0)),
+                         bytes, barrier);
+}
+
 __device__ inline void load_tiles(Layer layer, const Value *source, const Value *reordered, Stages &pipeline,
                                   char *memory, int warp) {
     constexpr Cut shape = cut;
@@ -56,7 +69,9 @@ __device__ inline void load_tiles(Layer layer, const Value *source, const Value 
                 barrier.arrive_and_expect(weight_bytes);
                 start_range_load(stage, task.weights_of(reordered, step), weight_bytes, barrier);
             }
-            if constexpr (copy_width > 1)
+            if constexpr (takes_items)
+                start_items(stage, source, layer, task, step, warp, barrier);
+            else if constexpr (copy_width > 1)
                 start_ranges(stage, source, layer, task, step, warp, barrier);
             else
                 stretches.start(stage, step), barrier.arrive_after_copies();
@@ -68,7 +83,7 @@ __device__ inline void load_tiles(Layer layer, const Value *source, const Value 
 
 // One batch of operands is read while the tensor cores have the one before.
 __device__ inline void multiply_step(Sums &sums, const Reader &reader, const char *stage, int step) {
-    constexpr int batch = phases > 1 && taps > 1 ? pairs : even_piece(pairs, batch_limit / slabs);
+    constexpr int batch = phases > 1 && taps > 1 ? pairs : even_piece(pairs, 4 / slabs);
     SharedOperand weights(stage, half_bytes, 128);
 #pragma unroll
     for (int first = 0; first < pairs; first += batch) {

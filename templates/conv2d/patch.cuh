@@ -8,13 +8,15 @@ constexpr int priority = 3;
 static_assert(has_fixed_filter && has_fixed_channels, "it needs a fixed filter and fixed channels");
 static_assert(layout == nhwc && on_tensor_cores && value_bytes == 2,
               "it needs nhwc, and f16 or bf16 on the tensor cores of sm_80");
-static_assert(planned.groups > 1 || planned.x_channels <= 8, "it is for groups and for stems");
+static_assert(planned.groups > 1 || planned.x_channels <= 8 ||
+                  (taps_of(planned) == 1 && least(planned.x_channels, planned.y_channels) <= 32),
+              "it is for groups, stems, and pointwise layers with few channels on one side");
 
 constexpr int ins = ins_of(planned), outs = outs_of(planned);
 constexpr int together = planned.groups > 1 && 16 % ins == 0 ? 16 / ins : 1;
 constexpr int bundle_ins = ins * together, bundle_outs = outs * together;
 constexpr bool is_padded = bundle_ins < 8 && planned.groups == 1;
-static_assert(planned.groups % together == 0 && (is_padded || bundle_ins % 8 == 0) && bundle_ins <= 64,
+static_assert(planned.groups % together == 0 && (is_padded || bundle_ins % 8 == 0) && bundle_ins <= 256,
               "the groups do not make up whole bundles");
 
 // Two neighbouring pixels then make a chunk, which is aligned for every cell.
@@ -47,7 +49,9 @@ constexpr int64_t stage_bytes_for(int64_t rows, int64_t columns) {
            round_up(rows * columns, 16) * dy_pixel_bytes;
 }
 
-constexpr int stage_kilobytes = knob({12, 24, 48}, is_padded && !is_wgrad ? 16 : 40);
+constexpr int stage_kilobytes = knob({12, 24, 48}, is_padded && !is_wgrad                                ? 16
+                                                   : is_wgrad || column_step > 1 || taps_of(planned) > 9 ? 48
+                                                                                                         : 24);
 
 struct Extent {
     int64_t rows, columns;
@@ -87,9 +91,9 @@ constexpr int64_t sharers_of(Layer layer, int64_t blocks) {
     return ceil_div(tiles_of(layer), greatest(ceil_div(tiles_of(layer), greatest(blocks / slabs, 1)), 1));
 }
 
-constexpr int64_t resident_blocks(int64_t threads, int64_t registers) {
-    return clamp(least(target.shared_per_multiprocessor / (stages * stage_bytes + 1024), 65536 / (threads * registers)),
-                 1, 1024 / threads);
+constexpr int64_t resident_blocks(int64_t threads, int64_t registers, int64_t shared_bytes) {
+    return clamp(least(target.shared_per_multiprocessor / (shared_bytes + 1024), 65536 / (threads * registers)), 1,
+                 1024 / threads);
 }
 
 // ---- In a kernel ----
@@ -178,7 +182,7 @@ __device__ void fill_patch(char *patch, const Value *source, Layer layer, Corner
 }
 
 // `fill(stage, corner)` starts a tile's copies, some turns before `work(stage, corner)`. `prepare()` runs while the
-// first are on their way.
+// first are on their way, and may use the last stage.
 template <class Fill, class Prepare, class Work>
 __device__ void work_on_tiles(Layer layer, Fill fill, Prepare prepare, Work work) {
     int first = blockIdx.x / slabs, step = gridDim.x / slabs, count = tiles_of(layer);

@@ -21,10 +21,21 @@ constexpr int octets = knob({1, 2, 4}, bit_floor(clamp(least(ceil_div(bundle_out
 constexpr int blocks_of_outs = ceil_div(bundle_outs, 8 * octets), roles = slab_bundles * blocks_of_outs * phases;
 constexpr int teammates = knob({1, 2, 4}, greatest((most_steps * octets > 40 ? 4 : 8) / roles, 1));
 constexpr int threads = roles * teammates * warp_size,
-              registers = round_up(2 * most_steps * octets + 4 * octets + 56, 8);
+              registers = round_up(2 * most_steps * octets + 4 * octets + (most_steps > 32 ? 96 : 56), 8);
 static_assert(is_power_of_two(octets, 1, 4) && teammates >= 1 && threads * registers <= 65536 && threads <= 512 &&
                   registers <= 248,
               "the weights have no room in the registers");
+
+// Where they are whole chunks, the slab's filters come to the registers through the last stage, a chunk apart.
+constexpr int filter_size = volume_of(filter_of(planned)), slab_filters = slab_bundles * together * filters_of(planned);
+constexpr bool stages_weights = filter_size % 8 == 0 && slab_filters * (filter_size + 8) * value_bytes <= 48 * 1024;
+constexpr int filter_pitch = stages_weights ? 8 * (filter_size / 8 | 1) : filter_size;
+constexpr int64_t shared_bytes =
+    (stages - 1) * stage_bytes + greatest(stage_bytes, stages_weights *slab_filters *filter_pitch *value_bytes);
+constexpr int resident = resident_blocks(threads, registers, shared_bytes);
+
+// An instruction has to wait for the one before it in its chain.
+constexpr int chains = octets == 1 && most_steps >= 8 ? 4 : 1;
 
 constexpr int lane_outs = 2 * octets,
               store_width = common_divisor(common_divisor(lane_outs, output_width), bundle_outs);
@@ -48,26 +59,28 @@ struct InPhase {
 
     using Weights = unsigned[2 * most_steps][octets];
 
-    __device__ static void load(Weights &weights, const Value *weight, Layer layer, Role role) {
+    __device__ static void load(Weights &weights, const Value *filters, Role role) {
         constexpr Phase down = phase_of(planned.down, place_down), across = phase_of(planned.across, place_across);
-        constexpr int run = !is_dgrad && ins % 2 == 0 ? 2 : 1;
+        constexpr Image filter = filter_of(planned);
+        constexpr int run = !is_dgrad && ins % 2 == 0 ? 2 : 1, group_filters = filters_of(planned);
+        using Bits = std::conditional_t<run == 2, unsigned, uint16_t>;
         unsigned lane = threadIdx.x % warp_size;
 #pragma unroll
         for (int i = 0; i < 2 * steps * octets; i++) {
             int chunk = i / octets;
-            unsigned out = role.out + lane / 8 * lane_outs + i % octets * 2 + lane / 4 % 2;
-            Vector<dtype, run> parts[2]{};
+            unsigned out = role.out + lane / 8 * lane_outs + i % octets * 2 + lane / 4 % 2, word = 0;
 #pragma unroll
             for (int j = 0; j < (chunk < chunks ? 2 / run : 0); j++) {
                 Term term(chunk % row_chunks, lane % 4 * 2 + j);
-                unsigned in = term.in - out / outs * ins;
-                Offset at = weight_offset(layer, (first_bundle() + role.bundle) * together + out / outs, out % outs,
-                                          int(in), down.first_tap + chunk / row_chunks * down.tap_step,
-                                          across.first_tap + term.nth * across.tap_step);
-                parts[j].load(weight + at, in < ins && out < bundle_outs && term.nth < across.taps);
+                unsigned in = term.in - out / outs * ins, group = role.bundle * together + out / outs;
+                int tap = offset_in(filter, 0, 0, down.first_tap + chunk / row_chunks * down.tap_step,
+                                    across.first_tap + term.nth * across.tap_step);
+                int at = (group * group_filters + (is_dgrad ? in : out % outs)) * filter_pitch +
+                         (is_dgrad ? out % outs : in);
+                if (in < ins && out < bundle_outs && term.nth < across.taps)
+                    word |= unsigned(run_at<Bits, 1>(filters + at + tap)[0]) << 16 * j;
             }
-            weights[chunk][i % octets] =
-                run == 2 ? parts[0].words[0] : __byte_perm(parts[0].words[0], parts[1].words[0], 0x5410);
+            weights[chunk][i % octets] = word;
         }
     }
 
@@ -83,6 +96,7 @@ struct InPhase {
         auto masked = [&](unsigned word, int chunk) {
             return chunk < chunks && Term(chunk % row_chunks, lane % 4 * 2).nth < across.taps ? word : 0;
         };
+        float parts[chains][octets][4]{};
 #pragma unroll
         for (int chunk = 0; chunk < chunks; chunk += 2) {
             int first = offset_of(chunk), second = offset_of(least(chunk + 1, chunks - 1));
@@ -91,7 +105,13 @@ struct InPhase {
                      masked(words.w, chunk + 1)};
 #pragma unroll
             for (int i = 0; i < octets; i++)
-                multiply_add<dtype>(sums[i], words, uint2{weights[chunk][i], weights[chunk + 1][i]});
+                multiply_add<dtype>(parts[chunk / 2 % chains][i], words,
+                                    uint2{weights[chunk][i], weights[chunk + 1][i]});
+        }
+#pragma unroll
+        for (int i = 0; i < chains * octets * 4; i++) {
+            float &sum = sums[i / 4 % octets][i % 4], part = parts[i / 4 / octets][i / 4 % octets][i % 4];
+            sum = i < 4 * octets ? part : sum + part;
         }
     }
 };
@@ -129,7 +149,21 @@ __device__ inline void store_cells(const Destination &destination, Layer layer, 
         });
 }
 
-__global__ void __launch_bounds__(threads, resident_blocks(threads, registers))
+__device__ inline const Value *slab_filters_of(const Value *weight) {
+    weight += int64_t(blockIdx.x % slabs) * slab_filters * filter_size;
+    if (!stages_weights)
+        return weight;
+    Value *staged = reinterpret_cast<Value *>(dynamic_shared<char>() + (stages - 1) * stage_bytes);
+#pragma unroll 4
+    for (unsigned i = 8 * threadIdx.x; i < slab_filters * filter_size; i += 8 * threads)
+        start_copy_if(true, staged + i / filter_size * filter_pitch + i % filter_size, weight + i);
+    close_copies();
+    wait_for_copies<0>();
+    __syncthreads();
+    return staged;
+}
+
+__global__ void __launch_bounds__(threads, resident)
     convolve(Key key, const Value *source, const Value *weight, Destination destination) {
     Layer layer = key.layer();
     Role role;
@@ -137,7 +171,8 @@ __global__ void __launch_bounds__(threads, resident_blocks(threads, registers))
     Wide shifts[lane_outs];
 
     auto prepare = [&] {
-        in_phase(role.phase, [&](auto own) { own.load(weights, weight, layer, role); });
+        const Value *filters = slab_filters_of(weight);
+        in_phase(role.phase, [&](auto own) { own.load(weights, filters, role); });
 #pragma unroll
         for (int i = 0; i < lane_outs; i++) {
             unsigned out = role.out + threadIdx.x % 4 * lane_outs + i;
@@ -164,6 +199,6 @@ inline auto launch_pass(const In &source, const Out &output, const Tensor &added
     require_patches(layer, source, weight);
     require(aligned(output, store_width * size_of(out_dtype)) && aligned(added, store_width * size_of(out_dtype)),
             "the output must be aligned to a vector");
-    launch(convolve, slabs * sharers_of(layer, device.multiprocessors * resident_blocks(threads, registers)), threads,
-           shared(stages * stage_bytes), dependent);
+    launch(convolve, slabs * sharers_of(layer, device.multiprocessors * resident), threads, shared(shared_bytes),
+           dependent);
 }

@@ -18,11 +18,14 @@ constexpr int64_t window_columns = reach_of(across, 1), window_places = reach_of
 constexpr int64_t phases_across = cell_size_of(across), phases = cell_size_of(down) * phases_across;
 constexpr int64_t live_phases = least(cell_size_of(down), down.taps) * least(phases_across, across.taps);
 static_assert(window_places <= 64 && phases <= 4 && phases == phases_of(planned), "the filter reaches too far");
-static_assert(ins * outs >= 16, "the groups are too narrow");
-static_assert(!has_crews || outs > 24, "it needs more than 24 target channels a group");
+static_assert(ins * outs > 16, "the groups are too narrow");
+static_assert(!has_crews || (outs > 32 && (ins > 4 || taps > 9)), "crews need more work for each pixel");
 
 constexpr bool is_flat = is_pointwise(down) && is_pointwise(across), is_gathered = taps == 1 && !is_flat;
-constexpr int copy_width = !is_gathered && plane_of(from) % 4 == 0 ? 4 : 1;
+// Small planes that are not whole chunks come to crews as they lie: all of a step's channels for each item in turn.
+constexpr bool takes_items =
+    has_crews && !is_gathered && plane_of(from) % 4 != 0 && plane_of(from) < 128 && ins % 4 == 0;
+constexpr int copy_width = takes_items || (!is_gathered && plane_of(from) % 4 == 0) ? 4 : 1;
 
 // ---- The stretch ----
 
@@ -49,7 +52,11 @@ constexpr int64_t stretch_for(int64_t cells) {
 }
 
 // Four channels then fall in different banks.
-constexpr int64_t pitch_for(int64_t cells) { return round_up(stretch_for(cells) - 8, 16) + 8; }
+constexpr int64_t pitch_for(int64_t cells) {
+    return takes_items ? plane_of(from) : round_up(stretch_for(cells) - 8, 16) + 8;
+}
+
+constexpr int64_t items_within(int64_t cells) { return ceil_div(cells - 1, cells_of(across) * cells_of(down)) + 1; }
 
 // ---- Choosing the tile ----
 
@@ -63,7 +70,8 @@ constexpr int64_t steps_of(Cut cut) { return ceil_div(ins, 4 * cut.quads); }
 constexpr int64_t pairs_of(Cut cut) { return ceil_div(cut.quads * taps, 2); }
 constexpr int64_t weight_bytes_of(Cut cut) { return pairs_of(cut) * cut.outs * 32; }
 constexpr int64_t stage_bytes_of(Cut cut) {
-    return weight_bytes_of(cut) + round_up(16 * cut.quads * pitch_for(cells_of(cut)), 128);
+    return weight_bytes_of(cut) +
+           round_up(16 * cut.quads * pitch_for(cells_of(cut)) * (takes_items ? items_within(cells_of(cut)) : 1), 128);
 }
 constexpr int64_t shared_bytes_of(Cut cut) {
     return has_crews ? cut.stages * (stage_bytes_of(cut) + 16) : least(cut.stages, steps_of(cut)) * stage_bytes_of(cut);
@@ -99,24 +107,41 @@ constexpr Cut cut_for(int64_t warps, int64_t slabs, int64_t most_outs, int64_t q
     return {warps, slabs, cut.outs, quads, clamp(room / (stage_bytes_of(cut) + 16), 2, has_crews ? 12 : 6)};
 }
 
-// In an H100's cycles.
+// In an H100's cycles. An instruction costs more than its sums, the more so with few warps. Loads are bound by L2, or
+// by how many copies they take.
+constexpr int64_t crew_cycles_of(Cut cut) {
+    auto cells = cells_of(cut), tiles = ceil_div(tiles_of(cut, planned), target.multiprocessors);
+    auto instruction = greatest(cut.outs / 2 + 8, 3 * cut.outs / 8 + 32) + (cut.warps == 4   ? 36
+                                                                            : cut.warps == 8 ? 4
+                                                                                             : 0);
+    auto multiplying = pairs_of(cut) * cells / 64 * instruction;
+    auto copying = takes_items       ? 0
+                   : copy_width == 1 ? cut.quads * stretch_for(cells) * 3 / 2
+                                     : 72 * cut.quads * (stretch_for(cells) + plane_of(from)) / plane_of(from);
+    auto step = greatest(greatest(multiplying, copying), stage_bytes_of(cut) / 48);
+    return tiles * (steps_of(cut) * step + cells * phases * cut.outs / 12 + 300);
+}
+
 constexpr int64_t cycles_of(Cut cut) {
     auto tiles = ceil_div(tiles_of(cut, planned), target.multiprocessors);
-    auto multiplying = pairs_of(cut) * cells_of(cut) * (has_crews ? cut.outs + 24 : 5 * cut.outs / 2 + 24) / 128;
-    auto loading = weight_bytes_of(cut) / 48 + cut.quads * stretch_for(cells_of(cut)) / (copy_width == 4 ? 3 : 1);
+    auto multiplying = pairs_of(cut) * cells_of(cut) * (5 * cut.outs / 2 + 24) / 128;
+    auto loading = weight_bytes_of(cut) / 32 + cut.quads * stretch_for(cells_of(cut)) * (copy_width == 4 ? 2 : 3) / 2;
     auto step = greatest(multiplying, loading) + least(multiplying, loading) / 4;
     auto tile = steps_of(cut) * step + cells_of(cut) * phases * cut.outs / 8;
     auto waiting = 2000 + steps_of(cut) * greatest(1400 / (cut.stages - 1) - step, 200);
-    return tiles * tile + ceil_div(tiles, resident_blocks(cut)) * waiting;
+    return has_crews ? crew_cycles_of(cut) : tiles * tile + ceil_div(tiles, resident_blocks(cut)) * waiting;
 }
 
+// Small blocks overlap best where they load for themselves.
 constexpr Cut fastest_cut() {
     Cut best = cut_for(4, 1, 16, quads_pick);
-    for (int shape = 0; shape < 4; shape++) {
-        for (int most_outs = 16; most_outs <= 256; most_outs *= 2) {
-            Cut cut = cut_for(shape % 2 ? 8 : 4, shape / 2 + 1, most_outs, quads_pick);
-            if (is_possible(cut) && cycles_of(cut) < cycles_of(best))
-                best = cut;
+    for (int warps = 4; warps <= (has_crews ? 12 : 4); warps += 4) {
+        for (int slabs = 1; slabs <= (has_crews ? 1 : 2); slabs++) {
+            for (int most_outs = 16; most_outs <= 256; most_outs += most_outs < 64 ? most_outs : 64) {
+                Cut cut = cut_for(warps, slabs, most_outs, quads_pick);
+                if (is_possible(cut) && cycles_of(cut) < cycles_of(best))
+                    best = cut;
+            }
         }
     }
     return best;
@@ -125,7 +150,7 @@ constexpr Cut fastest_cut() {
 constexpr Cut fastest = fastest_cut();
 constexpr int warps = knob({4, 8, 12}, fastest.warps);
 constexpr int slabs = knob({1, 2}, fastest.slabs);
-constexpr int most_outs = knob({32, 64, 128, 256}, fastest.outs);
+constexpr int most_outs = knob({32, 64, 128, 192, 256}, fastest.outs);
 constexpr int quads = knob({2, 4, 8}, quads_pick);
 static_assert(warps >= 1 && slabs >= 1 && most_outs >= 1 && quads >= 1, "the knobs must be positive");
 constexpr int stages = knob({2, 3, 4}, cut_for(warps, slabs, most_outs, quads).stages);

@@ -141,6 +141,9 @@ class Reader {
         for (int i = 0; i < own_cells; i++) {
             Cell cell(layer, min(first_cell + own_cell(i), unsigned(cells_of(layer) - 1)));
             int place = taps == 1 ? own_cell(i) : cell.own_pixel(layer) - stretch_start(layer, first_cell);
+            if (takes_items)
+                place = cell.own_pixel(layer) +
+                        (cell.item * (4 * quads - 1) - Cell(layer, first_cell).item * 4 * quads) * pitch;
             offsets[i] = weight_bytes + 4 * (threadIdx.x % 4 * pitch + place);
             places[i] = taps == 1 ? 1 : cell.places_inside(layer);
         }

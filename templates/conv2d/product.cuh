@@ -12,6 +12,7 @@ constexpr bool is_flat = has_fixed_image && is_pointwise(planned.down) && is_poi
 
 struct Product {
     int64_t rows, columns, depth, count;
+    int64_t unique; // the elements that it reads, each counted once
 };
 
 // Of `taps` taps, whose channels are padded to a `multiple` except in the last.
@@ -22,10 +23,13 @@ constexpr int64_t unfolded_size(int64_t taps, int64_t channels, int64_t multiple
 // Its depth is the mean of the phases'.
 constexpr Product product_of(Layer layer, int64_t multiple) {
     auto unfolded = unfolded_size(taps_of(layer), ins_of(layer), multiple);
+    auto pixels = least(layer.items * plane_of(source_of(layer)), cells_of(layer) * taps_of(layer));
+    auto unique = pixels * source_of(layer).channels +
+                  layer.y_channels * (is_wgrad ? cells_of(layer) : volume_of(filter_of(layer)));
     if (is_wgrad)
-        return {outs_of(layer), unfolded, cells_of(layer), layer.groups};
+        return {outs_of(layer), unfolded, cells_of(layer), layer.groups, unique};
     return {pixels_are_rows ? cells_of(layer) : outs_of(layer), pixels_are_rows ? outs_of(layer) : cells_of(layer),
-            ceil_div(unfolded, phases_of(layer)), layer.groups * phases_of(layer)};
+            ceil_div(unfolded, phases_of(layer)), layer.groups * phases_of(layer), unique};
 }
 
 constexpr int64_t tiles_of(Product product, int64_t rows, int64_t columns) {
@@ -33,7 +37,7 @@ constexpr int64_t tiles_of(Product product, int64_t rows, int64_t columns) {
 }
 
 // What a variant with open sizes is shaped for.
-constexpr Product large_product{1 << 12, 1 << 12, 1 << 12, 1};
+constexpr Product large_product{1 << 12, 1 << 12, 1 << 12, 1, 1 << 25};
 
 // wgrad's slices: about as many as `wanted`, of whole steps. None is so deep that an f32 sum's error would pass 1e-5.
 constexpr int64_t slice_depth_of(Product product, int64_t wanted, int64_t step_depth) {

@@ -14,7 +14,8 @@ static_assert(layout == nhwc ? ins * outs < 16 : outs <= 8 && (on_tensor_cores ?
 static_assert(taps <= 81 && cell_size_of(planned.down) * cell_size_of(planned.across) <= 16, "the filter is too large");
 
 // A thread has `width` neighbouring groups, as one vector, and `kept` of a group's target channels.
-constexpr int64_t widest = layout == nhwc && is_depthwise ? (taps <= 9 ? 4 : 2) * 4 / size_of(wide) : 1;
+constexpr bool is_sliding = step_of(planned.across) * cell_size_of(planned.across) == 1;
+constexpr int64_t widest = layout == nhwc && is_depthwise ? (taps <= 9 && !is_sliding && !is_wgrad ? 4 : 2) : 1;
 constexpr int width = knob({1, widest > 1 ? 2 : 1, widest > 1 ? 4 : 1}, common_divisor(planned.groups, widest));
 constexpr int64_t phases = cell_size_of(planned.down) * cell_size_of(planned.across);
 constexpr int kept = knob({outs % 4 ? 1 : 4, outs % 8 ? 1 : 8},
@@ -42,10 +43,8 @@ constexpr int64_t rows_for(int64_t columns, int64_t most) {
                                                             : rows_for(columns, most - 1);
 }
 
-constexpr bool is_sliding = step_of(planned.across) * cell_size_of(planned.across) == 1;
-constexpr int strip_columns =
-    knob({1, 2, 4}, layout == nhwc && is_sliding && taps > 1 && cells_of(planned.across) > 7 ? 2 : 1);
-constexpr int strip_rows = knob({2, 4, 7, 14}, rows_for(strip_columns, 8));
+constexpr int strip_columns = knob({1, 2, 4}, layout == nhwc && is_sliding && taps > 1 ? 2 : 1);
+constexpr int strip_rows = knob({2, 4, 7, 14}, rows_for(strip_columns, width == 4 && !is_dgrad ? 4 : 8));
 constexpr int window_rows = reach_of(planned.down, strip_rows),
               window_columns = reach_of(planned.across, strip_columns);
 static_assert(strip_rows >= 1 && strip_columns >= 1 && window_rows <= 64 && window_columns <= 64 &&

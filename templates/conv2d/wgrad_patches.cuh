@@ -24,7 +24,7 @@ static_assert(threads <= 1024 && threads * registers <= 65536 && registers <= 24
 // More blocks hide more waiting, but leave more to add up.
 constexpr int most_resident = knob({1, 2, 4}, is_padded ? 4 : ins > 8 ? 1 : 2);
 static_assert(most_resident >= 1, "most_resident must be positive");
-constexpr int resident = least(resident_blocks(threads, registers), most_resident);
+constexpr int resident = least(resident_blocks(threads, registers, stages *stage_bytes), most_resident);
 
 constexpr int dy_start = patch_rows * patch_columns * pixel_bytes;
 

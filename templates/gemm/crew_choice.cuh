@@ -4,6 +4,13 @@
 
 constexpr int64_t sheets_for(int64_t count, int64_t rows) { return count == 1 && rows <= 64 ? 2 : 1; }
 
+constexpr int64_t cycles_of(Crews crews, int64_t rows, int64_t columns, int64_t slice_depth, int64_t slices,
+                            int64_t multiprocessors) {
+    auto sheets = ceil_div(slice_depth, sheet_depth) * slices;
+    return cycles_of(crews, rows, columns, slice_depth, slices, multiprocessors,
+                     (rows + columns) * sheets / (rate_of_memory / row_bytes));
+}
+
 constexpr bool has_few_columns =
     2 * ceil_div(outline.columns.planned, crew_columns) <= target.multiprocessors && outline.columns.fixed;
 
@@ -40,8 +47,7 @@ constexpr Crews fastest_crews() {
         for (int tile_rows = 16; tile_rows <= clamp(round_up(rows, left_is_deep ? 16 : 64), 16, 256); tile_rows += 16) {
             for (int i = 0; i < 4; i++) {
                 Crews crews = crews_for(count, tile_rows, clusters[i][0], clusters[i][1]);
-                int64_t cycles =
-                    cycles_of(crews, rows, columns, slice_depth, planned_slices, target.multiprocessors, true);
+                int64_t cycles = cycles_of(crews, rows, columns, slice_depth, planned_slices, target.multiprocessors);
                 if (is_possible(crews) && cycles < least_cycles)
                     best = crews, least_cycles = cycles;
             }

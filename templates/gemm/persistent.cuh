@@ -78,7 +78,7 @@ struct Choice {
 
 inline auto choice_of(Crews crews, Product sizes, int64_t slice_depth, int64_t slices) {
     return Choice{crews, cycles_of(crews, sizes.rows, sizes.columns, least(slice_depth, sizes.depth), slices,
-                                   device.multiprocessors, true)};
+                                   device.multiprocessors)};
 }
 
 inline auto faster_of(Choice best, Crews crews, Product sizes, int64_t slice_depth, int64_t slices) {

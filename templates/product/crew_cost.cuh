@@ -19,9 +19,9 @@ constexpr int64_t sheet_cycles_of(Crews crews) {
     return crews.count * greatest(2 * crews.rows, crews.rows + 80) * (crews.count == 3 ? 103 : 100) / 100;
 }
 
-// Unless it `streams` them, its operands are mostly found in L2.
+// Memory takes `streaming` cycles to deliver the operands.
 constexpr int64_t cycles_of(Crews crews, int64_t rows, int64_t columns, int64_t slice_depth, int64_t slices,
-                            int64_t multiprocessors, bool streams) {
+                            int64_t multiprocessors, int64_t streaming) {
     auto tiles = cluster_tiles(crews, rows, columns, slices), sheets = ceil_div(slice_depth, sheet_depth);
     auto clusters = most_clusters(crews, multiprocessors), waves = ceil_div(tiles, clusters);
     auto lines_read = crews.rows * crews.blocks_down + columns_of(crews) * crews.blocks_across;
@@ -30,7 +30,6 @@ constexpr int64_t cycles_of(Crews crews, int64_t rows, int64_t columns, int64_t 
     auto multiplying = sheets * (3 * waves * clusters + tiles) / (4 * clusters) * sheet_cycles_of(crews);
     auto receiving = waves * sheets * sheet_bytes_of(crews) / rate_in;
     auto reading = tiles * sheets * lines_read / (rate_of_l2 / row_bytes);
-    auto streaming = streams ? (rows + columns) * sheets * slices / (rate_of_memory / row_bytes) : 0;
 
     // A limit that does not bind still costs a little.
     auto looping =
