@@ -39,10 +39,11 @@ constexpr int64_t slice_depth_for(Crews crews, Product product, int64_t shortest
 // Slices cost a kernel that adds them up.
 constexpr int64_t cycles_of(Crews crews, Product product, int64_t shortest, int64_t multiprocessors) {
     auto slice_depth = slice_depth_for(crews, product, shortest), slices = ceil_div(product.depth, slice_depth);
-    auto adding = slices > 1 ? 3000 + slices * product.rows * product.columns * 4 / (rate_of_l2 / 4) : 0;
+    auto adding = slices > 1 ? 3000 + slices * product.rows * product.columns * 4 / (rate_of_l2 / 5) : 0;
+    auto idling = crews.count == 1 ? ceil_div(slice_depth, sheet_depth) * 64 : 0; // while a lone crew waits for a sheet
     return cycles_of(crews, product.rows, product.columns, slice_depth, slices * product.count, multiprocessors,
                      product.unique / (rate_of_memory / value_bytes)) +
-           adding;
+           adding + idling;
 }
 
 constexpr Product planned_product = has_fixed_sizes ? product_of(planned, tap_multiple) : large_product;
@@ -52,13 +53,13 @@ struct Choice {
     int64_t shortest, cycles;
 };
 
+// Clusters seldom pay, so they are left to tuning.
 constexpr Choice fastest_choice(Product product) {
     Choice best{crews_for(1, 64, 1, 1), 4, unbounded};
     for (int count = 1; count <= 3; count++) {
         for (int rows = 16; rows <= clamp(round_up(product.rows, is_wgrad ? 64 : 16), 16, 256); rows += 16) {
-            for (int i = 0; i < (is_wgrad ? 6 : 3); i++) {
-                Crews crews = crews_for(count, rows, i % 3 == 1 ? 2 : 1, i % 3 == 2 ? 2 : 1);
-                int64_t shortest = i < 3 ? 4 : 1024;
+            for (int64_t shortest = 4; shortest <= (is_wgrad ? 1024 : 4); shortest *= 16) {
+                Crews crews = crews_for(count, rows, 1, 1);
                 int64_t cycles =
                     is_possible(crews) ? cycles_of(crews, product, shortest, target.multiprocessors) : unbounded;
                 if (cycles < best.cycles)

@@ -9,14 +9,15 @@ static_assert(has_fixed_filter && has_fixed_channels, "it needs a fixed filter a
 static_assert(layout == nhwc && on_tensor_cores && value_bytes == 2,
               "it needs nhwc, and f16 or bf16 on the tensor cores of sm_80");
 static_assert(planned.groups > 1 || planned.x_channels <= 8 ||
-                  (taps_of(planned) == 1 && least(planned.x_channels, planned.y_channels) <= 32),
-              "it is for groups, stems, and pointwise layers with few channels on one side");
+                  (!is_wgrad && taps_of(planned) == 1 &&
+                   (ins_of(planned) <= 32 || (ins_of(planned) <= 160 && outs_of(planned) < 32))),
+              "it is for groups, stems, and pointwise layers with few channels");
 
 constexpr int ins = ins_of(planned), outs = outs_of(planned);
 constexpr int together = planned.groups > 1 && 16 % ins == 0 ? 16 / ins : 1;
 constexpr int bundle_ins = ins * together, bundle_outs = outs * together;
 constexpr bool is_padded = bundle_ins < 8 && planned.groups == 1;
-static_assert(planned.groups % together == 0 && (is_padded || bundle_ins % 8 == 0) && bundle_ins <= 256,
+static_assert(planned.groups % together == 0 && (is_padded || bundle_ins % 8 == 0) && bundle_ins <= 160,
               "the groups do not make up whole bundles");
 
 // Two neighbouring pixels then make a chunk, which is aligned for every cell.
@@ -28,7 +29,8 @@ constexpr int64_t row_chunks_of(Phase across) {
 }
 
 constexpr int64_t all_bundles = planned.groups / together;
-constexpr int slab_bundles = knob({1, 2, 4}, largest_divisor(all_bundles, 64 / greatest(bundle_ins, bundle_outs)));
+constexpr int slab_bundles =
+    knob({1, 2, 4}, largest_divisor(all_bundles, (is_wgrad && ins > 8 ? 32 : 64) / greatest(bundle_ins, bundle_outs)));
 static_assert(slab_bundles >= 1 && all_bundles % slab_bundles == 0, "a slab must divide the bundles");
 constexpr int64_t slabs = all_bundles / slab_bundles;
 
@@ -49,9 +51,10 @@ constexpr int64_t stage_bytes_for(int64_t rows, int64_t columns) {
            round_up(rows * columns, 16) * dy_pixel_bytes;
 }
 
-constexpr int stage_kilobytes = knob({12, 24, 48}, is_padded && !is_wgrad                                ? 16
-                                                   : is_wgrad || column_step > 1 || taps_of(planned) > 9 ? 48
-                                                                                                         : 24);
+constexpr int stage_kilobytes = knob({12, 24, 48}, is_padded && !is_wgrad                     ? 16
+                                                   : is_wgrad || taps_of(planned) > 9         ? 48
+                                                   : column_step > 1 || taps_of(planned) == 1 ? 40
+                                                                                              : 24);
 
 struct Extent {
     int64_t rows, columns;
@@ -140,43 +143,51 @@ struct Corner {
 
 __device__ inline int first_bundle() { return blockIdx.x % slabs * slab_bundles; }
 
+__device__ inline void put_pixel(char *slot, const Array<Vector<dtype, 1>, 8> &channels) {
+    Run<unsigned, is_paired ? 2 : 4> words;
+#pragma unroll
+    for (int i = 0; i < words.size; i++)
+        words[i] = __byte_perm(channels[2 * i].words[0], channels[2 * i + 1].words[0], 0x5410);
+    *reinterpret_cast<decltype(words) *>(slot) = words;
+}
+
+// A thread has the same chunk of every `pass_rows`-th row.
 template <int threads>
 __device__ void fill_patch(char *patch, const Value *source, Layer layer, Corner corner) {
-    constexpr int chunks = slab_bundles * tap_chunks, count = patch_rows * patch_columns * chunks;
-    constexpr int batch = even_piece(ceil_div(count, threads), is_padded ? 32 / ins : 4);
+    constexpr int chunks = slab_bundles * tap_chunks, row_chunks = patch_columns * chunks,
+                  lanes = least(row_chunks, threads);
+    constexpr int pass_rows = least(threads / lanes, patch_rows), passes = ceil_div(patch_rows, pass_rows);
+    constexpr int batch = even_piece(passes, is_padded ? 32 / ins : passes);
     Image image = source_of(layer);
-    int height = image.height, width = image.width;
-    int top = corner.row * step_of(layer.down) + lowest_of(layer.down),
-        left = corner.column * column_step + lowest_of(layer.across);
-    source += offset_in(image, corner.item, first_bundle() * bundle_ins, 0, 0);
+    int height = image.height, width = image.width, own_row = threadIdx.x / lanes;
+    int top = corner.row * step_of(layer.down) + lowest_of(layer.down) + own_row;
+    int left = corner.column * column_step + lowest_of(layer.across);
 #pragma unroll 1
-    for (unsigned first = threadIdx.x; first < count; first += batch * threads) {
-        Array<Vector<dtype, 1>, 8> held[batch]{};
-        char *slots[batch];
+    for (unsigned at = threadIdx.x % lanes; at < row_chunks && own_row < pass_rows; at += lanes) {
+        int x = mirrored(left + int(at / chunks), width), channel = first_bundle() * bundle_ins + at % chunks * 8;
+        const Value *first = source + Offset(offset_in(image, corner.item, channel, top, x));
+        char *slot = patch + patch_offset(own_row, at / chunks) + at % chunks * 16;
+        Array<Vector<dtype, 1>, 8> held[batch];
+        auto exists = [&](int pass) {
+            return (pass + 1) * pass_rows <= patch_rows || own_row + pass * pass_rows < patch_rows;
+        };
 #pragma unroll
-        for (int i = 0; i < batch; i++) {
-            unsigned row = first + i * threads, chunk = take_digit(row, chunks),
-                     column = take_digit(row, patch_columns);
-            int y = mirrored(top + int(row), height), x = mirrored(left + int(column), width);
+        for (int pass = 0; pass < passes; pass++) {
+            int y = mirrored(top + pass * pass_rows, height);
             bool is_inside = unsigned(y) < height && unsigned(x) < width;
-            const Value *from = source + (Offset(y * width + x) * Offset(image.channels) + 8 * int(chunk));
-            slots[i] = patch + patch_offset(row, column) + 16 * chunk;
+            const Value *from = first + offset_in(image, 0, 0, reflects ? y - top : pass * pass_rows, 0);
             if constexpr (is_padded) {
+                held[pass % batch] = {};
 #pragma unroll
                 for (int in = 0; in < ins; in++)
-                    held[i][in].load(from + in, is_inside && row < patch_rows);
-            } else if (row < patch_rows) {
-                start_copy_if(is_inside, slots[i], from);
+                    held[pass % batch][in].load(from + in, is_inside && exists(pass));
+#pragma unroll
+                for (int done = pass - pass % batch; done <= pass; done++)
+                    if ((pass % batch == batch - 1 || pass == passes - 1) && exists(done))
+                        put_pixel(slot + patch_offset(done * pass_rows, 0), held[done % batch]);
+            } else if (exists(pass)) {
+                start_copy_if(is_inside, slot + patch_offset(pass * pass_rows, 0), from);
             }
-        }
-#pragma unroll
-        for (int i = 0; i < (is_padded ? batch : 0); i++) {
-            Run<unsigned, is_paired ? 2 : 4> words;
-#pragma unroll
-            for (int j = 0; j < words.size; j++)
-                words[j] = __byte_perm(held[i][2 * j].words[0], held[i][2 * j + 1].words[0], 0x5410);
-            if (first + i * threads < count)
-                *reinterpret_cast<decltype(words) *>(slots[i]) = words;
         }
     }
 }

@@ -20,6 +20,7 @@ constexpr int most_steps = most_steps_from(0);
 constexpr int octets = knob({1, 2, 4}, bit_floor(clamp(least(ceil_div(bundle_outs, 8), 60 / most_steps), 1, 4)));
 constexpr int blocks_of_outs = ceil_div(bundle_outs, 8 * octets), roles = slab_bundles * blocks_of_outs * phases;
 constexpr int teammates = knob({1, 2, 4}, greatest((most_steps * octets > 40 ? 4 : 8) / roles, 1));
+
 constexpr int threads = roles * teammates * warp_size,
               registers = round_up(2 * most_steps * octets + 4 * octets + (most_steps > 32 ? 96 : 56), 8);
 static_assert(is_power_of_two(octets, 1, 4) && teammates >= 1 && threads * registers <= 65536 && threads <= 512 &&
@@ -28,6 +29,7 @@ static_assert(is_power_of_two(octets, 1, 4) && teammates >= 1 && threads * regis
 
 // Where they are whole chunks, the slab's filters come to the registers through the last stage, a chunk apart.
 constexpr int filter_size = volume_of(filter_of(planned)), slab_filters = slab_bundles * together * filters_of(planned);
+
 constexpr bool stages_weights = filter_size % 8 == 0 && slab_filters * (filter_size + 8) * value_bytes <= 48 * 1024;
 constexpr int filter_pitch = stages_weights ? 8 * (filter_size / 8 | 1) : filter_size;
 constexpr int64_t shared_bytes =
@@ -199,6 +201,6 @@ inline auto launch_pass(const In &source, const Out &output, const Tensor &added
     require_patches(layer, source, weight);
     require(aligned(output, store_width * size_of(out_dtype)) && aligned(added, store_width * size_of(out_dtype)),
             "the output must be aligned to a vector");
-    launch(convolve, slabs * sharers_of(layer, device.multiprocessors * resident), threads, shared(shared_bytes),
-           dependent);
+    auto blocks = slabs * sharers_of(layer, device.multiprocessors * resident);
+    launch(convolve, blocks, threads, shared(spreading(shared_bytes, blocks)), dependent);
 }

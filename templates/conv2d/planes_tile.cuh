@@ -232,5 +232,5 @@ inline auto launch_planes(Kernel *kernel, int64_t blocks, int64_t block_threads,
             "the images must be aligned to a vector");
     Workspace reordered{dtype, {weight_chunks, 4}};
     launch(reorder, ceil_div(weight_chunks, reordering_threads), reordering_threads, dependent);
-    launch(kernel, blocks, block_threads, shared(shared_bytes_of(cut)), dependent);
+    launch(kernel, blocks, block_threads, shared(spreading(shared_bytes_of(cut), blocks)), dependent);
 }

@@ -53,9 +53,12 @@ constexpr int64_t cycles_of(Tiling tiling, Product product, int64_t multiprocess
     auto multiplying = rows * columns * tiling.step_bytes / (on_tensor_cores ? 1900 : 110 * value_bytes);
     auto moving = (rows * (tiling.warps_across + 3) + columns * (tiling.warps_down + 3)) * tiling.step_bytes / 128;
     auto step = greatest(multiplying, moving) + least(multiplying, moving) / 2 + 20;
-    auto tile = steps * step + rows * columns * (slices > 1 ? 4 * size_of(wide) : size_of(out_dtype)) / 32;
+    auto busy = tiles * (steps * step + rows * columns * size_of(out_dtype) / 32);
+    auto adding = slices > 1 ? slices * product.rows * product.columns * product.count * size_of(wide) / 1000 : 0;
     auto waiting = 2000 + steps * greatest(1200 / (tiling.stages - 1) - step, step / 4);
-    return tiles * tile + ceil_div(tiles, resident_blocks(tiling)) * waiting;
+    return greatest(busy + ceil_div(tiles, resident_blocks(tiling)) * waiting,
+                    product.unique / (1500 / value_bytes) + busy / 8) +
+           adding;
 }
 
 constexpr bool suits(Tiling tiling) {
@@ -100,8 +103,8 @@ inline auto takes_small(Product product) {
 
 template <class Kernel>
 inline auto launch_tiles(Kernel *kernel, Tiling tiling, Product product, int64_t slices) {
-    launch(kernel, tiles_of(product, rows_of(tiling), columns_of(tiling)) * slices, threads_of(tiling),
-           shared(shared_bytes_of(tiling)), dependent);
+    auto tiles = tiles_of(product, rows_of(tiling), columns_of(tiling)) * slices;
+    launch(kernel, tiles, threads_of(tiling), shared(spreading(shared_bytes_of(tiling), tiles)), dependent);
 }
 
 // A tile would be nearly empty.

@@ -17,12 +17,12 @@ constexpr int stacks =
 static_assert(stacks >= 1 && bundle_outs / 16 % stacks == 0, "the stacks must divide a bundle's filters");
 constexpr int blocks_of_outs = bundle_outs / (16 * stacks),
               threads = slab_bundles * blocks_of_outs * filter_rows * warp_size;
-constexpr int registers = round_up(4 * stacks * (row_chunks + 1) + (is_padded ? 80 : 48), 8);
+constexpr int registers = round_up(4 * stacks * (row_chunks + 1) + (is_padded ? 64 : 48), 8);
 static_assert(threads <= 1024 && threads * registers <= 65536 && registers <= 248,
               "the sums have no room in the registers");
 
 // More blocks hide more waiting, but leave more to add up.
-constexpr int most_resident = knob({1, 2, 4}, is_padded ? 4 : ins > 8 ? 1 : 2);
+constexpr int most_resident = knob({1, 2, 4}, is_padded ? 4 : ins > 8 && column_step == 1 ? 1 : 2);
 static_assert(most_resident >= 1, "most_resident must be positive");
 constexpr int resident = least(resident_blocks(threads, registers, stages *stage_bytes), most_resident);
 
@@ -106,7 +106,8 @@ auto recipe() {
                                 ceil_div(tiles_of(layer) * tile_cells, 1 << 16));
     auto takes_vectors = weight_takes_vectors(layer);
     Workspace partial{wide, partial_extents(layer, slice_count)};
-    launch(add_patches, slabs * slice_count, threads, shared(stages * stage_bytes), dependent);
+    launch(add_patches, slabs * slice_count, threads, shared(spreading(stages * stage_bytes, slabs * slice_count)),
+           dependent);
     launch_weight_sums(layer, slice_count);
     launch_bias_sums(layer);
 }

@@ -14,14 +14,17 @@ constexpr int post_sums = taps * kept * width;
 constexpr int teams = knob({1, 4, 8, 16, 32}, layout == nhwc ? largest_divisor(posts, 24) : largest_divisor(ins, 8));
 constexpr int members =
     knob({8, 16, 32, 64, 128}, bit_floor(greatest((layout == nhwc ? 192 : 128) / teams, layout == nhwc ? 1 : 32)));
-constexpr int threads = teams * members, pitch = threads + (layout == nhwc ? teams : 1);
+constexpr int threads = teams * members, pitch = threads | 1;
 constexpr int64_t shared_bytes = post_sums * pitch * size_of(wide);
 static_assert(teams >= 1 && members >= 1 && posts % teams == 0 && threads <= 256,
               "the teams must divide the channels, and fit a block");
 static_assert(shared_bytes <= least(target.shared_per_block, 99 * 1024), "the sums have no room in shared memory");
 
 // How many threads each multiprocessor should get.
-constexpr int filling = knob({256, 512, 1024, 2048}, registers_for(strip_rows, strip_columns) > 80 ? 384 : 1024);
+
+constexpr int filling = knob({256, 512, 1024, 2048}, layout == nchw ? (is_depthwise ? 1024 : 1536)
+                                                     : width > 2    ? 384
+                                                                    : 768);
 static_assert(filling >= 1, "filling must be positive");
 
 struct Post {
@@ -35,7 +38,7 @@ struct Post {
     }
 };
 
-__global__ void __launch_bounds__(threads)
+__global__ void __launch_bounds__(threads, layout == nhwc ? clamp(filling / threads, 1, 768 / threads) : 1)
     add_strips(const Value *dy, const Value *x, int slice_strips, Output output) {
     Layer layer = output.key.layer();
     unsigned team = layout == nhwc ? threadIdx.x % teams : threadIdx.x / members;
@@ -73,7 +76,7 @@ __global__ void __launch_bounds__(threads)
     __syncthreads();
 #pragma unroll 1
     for (unsigned i = threadIdx.x; i < post_sums * teams; i += threads) {
-        unsigned nth = layout == nhwc ? i / teams : i % post_sums, owner = layout == nhwc ? i % teams : i / post_sums;
+        unsigned nth = i % post_sums, owner = i / post_sums;
         const Wide *first = shares + nth * pitch + owner * (layout == nhwc ? 1 : members);
         Wide total = 0;
 #pragma unroll 16
@@ -95,7 +98,8 @@ auto recipe() {
     auto slice_count = ceil_div(strips_of(layer), slice_strips);
     auto takes_vectors = weight_takes_vectors(layer);
     Workspace partial{wide, partial_extents(layer, slice_count == 1 ? 0 : slice_count)};
-    launch(add_strips, posts / teams * slice_count, threads, shared(shared_bytes), dependent);
+    launch(add_strips, posts / teams * slice_count, threads,
+           shared(layout == nhwc ? spreading(shared_bytes, posts / teams * slice_count) : shared_bytes), dependent);
     if (slice_count != 1)
         launch_weight_sums(layer, slice_count);
     launch_bias_sums(layer);

@@ -28,6 +28,13 @@ struct Tile {
     int slice, product;
 };
 
+// The shared memory to ask for. A dependent launch fills the multiprocessors that come free first, so a grid that is
+// resident all at once must leave no room for more than its share of blocks.
+inline auto spreading(int64_t bytes, int64_t blocks) {
+    auto share = greatest(ceil_div(blocks, device.multiprocessors), 1);
+    return target.sm < 90 || share > 8 ? bytes : greatest(bytes, target.shared_per_multiprocessor / (share + 1));
+}
+
 // `count` neighbours in shared memory, aligned to their size or to 16 bytes.
 template <class T, int count>
 struct alignas(least(count * sizeof(T), 16)) Run : Array<T, count> {};
