@@ -40,9 +40,17 @@ constexpr int64_t slice_depth_for(Crews crews, Product product, int64_t shortest
 constexpr int64_t cycles_of(Crews crews, Product product, int64_t shortest, int64_t multiprocessors) {
     auto slice_depth = slice_depth_for(crews, product, shortest), slices = ceil_div(product.depth, slice_depth);
     auto adding = slices > 1 ? 3000 + slices * product.rows * product.columns * 4 / (rate_of_l2 / 5) : 0;
-    auto idling = crews.count == 1 ? ceil_div(slice_depth, sheet_depth) * 64 : 0; // while a lone crew waits for a sheet
+    auto sheets = ceil_div(slice_depth, sheet_depth);
+    auto idling = crews.count == 1 && !is_wgrad ? sheets * 64 : 0; // while a lone crew waits for a sheet
+
+    // The copy engine is three times as slow on rows that are cut short.
+    auto waves = ceil_div(tiles_of(product, crews) * slices, most_clusters(crews, multiprocessors));
+    auto copying =
+        planned.x_channels % 64 || planned.y_channels % 64 ? waves * sheets * sheet_bytes_of(crews) * 3 / rate_in : 0;
+    auto streaming =
+        greatest(product.unique * 8 / (7 * rate_of_memory / value_bytes), has_fixed_channels ? copying : 0);
     return cycles_of(crews, product.rows, product.columns, slice_depth, slices * product.count, multiprocessors,
-                     product.unique / (rate_of_memory / value_bytes)) +
+                     streaming) +
            adding + idling;
 }
 

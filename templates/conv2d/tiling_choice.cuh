@@ -21,7 +21,7 @@ constexpr bool is_async = target.sm >= 80 && (dtype == f32 || (is_aligned && lay
 constexpr int64_t most_shared = least(target.shared_per_block, 99 * 1024);
 
 constexpr Tiling tiling_for(int64_t rows, int64_t columns, int64_t depth) {
-    auto warps = rows * columns > (on_tensor_cores && is_async ? 128 * 128 : 64 * 128) ? 8 : 4;
+    auto warps = rows * columns > (on_tensor_cores && is_async && has_fixed_sizes ? 128 * 128 : 64 * 128) ? 8 : 4;
     auto down = clamp(rows >= 4 * columns ? 4 : columns >= 4 * rows ? 1 : warps / 2, 1, rows / 8);
     auto step_bytes = !on_tensor_cores ? (is_async ? 64 : 32) : !is_async || depth * value_bytes <= 128 ? 64 : 128;
     auto stage_bytes = stage_bytes_of({rows / down, columns * down / warps, down, warps / down, step_bytes, 1});
@@ -83,7 +83,8 @@ constexpr Tiling fastest_tiling(Product product) {
     return best;
 }
 
-constexpr Tiling fastest = fastest_tiling(planned_product);
+constexpr Tiling fastest =
+    has_fixed_sizes || is_aligned ? fastest_tiling(planned_product) : tiling_for(64, 64, planned_product.depth);
 constexpr int tile_rows = knob({16, 32, 64, 128}, rows_of(fastest));
 constexpr int tile_columns = knob({16, 32, 64, 128}, columns_of(fastest));
 constexpr Tiling pick = tiling_for(tile_rows, tile_columns, planned_product.depth);

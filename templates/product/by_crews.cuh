@@ -31,12 +31,12 @@ class ByCrews {
 
         if (warp >= 4 * count) {
             if constexpr (shares_registers)
-                shed_registers<count == 3 ? 32 : 24>();
+                shed_registers<loader_registers>();
             if (warp == 4 * count && is_elected())
                 load(tiles, feed, pipeline, memory);
         } else {
             if constexpr (shares_registers)
-                claim_registers<most_registers>();
+                claim_registers<crew_registers>();
             if (!output.takes_boxes())
                 work_by_pieces(tiles, output, pipeline, memory, warp);
             else if (output.has_addend())
@@ -53,7 +53,11 @@ class ByCrews {
     static constexpr int crew_bytes = staging_bytes_of(crews), strip_bytes = 64 * row_bytes;
     static constexpr int box_rows = box_rows_of(crews), piece_rows = piece_rows_of(crews),
                          held_registers = crews.held_registers;
-    static constexpr int most_registers = most_registers_for(count);
+    static constexpr bool has_spare = count == 2 && registers_of(crews) <= 208;
+    static constexpr int crew_registers = most_registers_for(count) - 8 * has_spare, loader_registers = count == 3 ? 32
+                                                                                                        : has_spare
+                                                                                                            ? 40
+                                                                                                            : 24;
     static constexpr bool shares_registers = moves_registers(crews);
 
     using Stages = Pipeline<stages, stage_bytes, blocks>;
