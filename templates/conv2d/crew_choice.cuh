@@ -49,9 +49,13 @@ constexpr int64_t cycles_of(Crews crews, Product product, int64_t shortest, int6
         planned.x_channels % 64 || planned.y_channels % 64 ? waves * sheets * sheet_bytes_of(crews) * 3 / rate_in : 0;
     auto streaming =
         greatest(product.unique * 8 / (7 * rate_of_memory / value_bytes), has_fixed_channels ? copying : 0);
-    return cycles_of(crews, product.rows, product.columns, slice_depth, slices * product.count, multiprocessors,
-                     streaming) +
-           adding + idling;
+
+    // Where memory is the limit, the tile still counts a little.
+    auto bound = cycles_of(crews, product.rows, product.columns, slice_depth, slices * product.count, multiprocessors,
+                           streaming);
+    auto unbound =
+        cycles_of(crews, product.rows, product.columns, slice_depth, slices * product.count, multiprocessors, 0);
+    return (3 * bound + unbound) / 4 + adding + idling;
 }
 
 constexpr Product planned_product = has_fixed_sizes ? product_of(planned, tap_multiple) : large_product;
@@ -61,11 +65,13 @@ struct Choice {
     int64_t shortest, cycles;
 };
 
-// Clusters seldom pay, so they are left to tuning.
+// Clusters seldom pay, so they are left to tuning. Nor do tall tiles where dgrad unfolds.
 constexpr Choice fastest_choice(Product product) {
     Choice best{crews_for(1, 64, 1, 1), 4, unbounded};
     for (int count = 1; count <= 3; count++) {
-        for (int rows = 16; rows <= clamp(round_up(product.rows, is_wgrad ? 64 : 16), 16, 256); rows += 16) {
+        for (int rows = 16; rows <= clamp(round_up(product.rows, is_wgrad ? 64 : 16), 16,
+                                          is_dgrad && !is_flat && product.columns > 64 ? 128 : 256);
+             rows += 16) {
             for (int64_t shortest = 4; shortest <= (is_wgrad ? 1024 : 4); shortest *= 16) {
                 Crews crews = crews_for(count, rows, 1, 1);
                 int64_t cycles =

@@ -1,5 +1,5 @@
 // wgrad by strips. A thread has the sums of all taps for one post: a source channel, or a vector of them, and `kept`
-// filters. The members of a team have the same post, and take turns over a slice's strips.
+// filters. The members of a team have the same post, and take the strips in turn with those of the other slices.
 
 #include "strip.cuh"
 
@@ -11,9 +11,10 @@ constexpr int64_t posts = planned.groups / width * (outs / kept) * ins;
 constexpr int post_sums = taps * kept * width;
 
 // Neighbours in memory are teams in nhwc, and members in nchw, where a group's teams share its dy in L1.
-constexpr int teams = knob({1, 4, 8, 16, 32}, layout == nhwc ? largest_divisor(posts, 24) : largest_divisor(ins, 8));
+constexpr int teams =
+    knob({1, 4, 8, 16, 32}, layout == nhwc ? largest_divisor(posts, posts % 16 ? 24 : 16) : largest_divisor(ins, 8));
 constexpr int members =
-    knob({8, 16, 32, 64, 128}, bit_floor(greatest((layout == nhwc ? 192 : 128) / teams, layout == nhwc ? 1 : 32)));
+    knob({8, 16, 32, 64, 128}, bit_floor(greatest((layout == nhwc ? 256 : 128) / teams, layout == nhwc ? 1 : 32)));
 constexpr int threads = teams * members, pitch = threads | 1;
 constexpr int64_t shared_bytes = post_sums * pitch * size_of(wide);
 static_assert(teams >= 1 && members >= 1 && posts % teams == 0 && threads <= 256,
@@ -22,9 +23,7 @@ static_assert(shared_bytes <= least(target.shared_per_block, 99 * 1024), "the su
 
 // How many threads each multiprocessor should get.
 
-constexpr int filling = knob({256, 512, 1024, 2048}, layout == nchw ? (is_depthwise ? 1024 : 1536)
-                                                     : width > 2    ? 384
-                                                                    : 768);
+constexpr int filling = knob({256, 512, 1024, 2048}, layout == nchw ? (is_depthwise ? 1024 : 1536) : 512);
 static_assert(filling >= 1, "filling must be positive");
 
 struct Post {
@@ -39,17 +38,17 @@ struct Post {
 };
 
 __global__ void __launch_bounds__(threads, layout == nhwc ? clamp(filling / threads, 1, 768 / threads) : 1)
-    add_strips(const Value *dy, const Value *x, int slice_strips, Output output) {
+    add_strips(const Value *dy, const Value *x, Output output) {
     Layer layer = output.key.layer();
     unsigned team = layout == nhwc ? threadIdx.x % teams : threadIdx.x / members;
     unsigned member = layout == nhwc ? threadIdx.x / teams : threadIdx.x % members;
-    int slice = blockIdx.x / (posts / teams), end = least((slice + 1) * slice_strips, strips_of(layer));
+    int slice = blockIdx.x / (posts / teams);
     Post post(layer, team);
     wait_for_earlier_kernels();
 
     Lanes sums[kept][taps]{};
 #pragma unroll 1
-    for (int index = slice * slice_strips + member; index < end; index += members) {
+    for (int index = slice * members + member; index < int(strips_of(layer)); index += output.slices() * members) {
         Strip strip(layer, index);
         Window window;
         window.load(x, layer, strip, post.group * ins + post.in);
@@ -94,8 +93,8 @@ auto recipe() {
     auto layer = key_layer();
     require_strips(layer, dy, x);
     auto turns = ceil_div(strips_of(layer), members), wanted = planned_multiprocessors * filling / (posts * members);
-    auto slice_strips = clamp(ceil_div(turns, greatest(wanted, 1)), 1, 1024) * members;
-    auto slice_count = ceil_div(strips_of(layer), slice_strips);
+    auto slice_turns = clamp(ceil_div(turns, greatest(wanted, 1)), 1, 1024);
+    auto slice_count = ceil_div(turns, slice_turns);
     auto takes_vectors = weight_takes_vectors(layer);
     Workspace partial{wide, partial_extents(layer, slice_count == 1 ? 0 : slice_count)};
     launch(add_strips, posts / teams * slice_count, threads,
