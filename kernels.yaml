@@ -13,5 +13,10 @@ kernels:
   - {op: [gemm_fwd, gemm_dx, gemm_dw], dtype: [f32, bf16], m: 512, k: 256, n: 1024}
   - {op: gemm_fwd, dtype: [f16, bf16], weight_layout: nk, k: 768, n: 3072}
 
+  # A dense layer of ResNet-50 with its gradients, and a depthwise one of MobileNetV2 for any batch.
+  - {op: [conv2d_fwd, conv2d_dgrad, conv2d_wgrad], dtype: bf16, layout: nhwc, n: 32, c: 256, h: 14, w: 14, k: 256,
+     r: 3, s: 3, pad_h: 1, pad_w: 1}
+  - {op: conv2d_fwd, c: 384, h: 14, w: 14, k: 384, r: 3, s: 3, pad_h: 1, pad_w: 1, groups: 384}
+
   # Any GGUF matrix of these types, with f32 activations. `kilnc import` lists a model's own shapes, which run faster.
   - {op: [qgemv, dequantize], type: [q4_k, q5_k, q6_k, q8_0, q4_0, q5_0]}

@@ -14,13 +14,15 @@ static_assert(!reflects, "the copy engine pads only with zeros");
 
 constexpr int tap_multiple = sheet_depth;
 
-constexpr Crews crews_for(int64_t count, int64_t rows, int64_t blocks_down, int64_t blocks_across) {
+constexpr Crews crews_for(int64_t count, int64_t rows, int64_t blocks_down, int64_t blocks_across,
+                          int64_t sharing_blocks) {
+    auto room = target.shared_per_multiprocessor / sharing_blocks - 1024;
     return {count,
             rows,
             blocks_down,
             blocks_across,
             1,
-            stages_within(target.shared_per_block, count, rows, 1),
+            stages_within(room, count, rows, 1),
             is_wgrad ? 0 : held_registers_for(count, rows),
             is_wgrad ? 0 : 4};
 }
@@ -41,7 +43,9 @@ constexpr int64_t cycles_of(Crews crews, Product product, int64_t shortest, int6
     auto slice_depth = slice_depth_for(crews, product, shortest), slices = ceil_div(product.depth, slice_depth);
     auto adding = slices > 1 ? 3000 + slices * product.rows * product.columns * 4 / (rate_of_l2 / 5) : 0;
     auto sheets = ceil_div(slice_depth, sheet_depth);
-    auto idling = crews.count == 1 && !is_wgrad ? sheets * 64 : 0; // while a lone crew waits for a sheet
+
+    // A lone crew idles while it waits for a sheet. In wgrad, more crews cost more than that.
+    auto idling = is_wgrad ? crews.count * 600 : crews.count == 1 ? sheets * 64 : 0;
 
     // The copy engine is three times as slow on rows that are cut short.
     auto waves = ceil_div(tiles_of(product, crews) * slices, most_clusters(crews, multiprocessors));
@@ -67,13 +71,13 @@ struct Choice {
 
 // Clusters seldom pay, so they are left to tuning. Nor do tall tiles where dgrad unfolds.
 constexpr Choice fastest_choice(Product product) {
-    Choice best{crews_for(1, 64, 1, 1), 4, unbounded};
+    Choice best{crews_for(1, 64, 1, 1, 1), 4, unbounded};
     for (int count = 1; count <= 3; count++) {
         for (int rows = 16; rows <= clamp(round_up(product.rows, is_wgrad ? 64 : 16), 16,
                                           is_dgrad && !is_flat && product.columns > 64 ? 128 : 256);
              rows += 16) {
             for (int64_t shortest = 4; shortest <= (is_wgrad ? 1024 : 4); shortest *= 16) {
-                Crews crews = crews_for(count, rows, 1, 1);
+                Crews crews = crews_for(count, rows, 1, 1, 1);
                 int64_t cycles =
                     is_possible(crews) ? cycles_of(crews, product, shortest, target.multiprocessors) : unbounded;
                 if (cycles < best.cycles)
@@ -85,7 +89,7 @@ constexpr Choice fastest_choice(Product product) {
 }
 
 constexpr Choice pick =
-    has_fixed_sizes ? fastest_choice(planned_product) : Choice{crews_for(2, is_wgrad ? 128 : 192, 1, 1), 4, 0};
+    has_fixed_sizes ? fastest_choice(planned_product) : Choice{crews_for(2, is_wgrad ? 128 : 192, 1, 1, 1), 4, 0};
 
 constexpr int crew_count = knob({1, 2, 3}, pick.crews.count);
 constexpr int tile_rows = knob({48, 64, 96, 112, 128, 192, 256}, pick.crews.rows);
@@ -93,12 +97,19 @@ constexpr int blocks_down = knob({1, 2}, pick.crews.blocks_down);
 constexpr int blocks_across = knob({1, 2}, pick.crews.blocks_across);
 constexpr int shortest_slice = knob({4, is_wgrad ? 16 : 4, is_wgrad ? 1024 : 4}, pick.shortest);
 
-constexpr Crews top_crews = crews_for(crew_count, tile_rows, blocks_down, blocks_across);
+// With half of the shared memory, the next kernel's blocks can get ready beside these.
+constexpr bool is_brief =
+    has_fixed_sizes && crew_count == 1 && tile_rows <= 64 && shortest_slice >= 1 &&
+    slice_depth_for(crews_for(1, 64, 1, 1, 1), planned_product, shortest_slice) <= 14 * sheet_depth;
+constexpr int sharing_blocks = knob({1, 2}, is_brief ? 2 : 1);
+static_assert(sharing_blocks == 1 || sharing_blocks == 2, "sharing_blocks must be 1 or 2");
+
+constexpr Crews top_crews = crews_for(crew_count, tile_rows, blocks_down, blocks_across, sharing_blocks);
 static_assert(is_possible(top_crews), "no crew can take this tile: check the knobs against their lists");
 static_assert(shortest_slice >= 1, "a slice has at least one sheet");
 
 // Where the sizes are open, a smaller tile comes along.
-constexpr Crews small_crews = crews_for(1, is_wgrad ? 64 : 128, 1, 1);
+constexpr Crews small_crews = crews_for(1, is_wgrad ? 64 : 128, 1, 1, 1);
 constexpr bool has_small = !has_fixed_sizes && crew_count > 1;
 
 inline auto takes_small(Product product) {

@@ -1,7 +1,7 @@
 // How the templates `planes` and `crew_planes` cut a layer. The second `has_crews`: four warps multiply as one.
 //
-// A tile is a run of cells, by some target channels of a group. A step is some
-// quads of source channels, with all their taps.
+// A tile is a run of cells, by some target channels of a group. A step is some quads of source channels, with all their
+// taps.
 //
 // For each of its channels, a stage has a stretch of the source: the planes of all items laid end to end, from the
 // first pixel that the tile reads to the last. A tap finds its pixels at a fixed distance from the cells' own. A filter
@@ -22,6 +22,7 @@ static_assert(ins * outs > 16, "the groups are too narrow");
 static_assert(!has_crews || (outs > 32 && (ins > 4 || taps > 9)), "crews need more work for each pixel");
 
 constexpr bool is_flat = is_pointwise(down) && is_pointwise(across), is_gathered = taps == 1 && !is_flat;
+
 // Small planes that are not whole chunks come to crews as they lie: all of a step's channels for each item in turn.
 constexpr bool takes_items =
     has_crews && !is_gathered && plane_of(from) % 4 != 0 && plane_of(from) < 128 && ins % 4 == 0;

@@ -23,7 +23,11 @@ constexpr int64_t most_shared = least(target.shared_per_block, 99 * 1024);
 constexpr Tiling tiling_for(int64_t rows, int64_t columns, int64_t depth) {
     auto warps = rows * columns > (on_tensor_cores && is_async && has_fixed_sizes ? 128 * 128 : 64 * 128) ? 8 : 4;
     auto down = clamp(rows >= 4 * columns ? 4 : columns >= 4 * rows ? 1 : warps / 2, 1, rows / 8);
-    auto step_bytes = !on_tensor_cores ? (is_async ? 64 : 32) : !is_async || depth * value_bytes <= 128 ? 64 : 128;
+    auto step_bytes = !on_tensor_cores                          ? (!is_async                                   ? 32
+                                                                   : rows * columns <= 64 * 64 && depth >= 512 ? 128
+                                                                                                               : 64)
+                      : !is_async || depth * value_bytes <= 128 ? 64
+                                                                : 128;
     auto stage_bytes = stage_bytes_of({rows / down, columns * down / warps, down, warps / down, step_bytes, 1});
     auto stages = clamp(least(most_shared / stage_bytes, ceil_div(depth * value_bytes, step_bytes) + 1), 2, 4);
     return {rows / down, columns * down / warps, down, warps / down, step_bytes, is_async ? stages : 2};

@@ -11,7 +11,7 @@ __device__ void store_total(const Output &output, Array<Wide, width> sums, int p
 }
 
 // The slices are dealt out to the block's rows of threads, whose sums are then added in order.
-__global__ void __launch_bounds__(adding_threads) add_slices(Output output) {
+__global__ void __launch_bounds__(adding_threads, 4) add_slices(Output output) {
     __shared__ Run<Wide, partial_width> shares[adding_threads];
     uint64_t across = ceil_div(output.columns(), partial_width), at = uint64_t(blockIdx.x) * blockDim.x + threadIdx.x;
     uint64_t line = at / across, rows = output.rows();
