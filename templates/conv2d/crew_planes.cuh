@@ -18,7 +18,7 @@ constexpr bool moves_registers = warps > 4;
 __device__ inline void start_ranges(char *stage, const Value *source, Layer layer, Task task, int step, int warp,
                                     PhaseBarrier &barrier) {
     constexpr int plane = plane_of(from), stretch = stretch_for(tile_cells);
-    int start = stretch_start(layer, task.first_cell), begin = max(start, 0),
+    int start = stretch_start<tile_cells>(layer, task.first_cell), begin = max(start, 0),
         end = min(start + stretch, int(layer.items) * plane);
     int first = (4 * step + warp) * quads, count = ins % (4 * quads) == 0 ? quads : clamp(ins - first, 0, quads);
     barrier.arrive_and_expect(4 * count * max(end - begin, 0));
@@ -60,7 +60,7 @@ __device__ inline void load_tiles(Layer layer, const Value *source, const Value 
 #pragma unroll 1
     for (unsigned index = blockIdx.x; index < tiles_of(shape, layer); index += gridDim.x) {
         Task task(layer, index);
-        Stretches<loaders> stretches(layer, source, task);
+        Loader<loaders> loader(layer, source, task);
 #pragma unroll 1
         for (int step = 0; step < steps; step++, pipeline.advance()) {
             PhaseBarrier &barrier = pipeline.claim();
@@ -74,7 +74,7 @@ __device__ inline void load_tiles(Layer layer, const Value *source, const Value 
             else if constexpr (copy_width > 1)
                 start_ranges(stage, source, layer, task, step, warp, barrier);
             else
-                stretches.start(stage, step), barrier.arrive_after_copies();
+                loader.load(stage, step), barrier.arrive_after_copies();
         }
     }
     close_copies();

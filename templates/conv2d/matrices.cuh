@@ -30,7 +30,8 @@ struct Walk {
 
 // [tap, channel]
 struct Taps {
-    static constexpr int run = tap_multiple, multiple = known_multiple(has_fixed_channels, ins_of(planned));
+    static constexpr int run = greatest(tap_multiple, 1),
+                         multiple = known_multiple(has_fixed_channels, ins_of(planned));
     Walk down, across;
     int channels, width;
     Offset tap_stride, stride;

@@ -40,12 +40,12 @@ __global__ void __launch_bounds__(threads, resident_blocks(cut))
     convolve(Key key, const Value *source, const Value *reordered, Destination destination) {
     Layer layer = key.layer();
     Task task(layer, blockIdx.x);
-    Stretches<threads> stretches(layer, source, task);
+    Loader<threads> loader(layer, source, task);
     auto stage_of = [](unsigned step) { return dynamic_shared<char>() + step % stages * stage_bytes; };
 
 #pragma unroll 1
     for (int step = 0; step < least(stages - 1, steps); step++)
-        stretches.start(stage_of(step), step);
+        loader.load(stage_of(step), step);
     Reader reader(layer, task.first_cell);
     wait_for_earlier_kernels();
 #pragma unroll 1
@@ -61,7 +61,7 @@ __global__ void __launch_bounds__(threads, resident_blocks(cut))
         wait_for_copies<stages - 2>();
         __syncthreads();
         if (next < steps)
-            stretches.start(stage_of(next), next), start_weights(stage_of(next), task.weights_of(reordered, next));
+            loader.load(stage_of(next), next), start_weights(stage_of(next), task.weights_of(reordered, next));
         close_copies();
         multiply_step(sums, reader, stage_of(step), step);
     }

@@ -2,55 +2,21 @@
 //
 // A tile is a run of cells, by some target channels of a group. A step is some quads of source channels, with all their
 // taps.
-//
-// For each of its channels, a stage has a stretch of the source: the planes of all items laid end to end, from the
-// first pixel that the tile reads to the last. A tap finds its pixels at a fixed distance from the cells' own. A filter
-// of one tap has only the cells' pixels in its stretch.
 
-static_assert(has_fixed_image && has_fixed_channels, "it needs a fixed image and fixed channels");
-static_assert(layout == nchw && on_tensor_cores && dtype == f32, "it needs nchw and TF32");
-static_assert(!reflects, "it pads only with zeros");
-
-constexpr Axis down = planned.down, across = planned.across;
-constexpr Image from = source_of(planned), to = target_of(planned);
-constexpr int64_t ins = ins_of(planned), outs = outs_of(planned), taps = taps_of(planned);
-constexpr int64_t window_columns = reach_of(across, 1), window_places = reach_of(down, 1) * window_columns;
-constexpr int64_t phases_across = cell_size_of(across), phases = cell_size_of(down) * phases_across;
-constexpr int64_t live_phases = least(cell_size_of(down), down.taps) * least(phases_across, across.taps);
-static_assert(window_places <= 64 && phases <= 4 && phases == phases_of(planned), "the filter reaches too far");
-static_assert(ins * outs > 16, "the groups are too narrow");
-static_assert(!has_crews || (outs > 32 && (ins > 4 || taps > 9)), "crews need more work for each pixel");
-
-constexpr bool is_flat = is_pointwise(down) && is_pointwise(across), is_gathered = taps == 1 && !is_flat;
+constexpr bool is_flat = is_pointwise(planned.down) && is_pointwise(planned.across);
+constexpr bool is_gathered = taps_of(planned) == 1 && !is_flat;
+constexpr int64_t plane = plane_of(source_of(planned));
 
 // Small planes that are not whole chunks come to crews as they lie: all of a step's channels for each item in turn.
-constexpr bool takes_items =
-    has_crews && !is_gathered && plane_of(from) % 4 != 0 && plane_of(from) < 128 && ins % 4 == 0;
-constexpr int copy_width = takes_items || (!is_gathered && plane_of(from) % 4 == 0) ? 4 : 1;
+constexpr bool takes_items = has_crews && !is_gathered && plane % 4 != 0 && plane < 128 && ins_of(planned) % 4 == 0;
+constexpr int copy_width = takes_items || (!is_gathered && plane % 4 == 0) ? 4 : 1;
+#include "stretch.cuh"
 
-// ---- The stretch ----
-
-// How much further than one step the source lies from the last cell of a row to the next row, and likewise of an item.
-constexpr int64_t row_jump = step_of(down) * from.width - cells_of(across) * step_of(across);
-constexpr int64_t item_jump = plane_of(from) - cells_of(down) * step_of(down) * from.width;
-
-// The most that jumps of this `sign` add up to within a tile.
-constexpr int64_t jumps_within(int64_t cells, int64_t sign) {
-    return ceil_div(cells - 1, cells_of(across)) * greatest(sign * row_jump, 0) +
-           ceil_div(cells - 1, cells_of(across) * cells_of(down)) * greatest(sign * item_jump, 0);
-}
-
-// How far before the first cell's own pixel the stretch may have to start.
-constexpr int64_t lead_for(int64_t cells) {
-    return jumps_within(cells, -1) - lowest_of(down) * from.width - lowest_of(across);
-}
-
-constexpr int64_t stretch_for(int64_t cells) {
-    return taps == 1 ? cells
-                     : round_up(lead_for(cells) + (cells - 1) * step_of(across) + jumps_within(cells, 1) +
-                                    highest_of(down) * from.width + highest_of(across) + copy_width,
-                                copy_width);
-}
+constexpr int64_t phases_across = cell_size_of(across), phases = cell_size_of(down) * phases_across;
+constexpr int64_t live_phases = least(cell_size_of(down), down.taps) * least(phases_across, across.taps);
+static_assert(phases <= 4 && phases == phases_of(planned), "the stride has too many phases");
+static_assert(ins * outs > 16, "the groups are too narrow");
+static_assert(!has_crews || (outs > 32 && (ins > 4 || taps > 9)), "crews need more work for each pixel");
 
 // Four channels then fall in different banks.
 constexpr int64_t pitch_for(int64_t cells) {

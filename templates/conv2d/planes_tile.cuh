@@ -17,43 +17,6 @@ __device__ inline unsigned own_cell(int nth) {
     return 16 * slabs * warp + (cell_run > 1 ? row * cell_run + nth : 8 * nth + row);
 }
 
-struct Cell {
-    int item, row, column;
-
-    __device__ Cell(Layer layer, unsigned index) {
-        column = take_digit(index, cells_of(layer.across));
-        row = take_digit(index, cells_of(layer.down));
-        item = index;
-    }
-
-    // Among the planes laid end to end.
-    __device__ int own_pixel(Layer layer) const {
-        Image image = source_of(layer);
-        return (item * image.height + row * step_of(layer.down)) * image.width + column * step_of(layer.across);
-    }
-
-    // A bit for each place of the window that is not padding.
-    __device__ uint64_t places_inside(Layer layer) const {
-        auto is_inside = [](Axis axis, int cell, int place) {
-            return !reads_padding(axis) ||
-                   unsigned(cell * step_of(axis) + lowest_of(axis) + place) < source_size_of(axis);
-        };
-        uint64_t columns = 0, places = 0;
-#pragma unroll
-        for (int i = 0; i < window_columns; i++)
-            columns |= uint64_t(is_inside(layer.across, column, i)) << i;
-#pragma unroll
-        for (int i = 0; i < window_places / window_columns; i++)
-            places |= is_inside(layer.down, row, i) ? columns << i * window_columns : 0;
-        return places;
-    }
-};
-
-__device__ inline int stretch_start(Layer layer, int first_cell) {
-    constexpr int lead = lead_for(tile_cells);
-    return taps == 1 ? first_cell : (Cell(layer, first_cell).own_pixel(layer) - lead) & -copy_width;
-}
-
 // A tile. Those with the same cells are neighbours.
 struct Task {
     int out_tile, group, first_cell;
@@ -75,62 +38,18 @@ __device__ inline int phase_of_tap(int tap) {
     return place_of(rows, tap / columns.taps) * phases_across + place_of(columns, tap % columns.taps);
 }
 
-// In the window.
-__device__ inline int place_of_tap(int tap) {
-    constexpr Axis rows = down, columns = across;
-    return (shift_of(rows, tap / columns.taps) - lowest_of(rows)) * window_columns +
-           shift_of(columns, tap % columns.taps) - lowest_of(columns);
-}
-
-// How some threads bring the stretches to the stages. Each has the same places in every `pass_channels`-th of them.
+// Brings a tile's stretches to the stages.
 template <int loaders>
-class Stretches {
-    static constexpr int pass_channels = common_divisor(4 * quads, loaders / warp_size),
-                         lanes = loaders / pass_channels;
-    static constexpr int copies = stretch_for(tile_cells) / copy_width, rounds = ceil_div(copies, lanes);
-    static constexpr int plane = plane_of(from);
-
-  public:
-    __device__ Stretches(Layer layer, const Value *source, Task task)
-        : first(source + (task.group * ins + threadIdx.x % loaders / lanes) * plane) {
-#pragma unroll
-        for (int round = 0; round < rounds; round++) {
-            unsigned item = stretch_start(layer, task.first_cell) + (round * lanes + threadIdx.x % lanes) * copy_width;
-            bool exists = true;
-            if (is_gathered) {
-                Cell cell(layer, item);
-                exists = cell.item < layer.items && cell.places_inside(layer);
-                item = cell.own_pixel(layer) + lowest_of(layer.down) * source_of(layer).width + lowest_of(layer.across);
-            }
-            exists &= item < layer.items * plane;
-            unsigned pixel = take_digit(item, plane);
-            offsets[round] = exists ? Offset(item) * Offset(volume_of(source_of(layer))) + int(pixel) : -1;
-        }
-    }
-
-    __device__ void start(char *stage, int step) const {
-        unsigned lane = threadIdx.x % lanes, channel = threadIdx.x % loaders / lanes;
-        float *own = reinterpret_cast<float *>(stage + weight_bytes) + channel * pitch + lane * copy_width;
-#pragma unroll
-        for (int round = 0; round < rounds; round++) {
-            const Value *place = first + (offsets[round] + Offset(step) * (4 * quads) * plane);
-#pragma unroll
-            for (int on = 0; on < 4 * quads; on += pass_channels) {
-                bool is_wanted =
-                    offsets[round] >= 0 && (ins % (4 * quads) == 0 || 4 * quads * step + channel + on < ins);
-                if ((round + 1) * lanes > copies && round * lanes + lane >= copies)
-                    continue;
-                if constexpr (copy_width == 1)
-                    start_word_copy_if(is_wanted, own + on * pitch + round * lanes, place + int64_t(on) * plane);
-                else
-                    start_copy_if(is_wanted, own + on * pitch + round * lanes * 4, place + int64_t(on) * plane);
-            }
-        }
-    }
-
-  private:
+struct Loader : Stretches<loaders, 4 * quads, tile_cells, pitch> {
     const Value *first;
-    Offset offsets[rounds];
+
+    __device__ Loader(Layer layer, const Value *source, Task task)
+        : Stretches<loaders, 4 * quads, tile_cells, pitch>(layer, task.first_cell),
+          first(source + task.group * ins * plane) {}
+
+    __device__ void load(char *stage, int step) const {
+        this->start(stage + weight_bytes, first + Offset(step) * Offset(4 * quads * plane), ins - 4 * quads * step);
+    }
 };
 
 // A lane's cells in a stage, as the tensor cores take them.
@@ -140,7 +59,7 @@ class Reader {
 #pragma unroll
         for (int i = 0; i < own_cells; i++) {
             Cell cell(layer, min(first_cell + own_cell(i), unsigned(cells_of(layer) - 1)));
-            int place = taps == 1 ? own_cell(i) : cell.own_pixel(layer) - stretch_start(layer, first_cell);
+            int place = taps == 1 ? own_cell(i) : cell.own_pixel(layer) - stretch_start<tile_cells>(layer, first_cell);
             if (takes_items)
                 place = cell.own_pixel(layer) +
                         (cell.item * (4 * quads - 1) - Cell(layer, first_cell).item * 4 * quads) * pitch;
@@ -163,10 +82,9 @@ class Reader {
     std::conditional_t<(window_places > 32), uint64_t, unsigned> places[own_cells];
 
     __device__ Array<unsigned, own_cells> load_half(const char *stage, int step, Half half) const {
-        constexpr int width = from.width, corner = lowest_of(down) * width + lowest_of(across);
+
         int place = place_of_tap(half.tap);
-        stage += 4 * (4 * half.quad * pitch +
-                      (taps == 1 ? 0 : corner + place / window_columns * width + place % window_columns));
+        stage += 4 * (4 * half.quad * pitch + distance_of(place));
         bool exists = ins % (4 * quads) == 0 || 4 * (quads * step + half.quad) + threadIdx.x % 4 < ins;
         Array<unsigned, own_cells> words{};
 #pragma unroll

@@ -2,11 +2,11 @@
 // order. The cut is part of the result, so it is made for 132 multiprocessors on every GPU.
 //
 // Each group is a product with a row for each filter, and the columns [tap, channel]. Included after `tap_multiple`, to
-// which a tap's channels are padded.
+// which a tap's channels are padded. If that is 0, the columns are in the weight's own order.
 
 constexpr int64_t planned_multiprocessors = 132;
 
-constexpr int64_t tap_pitch_of(Layer layer) { return round_up(filter_channels_of(layer), tap_multiple); }
+constexpr int64_t tap_pitch_of(Layer layer) { return round_up(filter_channels_of(layer), greatest(tap_multiple, 1)); }
 constexpr int64_t weight_columns_of(Layer layer) {
     return (taps_of(layer) - 1) * tap_pitch_of(layer) + filter_channels_of(layer);
 }
@@ -34,6 +34,8 @@ struct Output : Destination {
     }
 
     __device__ Spot column_spot(int /* group */, uint64_t column) const {
+        if (tap_multiple == 0)
+            return {int64_t(column), true};
         Layer layer = key.layer();
         uint64_t pitch = tap_pitch_of(layer), channel = column % pitch;
         return {offset_in(filter_of(layer), 0, channel, 0, column / pitch), channel < filter_channels_of(layer)};
@@ -52,8 +54,8 @@ __device__ inline void store_share(const Output &output, Wide sum, int slice, in
 }
 
 inline auto weight_takes_vectors(Layer layer) {
-    return (layout == nhwc || taps_of(layer) == 1) && filter_channels_of(layer) % output_width == 0 &&
-           aligned(dweight, 16);
+    return (layout == nhwc || taps_of(layer) == 1 || tap_multiple == 0) &&
+           filter_channels_of(layer) % output_width == 0 && aligned(dweight, 16);
 }
 
 inline auto partial_extents(Layer layer, int64_t slices) {
