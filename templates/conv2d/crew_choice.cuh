@@ -62,20 +62,19 @@ constexpr int64_t cycles_of(Crews crews, Product product, int64_t shortest, int6
     return (3 * bound + unbound) / 4 + adding + idling;
 }
 
-constexpr Product planned_product = has_fixed_sizes ? product_of(planned, tap_multiple) : large_product;
+constexpr Product planned_product = has_fixed_layer ? product_of(planned, tap_multiple) : large_product;
 
 struct Choice {
     Crews crews;
     int64_t shortest, cycles;
 };
 
-// Clusters seldom pay, so they are left to tuning. Nor do tall tiles where dgrad unfolds.
+// Clusters seldom pay, nor do tall tiles where dgrad unfolds its source, so both are left to tuning.
 constexpr Choice fastest_choice(Product product) {
+    int64_t most_rows = is_dgrad && !is_flat && product.columns > 64 ? 128 : 256;
     Choice best{crews_for(1, 64, 1, 1, 1), 4, unbounded};
     for (int count = 1; count <= 3; count++) {
-        for (int rows = 16; rows <= clamp(round_up(product.rows, is_wgrad ? 64 : 16), 16,
-                                          is_dgrad && !is_flat && product.columns > 64 ? 128 : 256);
-             rows += 16) {
+        for (int rows = 16; rows <= clamp(round_up(product.rows, is_wgrad ? 64 : 16), 16, most_rows); rows += 16) {
             for (int64_t shortest = 4; shortest <= (is_wgrad ? 1024 : 4); shortest *= 16) {
                 Crews crews = crews_for(count, rows, 1, 1, 1);
                 int64_t cycles =
@@ -89,7 +88,7 @@ constexpr Choice fastest_choice(Product product) {
 }
 
 constexpr Choice pick =
-    has_fixed_sizes ? fastest_choice(planned_product) : Choice{crews_for(2, is_wgrad ? 128 : 192, 1, 1, 1), 4, 0};
+    has_fixed_layer ? fastest_choice(planned_product) : Choice{crews_for(2, is_wgrad ? 128 : 192, 1, 1, 1), 4, 0};
 
 constexpr int crew_count = knob({1, 2, 3}, pick.crews.count);
 constexpr int tile_rows = knob({48, 64, 96, 112, 128, 192, 256}, pick.crews.rows);

@@ -24,8 +24,11 @@ inline auto key_layer() {
 }
 
 // What knobs are picked for. Open sizes need not fit each other, so nothing may divide by what follows from them.
+// An open batch is planned for its largest size, or for 32.
 constexpr Layer planned{
-    n.typical,
+    n.fixed              ? n.typical
+    : n.max == unbounded ? greatest(n.typical, 32)
+                         : least(n.max, 1 << 12),
     c.typical,
     k.typical,
     groups.typical,
@@ -36,7 +39,7 @@ constexpr bool has_fixed_channels = c.fixed && k.fixed && groups.fixed;
 constexpr bool has_fixed_filter = r.fixed && s.fixed && stride_h.fixed && stride_w.fixed && pad_h.fixed &&
                                   pad_w.fixed && dilation_h.fixed && dilation_w.fixed;
 constexpr bool has_fixed_image = has_fixed_filter && h.fixed && w.fixed && extra_pad_h.fixed && extra_pad_w.fixed;
-constexpr bool has_fixed_sizes = n.fixed && has_fixed_channels && has_fixed_image;
+constexpr bool has_fixed_layer = has_fixed_channels && has_fixed_image, has_fixed_sizes = n.fixed && has_fixed_layer;
 
 // A kernel's parameter. What the variant fixes is constant in all that follows from `layer()`.
 struct Key {

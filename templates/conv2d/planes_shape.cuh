@@ -78,9 +78,8 @@ constexpr Cut cut_for(int64_t warps, int64_t slabs, int64_t most_outs, int64_t q
 // by how many copies they take.
 constexpr int64_t crew_cycles_of(Cut cut) {
     auto cells = cells_of(cut), tiles = ceil_div(tiles_of(cut, planned), target.multiprocessors);
-    auto instruction = greatest(cut.outs / 2 + 8, 3 * cut.outs / 8 + 32) + (cut.warps == 4   ? 36
-                                                                            : cut.warps == 8 ? 4
-                                                                                             : 0);
+    auto gap = cut.warps == 4 ? 36 : cut.warps == 8 ? 4 : 0;
+    auto instruction = greatest(cut.outs / 2 + 8, 3 * cut.outs / 8 + 32) + gap;
     auto multiplying = pairs_of(cut) * cells / 64 * instruction;
     auto copying = takes_items       ? 0
                    : copy_width == 1 ? cut.quads * stretch_for(cells) * 3 / 2

@@ -20,14 +20,16 @@ constexpr int tap_multiple = r.max == 1 && s.max == 1      ? 256
 constexpr bool is_async = target.sm >= 80 && (dtype == f32 || (is_aligned && layout == nhwc));
 constexpr int64_t most_shared = least(target.shared_per_block, 99 * 1024);
 
+constexpr int64_t step_bytes_for(int64_t sums, int64_t depth) {
+    if (!is_async)
+        return on_tensor_cores ? 64 : 32;
+    return (on_tensor_cores ? depth * value_bytes > 128 : sums <= 64 * 64 && depth >= 512) ? 128 : 64;
+}
+
 constexpr Tiling tiling_for(int64_t rows, int64_t columns, int64_t depth) {
     auto warps = rows * columns > (on_tensor_cores && is_async && has_fixed_sizes ? 128 * 128 : 64 * 128) ? 8 : 4;
     auto down = clamp(rows >= 4 * columns ? 4 : columns >= 4 * rows ? 1 : warps / 2, 1, rows / 8);
-    auto step_bytes = !on_tensor_cores                          ? (!is_async                                   ? 32
-                                                                   : rows * columns <= 64 * 64 && depth >= 512 ? 128
-                                                                                                               : 64)
-                      : !is_async || depth * value_bytes <= 128 ? 64
-                                                                : 128;
+    auto step_bytes = step_bytes_for(rows * columns, depth);
     auto stage_bytes = stage_bytes_of({rows / down, columns * down / warps, down, warps / down, step_bytes, 1});
     auto stages = clamp(least(most_shared / stage_bytes, ceil_div(depth * value_bytes, step_bytes) + 1), 2, 4);
     return {rows / down, columns * down / warps, down, warps / down, step_bytes, is_async ? stages : 2};
@@ -71,7 +73,7 @@ constexpr bool suits(Tiling tiling) {
            (is_async || sum_registers_of(tiling) <= 64);
 }
 
-constexpr Product planned_product = has_fixed_sizes ? product_of(planned, tap_multiple) : large_product;
+constexpr Product planned_product = has_fixed_layer ? product_of(planned, tap_multiple) : large_product;
 
 // A thread keeps a part for each run of its lines, so short runs need narrow tiles.
 constexpr Tiling fastest_tiling(Product product) {
@@ -88,7 +90,7 @@ constexpr Tiling fastest_tiling(Product product) {
 }
 
 constexpr Tiling fastest =
-    has_fixed_sizes || is_aligned ? fastest_tiling(planned_product) : tiling_for(64, 64, planned_product.depth);
+    has_fixed_layer || is_aligned ? fastest_tiling(planned_product) : tiling_for(64, 64, planned_product.depth);
 constexpr int tile_rows = knob({16, 32, 64, 128}, rows_of(fastest));
 constexpr int tile_columns = knob({16, 32, 64, 128}, columns_of(fastest));
 constexpr Tiling pick = tiling_for(tile_rows, tile_columns, planned_product.depth);
