@@ -26,9 +26,9 @@ inline auto key_layer() {
 // What knobs are picked for. Open sizes need not fit each other, so nothing may divide by what follows from them.
 // An open batch is planned for its largest size, or for 32.
 constexpr Layer planned{
-    n.fixed              ? n.typical
+    n.fixed              ? greatest(n.typical, 1)
     : n.max == unbounded ? greatest(n.typical, 32)
-                         : least(n.max, 1 << 12),
+                         : clamp(n.max, 1, 1 << 12),
     c.typical,
     k.typical,
     groups.typical,

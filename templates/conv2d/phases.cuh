@@ -18,13 +18,12 @@ constexpr int64_t shift_of(Axis axis, int64_t tap) {
                     : tap * axis.dilation - axis.pad;
 }
 
-// Bounds of the source pixels that the first cell reads, in any phase.
+// Bounds of the source pixels that the first cell reads, in any phase, even one that a tiny target lacks.
 constexpr int64_t lowest_of(Axis axis) {
     return is_dgrad ? ceil_div(axis.pad - span_of(axis), axis.stride) : -axis.pad;
 }
 constexpr int64_t highest_of(Axis axis) {
-    return is_dgrad ? greatest((axis.pad + phases_of(axis) - 1) / axis.stride, lowest_of(axis))
-                    : span_of(axis) - axis.pad;
+    return is_dgrad ? ceil_div(axis.pad, axis.stride) : span_of(axis) - axis.pad;
 }
 constexpr bool reads_padding(Axis axis) {
     return lowest_of(axis) < 0 || (cells_of(axis) - 1) * step_of(axis) + highest_of(axis) >= source_size_of(axis);

@@ -129,12 +129,12 @@ VARIANTS = [variant for variant in list_variants() if variant["op"] in OUTPUTS]
 KINDS = sorted({kind_of(variant) for variant in VARIANTS if variant["kind"] == "general"})
 LINEAR_KINDS = [kind for kind in KINDS if kind.is_linear]
 
-# Pairs of a kind and a layer, for the specialised variants that are small enough for NumPy.
+# Pairs of a kind and a layer, for the specialised variants that are not empty, and small enough for NumPy.
 LISTED = sorted(
     {
         (kind_of(variant), layer)
         for variant in VARIANTS
         if variant["kind"] == "specialised" and (layer := listed_layer(variant))
-        if layer.n * layer.h * layer.w * max(layer.c, layer.k) <= 1 << 20
+        if 0 < layer.n * layer.h * layer.w * max(layer.c, layer.k) <= 1 << 20
     }
 )
