@@ -25,6 +25,11 @@ constexpr int64_t pitch_for(int64_t cells) {
 
 constexpr int64_t items_within(int64_t cells) { return ceil_div(cells - 1, cells_of(across) * cells_of(down)) + 1; }
 
+// Padding is read before it is masked. With whole planes, that goes so many bytes before the first and after the last.
+constexpr int64_t read_before = takes_items ? 4 * lead_for(1) : 0;
+constexpr int64_t last_read = (reach_of(down, cells_of(down)) - 1) * from.width + reach_of(across, cells_of(across));
+constexpr int64_t read_after = takes_items ? 4 * (last_read - plane) - read_before : 0;
+
 // ---- Choosing the tile ----
 
 // A warp has `slabs` times 16 cells. With a single quad, an instruction takes two taps of it.
@@ -41,7 +46,8 @@ constexpr int64_t stage_bytes_of(Cut cut) {
            round_up(16 * cut.quads * pitch_for(cells_of(cut)) * (takes_items ? items_within(cells_of(cut)) : 1), 128);
 }
 constexpr int64_t shared_bytes_of(Cut cut) {
-    return has_crews ? cut.stages * (stage_bytes_of(cut) + 16) : least(cut.stages, steps_of(cut)) * stage_bytes_of(cut);
+    return has_crews ? cut.stages * stage_bytes_of(cut) + greatest(16 * cut.stages, read_after)
+                     : least(cut.stages, steps_of(cut)) * stage_bytes_of(cut);
 }
 constexpr int64_t sum_registers_of(Cut cut) { return live_phases * cut.slabs * cut.outs / 2; }
 constexpr int64_t tiles_of(Cut cut, Layer layer) {
@@ -60,7 +66,8 @@ constexpr int64_t resident_blocks(Cut cut) {
 constexpr bool is_possible(Cut cut) {
     return (cut.warps == 4 || cut.warps == 8 || cut.warps == 12) && is_power_of_two(cut.slabs, 1, 4) && cut.outs >= 8 &&
            cut.outs % (has_crews ? 16 : 8) == 0 && sum_registers_of(cut) <= (cut.warps == 12 ? 96 : 128) &&
-           is_power_of_two(cut.quads, phases > 1 ? 2 : 1, 16) && cut.stages >= 2 && shared_bytes_of(cut) <= most_shared;
+           is_power_of_two(cut.quads, phases > 1 ? 2 : 1, 16) && cut.stages >= 2 &&
+           shared_bytes_of(cut) <= most_shared && read_before <= weight_bytes_of(cut);
 }
 
 constexpr int64_t quads_pick = ins <= 4 && phases == 1 ? 1 : taps >= 4 || ins <= 8 ? 2 : taps > 1 || ins % 32 ? 4 : 8;

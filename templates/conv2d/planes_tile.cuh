@@ -58,7 +58,7 @@ class Reader {
     __device__ Reader(Layer layer, int first_cell) {
 #pragma unroll
         for (int i = 0; i < own_cells; i++) {
-            Cell cell(layer, min(first_cell + own_cell(i), unsigned(cells_of(layer) - 1)));
+            Cell cell(layer, min(first_cell + own_cell(i), unsigned(cells_of(layer) - cell_run)));
             int place = taps == 1 ? own_cell(i) : cell.own_pixel(layer) - stretch_start<tile_cells>(layer, first_cell);
             if (takes_items)
                 place = cell.own_pixel(layer) +

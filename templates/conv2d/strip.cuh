@@ -15,7 +15,8 @@ static_assert(taps <= 81 && cell_size_of(planned.down) * cell_size_of(planned.ac
 
 // A thread has `width` neighbouring groups, as one vector, and `kept` of a group's target channels.
 constexpr bool is_sliding = step_of(planned.across) * cell_size_of(planned.across) == 1;
-constexpr int64_t widest = layout == nhwc && is_depthwise ? (taps <= 9 && !is_sliding && !is_wgrad ? 4 : 2) : 1;
+constexpr int64_t widest =
+    layout == nhwc && is_depthwise ? (taps <= 9 && !is_sliding && !is_wgrad && dtype != f64 ? 4 : 2) : 1;
 constexpr int width = knob({1, widest > 1 ? 2 : 1, widest > 1 ? 4 : 1}, common_divisor(planned.groups, widest));
 constexpr int64_t phases = cell_size_of(planned.down) * cell_size_of(planned.across);
 constexpr int kept = knob({outs % 4 ? 1 : 4, outs % 8 ? 1 : 8},

@@ -1,5 +1,5 @@
 # For a GPU. test_conv2d_values.py takes each entry that has general variants, and each small layer that is listed.
-include: listed.yaml
+include: [listed.yaml, gpu_listed.yaml]
 kernels:
   # With these open too, an entry gives the general variants and no others.
   - <<: &open {stride_h: any, stride_w: any, pad_h: any, pad_w: any, extra_pad_h: any, extra_pad_w: any,
