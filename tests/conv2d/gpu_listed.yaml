@@ -44,6 +44,12 @@ kernels:
   - {<<: [*crew_fwd, *point], n: 200, c: 40, h: 7, w: 7, k: 96, knobs: {warps: 12, most_outs: 32}}
   - {<<: [*crew_fwd, *point], n: 5, c: 36, h: 6, w: 6, k: 130, knobs: {warps: 4, slabs: 2, most_outs: 128}}
 
+  # ---- planes in wgrad, which has no crews ----
+
+  - {<<: [&planes {op: conv2d_wgrad, dtype: f32, math: tensor, template: planes}, *same],
+     n: 9, c: 37, h: 10, w: 12, k: 70}
+  - {<<: [*planes, *halving], c: 9, h: 7, w: 5, k: 17, r: 2, s: 3, pad_h: 3, dilation_w: 2}
+
   # ---- persistent. No c or k is a whole number of sheets. ----
 
   - {<<: [&persistent {dtype: bf16, layout: nhwc, template: persistent}, *same],

@@ -19,6 +19,7 @@ kernels:
   - {<<: [*bf16, *same, *halving], template: patches, op: conv2d_dgrad, c: 8, h: 5, w: 6, k: 16, groups: 2}
   - {<<: [*bf16, *same, *halving], template: patches, op: conv2d_wgrad, c: 32, h: 5, w: 4, k: 32, groups: 4}
   - {<<: [*tf32, *same, *halving], template: planes, op: conv2d_dgrad, c: 32, h: 5, w: 6, k: 32, groups: 2}
+  - {<<: [*tf32, *same], template: planes, op: conv2d_wgrad, c: 18, h: 3, w: 5, k: 20, groups: 2}
 
   # Stems.
   - {<<: [*bf16, *halving], template: patches, op: conv2d_fwd, c: 3, h: 7, w: 8, k: 16, r: 7, s: 7, pad_h: 3, pad_w: 3}
