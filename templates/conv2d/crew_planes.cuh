@@ -82,8 +82,10 @@ __device__ inline void load_tiles(Layer layer, const Value *source, const Value 
 }
 
 // One batch of operands is read while the tensor cores have the one before.
-__device__ inline void multiply_step(Sums &sums, const Reader &reader, const char *stage, int step) {
-    constexpr int batch = phases > 1 && taps > 1 ? pairs : even_piece(pairs, 4 / slabs);
+template <int groups>
+__device__ void multiply_by_crews(float (&sums)[phases][slabs][groups][4], const Reader &reader, const char *stage,
+                                  int step) {
+    constexpr int batch = even_piece(pairs, phases > 1 && taps > 1 ? 9 : 4 / slabs);
     SharedOperand weights(stage, half_bytes, 128);
 #pragma unroll
     for (int first = 0; first < pairs; first += batch) {
@@ -111,6 +113,14 @@ __device__ inline void multiply_step(Sums &sums, const Reader &reader, const cha
         for (int slab = 0; slab < (is_met ? slabs : 0); slab++)
             wait_for_products(sums[phase][slab]);
     }
+}
+
+template <class AnySums>
+__device__ void multiply_step(AnySums &sums, const Reader &reader, const char *stage, int step) {
+    if constexpr (multiplies_as_crews)
+        multiply_by_crews(sums, reader, stage, step);
+    else
+        multiply_by_warps(sums, reader, stage, step);
 }
 
 __global__ void __launch_bounds__(threads + loaders, 1)

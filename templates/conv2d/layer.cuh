@@ -128,7 +128,8 @@ inline auto require_32_bits(Layer layer) {
 
 // Of an element in a tensor, or a little outside it.
 constexpr int64_t most_elements(Layer layer) {
-    return (layer.items + 1) * greatest(volume_of(source_of(layer)), volume_of(target_of(layer))) +
+    auto margin = (layer.down.pad + span_of(layer.down)) * source_of(layer).width * source_of(layer).channels;
+    return (layer.items + 1) * greatest(volume_of(source_of(layer)), volume_of(target_of(layer))) + margin +
            layer.y_channels * volume_of(filter_of(layer));
 }
 using Offset = std::conditional_t<has_fixed_sizes && (most_elements(planned) < 1 << 29), int, int64_t>;

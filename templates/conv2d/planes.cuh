@@ -12,30 +12,6 @@ __device__ inline void start_weights(char *stage, const char *weights) {
             start_copy_if(true, stage + 16 * threadIdx.x + byte, weights + 16 * threadIdx.x + byte);
 }
 
-// Place by place, since the taps of different phases share what they read there.
-__device__ inline void multiply_step(Sums &sums, const Reader &reader, const char *stage, int step) {
-    const char *weights = stage + threadIdx.x % warp_size * 4;
-#pragma unroll
-    for (int place = 0; place < (phases > 1 ? window_places : 1); place++) {
-#pragma unroll
-        for (int pair = 0; pair < pairs; pair++) {
-            int tap = half_of(pair, 0).tap;
-            if (phases > 1 && place_of_tap(tap) != place)
-                continue;
-            auto operands = reader.load(stage, step, pair);
-#pragma unroll
-            for (int i = 0; i < octets * slabs; i++) {
-                auto word = [&](int half) {
-                    return run_at<unsigned, 1>(weights + (2 * pair + half) * half_bytes + i / slabs * 128)[0];
-                };
-                multiply_add<f32>(sums[phase_of_tap(tap)][i % slabs][i / slabs], operands[i % slabs],
-                                  uint2{word(0), word(1)});
-            }
-        }
-        __syncwarp(); // keeps later loads from crowding the registers
-    }
-}
-
 __global__ void __launch_bounds__(threads, resident_blocks(cut))
     convolve(Key key, const Value *source, const Value *reordered, Destination destination) {
     Layer layer = key.layer();
@@ -63,7 +39,7 @@ __global__ void __launch_bounds__(threads, resident_blocks(cut))
         if (next < steps)
             loader.load(stage_of(next), next), start_weights(stage_of(next), task.weights_of(reordered, next));
         close_copies();
-        multiply_step(sums, reader, stage_of(step), step);
+        multiply_by_warps(sums, reader, stage_of(step), step);
     }
     let_later_kernels_start();
     store_tile(destination, layer, task, sums);

@@ -1,4 +1,4 @@
-// How the templates `planes` and `crew_planes` cut a layer. The second `has_crews`: four warps multiply as one.
+// How the templates `planes` and `crew_planes` cut a layer. The second `has_crews`, and warps that load for them.
 //
 // A tile is a run of cells, by some target channels of a group. A step is some quads of source channels, with all their
 // taps.
@@ -16,7 +16,11 @@ constexpr int64_t phases_across = cell_size_of(across), phases = cell_size_of(do
 constexpr int64_t live_phases = least(cell_size_of(down), down.taps) * least(phases_across, across.taps);
 static_assert(phases <= 4 && phases == phases_of(planned), "the stride has too many phases");
 static_assert(ins * outs > 16, "the groups are too narrow");
-static_assert(!has_crews || (outs > 32 && (ins > 4 || taps > 9)), "crews need more work for each pixel");
+static_assert(!has_crews || taps > 9 || (outs > 32 && ins > 4), "crews need more work for each pixel");
+
+// The instruction of four warps does not pay for few target channels.
+constexpr bool multiplies_as_crews = has_crews && outs > 32;
+constexpr int out_multiple = multiplies_as_crews ? 16 : 8;
 
 // Four channels then fall in different banks.
 constexpr int64_t pitch_for(int64_t cells) {
@@ -65,8 +69,8 @@ constexpr int64_t resident_blocks(Cut cut) {
 
 constexpr bool is_possible(Cut cut) {
     return (cut.warps == 4 || cut.warps == 8 || cut.warps == 12) && is_power_of_two(cut.slabs, 1, 4) && cut.outs >= 8 &&
-           cut.outs % (has_crews ? 16 : 8) == 0 && sum_registers_of(cut) <= (cut.warps == 12 ? 96 : 128) &&
-           is_power_of_two(cut.quads, phases > 1 ? 2 : 1, 16) && cut.stages >= 2 &&
+           cut.outs % out_multiple == 0 && sum_registers_of(cut) <= (cut.warps == 12 ? 96 : 128) &&
+           pairs_of(cut) <= 128 && is_power_of_two(cut.quads, phases > 1 ? 2 : 1, 16) && cut.stages >= 2 &&
            shared_bytes_of(cut) <= most_shared && read_before <= weight_bytes_of(cut);
 }
 
@@ -75,7 +79,7 @@ constexpr int64_t quads_pick = ins <= 4 && phases == 1 ? 1 : taps >= 4 || ins <=
 // As many stages as fit beside the blocks that the tiles call for.
 constexpr Cut cut_for(int64_t warps, int64_t slabs, int64_t most_outs, int64_t quads) {
     auto piece = even_piece(outs, most_outs);
-    Cut cut{warps, slabs, round_up(piece, has_crews ? 16 : 8), quads, 2};
+    Cut cut{warps, slabs, round_up(piece, out_multiple), quads, 2};
     auto blocks = least(resident_blocks(cut), ceil_div(tiles_of(cut, planned), target.multiprocessors));
     auto room = least(target.shared_per_multiprocessor / greatest(blocks, 1) - 1024, most_shared);
     return {warps, slabs, cut.outs, quads, clamp(room / (stage_bytes_of(cut) + 16), 2, has_crews ? 12 : 6)};
@@ -109,7 +113,7 @@ constexpr int64_t cycles_of(Cut cut) {
 constexpr Cut fastest_cut() {
     Cut best = cut_for(4, 1, 16, quads_pick);
     for (int warps = 4; warps <= (has_crews ? 12 : 4); warps += 4) {
-        for (int slabs = 1; slabs <= (has_crews ? 1 : 2); slabs++) {
+        for (int slabs = 1; slabs <= (multiplies_as_crews ? 1 : 2); slabs++) {
             for (int most_outs = 16; most_outs <= 256; most_outs += most_outs < 64 ? most_outs : 64) {
                 Cut cut = cut_for(warps, slabs, most_outs, quads_pick);
                 if (is_possible(cut) && cycles_of(cut) < cycles_of(best))

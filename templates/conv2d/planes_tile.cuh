@@ -98,6 +98,40 @@ class Reader {
 
 using Sums = float[phases][slabs][octets][4];
 
+// The order in which a step's pairs are taken. The taps of different phases share places, whose operands are read once.
+struct Turn {
+    int pair;
+    bool reads;
+};
+
+constexpr Turn turn_at(int nth) {
+    if (phases == 1)
+        return {nth, true};
+    int left = nth % taps, first = nth - left;
+    for (int place = 0;; place++)
+        for (int tap = 0, met = 0; tap < taps; tap++)
+            if (place_of_tap(tap) == place && (met++, left-- == 0))
+                return {first + tap, met == 1};
+}
+
+template <int nth = 0>
+__device__ __forceinline__ void multiply_by_warps(Sums &sums, const Reader &reader, const char *stage, int step,
+                                                  Array<uint4, slabs> operands = {}) {
+    if constexpr (nth < pairs) {
+        constexpr Turn turn = turn_at(nth);
+        if (turn.reads)
+            operands = reader.load(stage, step, turn.pair);
+        const char *weights = stage + threadIdx.x % warp_size * 4 + 2 * turn.pair * half_bytes;
+#pragma unroll
+        for (int i = 0; i < octets * slabs; i++) {
+            auto word = [&](int half) { return run_at<unsigned, 1>(weights + half * half_bytes + i / slabs * 128)[0]; };
+            multiply_add<f32>(sums[phase_of_tap(half_of(turn.pair, 0).tap)][i % slabs][i / slabs], operands[i % slabs],
+                              uint2{word(0), word(1)});
+        }
+        multiply_by_warps<nth + 1>(sums, reader, stage, step, operands);
+    }
+}
+
 // Results are numbered as [target channel, cell, phase], so that a run of them are neighbours in memory.
 __device__ inline void store_tile(const Destination &destination, Layer layer, Task task, const Sums &sums) {
     constexpr int pixels = own_cells * phases, runs = pixels / store_width;

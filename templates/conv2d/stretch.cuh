@@ -75,7 +75,7 @@ __device__ int stretch_start(Layer layer, int first_cell) {
 }
 
 // In the window.
-__device__ inline int place_of_tap(int tap) {
+constexpr int place_of_tap(int tap) {
     constexpr Axis rows = down, columns = across;
     return (shift_of(rows, tap / columns.taps) - lowest_of(rows)) * window_columns +
            shift_of(columns, tap % columns.taps) - lowest_of(columns);

@@ -55,8 +55,8 @@ class SpecialValues(Checks):
             output, dbias = launch(kind, layer, **inputs)
             expected, terms = formula(kind, layer, **inputs)
             free = name in FACTORS[kind.op] and leeway(kind, layer, name, at, ~np.isfinite(expected))
-            if kind.op != "conv2d_fwd" and name in FACTORS[kind.op]:
-                # In a gradient, an infinity may also meet the zeros of padding or of a skipped pixel.
+            if name in FACTORS[kind.op] and (kind.op, name) != ("conv2d_fwd", "x"):
+                # An infinity may also meet the zeros of padded pixels or channels, or of a skipped pixel.
                 expected = np.where(np.isinf(expected) & np.isnan(widened(output)), np.nan, expected)
             self.assert_by_the_rule(output, expected, terms, tolerance_of(kind.out_dtype, kind.math), free)
             if dbias is not None:
