@@ -17,6 +17,5 @@ kernels:
   - {<<: *open, op: conv2d_dgrad, dtype: f32, math: tensor, layout: nhwc}
   - {<<: *open, op: conv2d_wgrad, dtype: f16, layout: nhwc, out_dtype: f16, param_dtype: f16}
 
-  # The huge images of known_answers.py.
-  - {op: *passes, dtype: f32, c: 2, h: 32800, w: 32800, k: 2, groups: 2, r: 3, s: 3, pad_h: 1, pad_w: 1}
+  # A huge image of known_answers.py. The other is too much for the sweep's references, and goes to general variants.
   - {op: conv2d_fwd, dtype: f16, c: 512, h: 968, w: 968, k: 1, r: 3, s: 3, pad_h: 1, pad_w: 1}

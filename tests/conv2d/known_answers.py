@@ -79,7 +79,7 @@ class KnownAnswers(Checks):
 
 
 class HugeImages(Checks):
-    """The tensors stay on the device. gpu.yaml lists each first size, and general variants take the second."""
+    """The tensors stay on the device. gpu.yaml lists the size 968, and general variants take the others."""
 
     def tearDown(self):
         if not OPTIONS.emulate:
