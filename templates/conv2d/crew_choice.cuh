@@ -69,9 +69,9 @@ struct Choice {
     int64_t shortest, cycles;
 };
 
-// Clusters seldom pay, nor do tall tiles where dgrad unfolds its source, so both are left to tuning.
+// Clusters seldom pay, nor do tall tiles where dgrad has taps or phases, so both are left to tuning.
 constexpr Choice fastest_choice(Product product) {
-    int64_t most_rows = is_dgrad && !is_flat && product.columns > 64 ? 128 : 256;
+    int64_t most_rows = is_dgrad && (!is_flat || product.count > 1) && product.columns > 64 ? 128 : 256;
     Choice best{crews_for(1, 64, 1, 1, 1), 4, unbounded};
     for (int count = 1; count <= 3; count++) {
         for (int rows = 16; rows <= clamp(round_up(product.rows, is_wgrad ? 64 : 16), 16, most_rows); rows += 16) {

@@ -69,7 +69,7 @@ inline auto output_takes_vectors(Layer layer, const Out &output, const Tensor &a
 // together. But blocks that take their tiles `in_turn` need the phases apart, or some would get only the deep ones.
 template <int rows, int columns, bool in_turn>
 struct Tiles {
-    static constexpr bool may_be_empty = is_dgrad;
+    static constexpr bool may_be_empty = is_dgrad && (stride_h.max > 1 || stride_w.max > 1);
     static constexpr int tile_cells = pixels_are_rows ? rows : columns, tile_outs = pixels_are_rows ? columns : rows;
     const Output &output;
 
