@@ -60,6 +60,9 @@ constexpr int64_t tiles_of(Cut cut, Layer layer) {
 
 constexpr int64_t most_shared = has_crews ? target.shared_per_block : least(target.shared_per_block, 99 * 1024);
 
+// Words come through L1, and no more can be on their way than it has room for.
+constexpr int64_t usual_shared = copy_width == 1 ? least(most_shared, 163 * 1024) : most_shared;
+
 constexpr int64_t resident_blocks(Cut cut) {
     return clamp(
         least(target.shared_per_multiprocessor / (shared_bytes_of(cut) + 1024),
@@ -74,14 +77,22 @@ constexpr bool is_possible(Cut cut) {
            shared_bytes_of(cut) <= most_shared && read_before <= weight_bytes_of(cut);
 }
 
-constexpr int64_t quads_pick = ins <= 4 && phases == 1 ? 1 : taps >= 4 || ins <= 8 ? 2 : taps > 1 || ins % 32 ? 4 : 8;
+// Crews read all that their phases share at once, which they can overlap only within a step.
+constexpr int64_t pick_quads() {
+    if (multiplies_as_crews && live_phases > 1 && ins % 32 == 0 && is_possible({8, 1, 64, 8, 2}))
+        return 8;
+    if (ins <= 8)
+        return ins <= 4 && phases == 1 ? 1 : 2;
+    return taps >= 4 ? 2 : taps > 1 || ins % 32 ? 4 : 8;
+}
+constexpr int64_t quads_pick = pick_quads();
 
 // As many stages as fit beside the blocks that the tiles call for.
 constexpr Cut cut_for(int64_t warps, int64_t slabs, int64_t most_outs, int64_t quads) {
     auto piece = even_piece(outs, most_outs);
     Cut cut{warps, slabs, round_up(piece, out_multiple), quads, 2};
     auto blocks = least(resident_blocks(cut), ceil_div(tiles_of(cut, planned), target.multiprocessors));
-    auto room = least(target.shared_per_multiprocessor / greatest(blocks, 1) - 1024, most_shared);
+    auto room = least(target.shared_per_multiprocessor / greatest(blocks, 1) - 1024, usual_shared);
     return {warps, slabs, cut.outs, quads, clamp(room / (stage_bytes_of(cut) + 16), 2, has_crews ? 12 : 6)};
 }
 
