@@ -1,10 +1,9 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/(main|import/gguf/[a-z_]+)\\.c$")
-add_subdirectory(import/gguf)
+list(FILTER sources EXCLUDE REGEX "/generator/(main|import/.+)\\.c$")
 
 add_library(kilnc_core STATIC ${sources})
-target_include_directories(kilnc_core PUBLIC . base 1-manifest 2-templates 3-select 4-compile 5-link import)
-target_link_libraries(kilnc_core PUBLIC kiln_pack_writer kiln_targets kiln_gguf Clang::libclang Yaml::yaml XxHash::xxhash m)
+target_include_directories(kilnc_core PUBLIC . base 1-manifest 2-templates 3-select 4-compile 5-link)
+target_link_libraries(kilnc_core PUBLIC kiln_pack_writer kiln_targets Clang::libclang Yaml::yaml XxHash::xxhash m)
 
 # Where kilnc looks when neither its options nor the environment say.
 find_program(KILN_NINJA NAMES ninja ninja-build)
@@ -16,6 +15,8 @@ set_property(SOURCE 4-compile/toolchain.c PROPERTY COMPILE_DEFINITIONS
     "KILNC_CONFIGURED_TEMPLATES=\"${PROJECT_SOURCE_DIR}/templates\"")
 set_property(SOURCE options.c PROPERTY COMPILE_DEFINITIONS "KILNC_VERSION=\"${PROJECT_VERSION}\"")
 
+add_subdirectory(import)
+
 add_executable(kilnc main.c)
-target_link_libraries(kilnc PRIVATE kilnc_core)
+target_link_libraries(kilnc PRIVATE kilnc_core kilnc_import)
 add_dependencies(kilnc kiln_emulator)

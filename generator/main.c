@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "compile.h"
-#include "importers.h"
+#include "import.h"
 #include "publish.h"
 #include "select.h"
 #include "stamp.h"
@@ -35,16 +35,9 @@ static const char *build(const Options *options, const Toolchain *toolchain, con
     return summary;
 }
 
-static void import_models(Strings models) {
-    Findings findings = {0};
-    for (size_t i = 0; i < models.count; i++)
-        import_gguf(&findings, models.items[i]);
-    print_findings(&findings);
-}
-
 int main(int count, char **words) {
     if (count > 1 && strcmp(words[1], "import") == 0) {
-        import_models(parse_import_options(count, words).models);
+        import_models(count - 2, words + 2);
         return 0;
     }
     Options options = parse_options(count, words);

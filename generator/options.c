@@ -11,7 +11,7 @@ enum { DEFAULT_MAX_VARIANTS = 10000, DEFAULT_CANDIDATES = 48, LARGEST_COUNT = 10
 
 static const char help[] =
     "usage: kilnc MANIFEST --sm TARGETS [OPTION]...\n"
-    "       kilnc import MODEL.gguf... > MANIFEST\n"
+    "       kilnc import MODEL... > MANIFEST\n"
     "\n"
     "Compiles the kernels that a manifest lists into DIR/STEM.kiln, DIR/STEM.h and DIR/fatbin/,\n"
     "where STEM is the manifest's name without its extension.\n"
@@ -28,11 +28,11 @@ static const char help[] =
     "  --max-variants N   the most variants in the pack (default: 10000)\n"
     "  --nvcc PATH        the compiler (default: $KILN_NVCC, else nvcc on the PATH)\n"
     "  --work DIR         the folder for intermediate files (default: DIR/STEM.build)\n"
+    "  --depfile FILE     list the inputs there as a Makefile rule, for another build system\n"
     "  --quiet            print only warnings and errors\n"
     "  --help, --version\n"
     "\n"
-    "`kilnc import` prints a manifest for a model's quantised matrices, and names what it skipped.\n"
-    "It reads only headers. One part of a split model stands for all, and - is standard input.\n";
+    "`kilnc import` prints the manifest of a model, and has a --help of its own.\n";
 
 typedef enum {
     OPTION_SM,
@@ -41,6 +41,7 @@ typedef enum {
     OPTION_MAX_VARIANTS,
     OPTION_NVCC,
     OPTION_WORK,
+    OPTION_DEPFILE,
     OPTION_WITH_REFERENCE,
     OPTION_CANDIDATES,
     OPTION_MAX_CANDIDATES,
@@ -64,6 +65,7 @@ static const Option known_options[] = {
     {"--max-variants", OPTION_MAX_VARIANTS, true},
     {"--nvcc", OPTION_NVCC, true},
     {"--work", OPTION_WORK, true},
+    {"--depfile", OPTION_DEPFILE, true},
     {"--with-reference", OPTION_WITH_REFERENCE, false},
     {"--candidates", OPTION_CANDIDATES, false},
     {"--max-candidates", OPTION_MAX_CANDIDATES, true},
@@ -80,7 +82,7 @@ void fail_usage(const char *pattern, ...) {
     va_start(arguments, pattern);
     fputs("kilnc: error: ", stderr);
     vfprintf(stderr, pattern, arguments);
-    fputs("\nusage: kilnc MANIFEST --sm 80,90 [-o DIR], or kilnc import MODEL.gguf; `kilnc --help` lists the options\n",
+    fputs("\nusage: kilnc MANIFEST --sm 80,90 [-o DIR], or kilnc import MODEL; `kilnc --help` lists the options\n",
           stderr);
     va_end(arguments);
     exit(2);
@@ -130,6 +132,9 @@ static void apply_option(Options *options, const Option *option, const char *val
         break;
     case OPTION_WORK:
         options->work_folder = value;
+        break;
+    case OPTION_DEPFILE:
+        options->depfile = value;
         break;
     case OPTION_WITH_REFERENCE:
         options->with_reference = true;
@@ -200,19 +205,5 @@ Options parse_options(int count, char **words) {
     options.stem = stem_of(options.manifest);
     if (!options.work_folder)
         options.work_folder = join_path(options.output_folder, format("%s.build", options.stem));
-    return options;
-}
-
-ImportOptions parse_import_options(int count, char **words) {
-    ImportOptions options = {0};
-    for (int i = 2; i < count; i++) {
-        if (has_word(WORDS("--help", "-h"), words[i]))
-            show_help();
-        if (is_option(words[i]))
-            fail_usage("import has no option '%s'; it prints a manifest on standard output", words[i]);
-        PUSH(options.models, words[i]);
-    }
-    if (options.models.count == 0)
-        fail_usage("no model is named");
     return options;
 }

@@ -10,8 +10,8 @@ typedef struct {
     const char *manifest;
     const char *stem; /* the manifest's name without its extension: the outputs are named after it */
     const char *output_folder, *work_folder;
-    const char *nvcc; /* or null */
-    Strings targets;  /* as they were spelt */
+    const char *nvcc, *depfile; /* or null */
+    Strings targets;            /* as they were spelt */
     Strings tuning_files;
     bool with_reference, with_ptx, quiet;
     size_t candidates; /* the most for each listed shape and target; 0 for none */
@@ -19,13 +19,8 @@ typedef struct {
     size_t max_variants;
 } Options;
 
-typedef struct {
-    Strings models;
-} ImportOptions;
-
-/* These exit after --help and --version, and on a mistake. */
+/* Exits after --help and --version, and on a mistake. */
 Options parse_options(int count, char **words);
-ImportOptions parse_import_options(int count, char **words); /* of `kilnc import` */
 
 _Noreturn void fail_usage(const char *pattern, ...) __attribute__((format(printf, 1, 2))); /* exit status 2 */
 
