@@ -14,15 +14,35 @@ PATH=$deps/cuda/bin:$deps/nvidia/cu13/bin:$PATH:$deps/env/bin
 cuda_from_conda=(cuda-nvcc-impl cuda-cudart-dev cuda-driver-dev cuda-cccl cuda-version=13.0)
 cuda_from_pip='cuda-toolkit[nvcc,crt,nvvm,cudart,cccl]==13.0.*'
 gguf_version=0.19.0
-python_for_tests=('numpy>=2.1' 'setuptools>=77' "gguf==$gguf_version")
+python_for_tests=('numpy>=2.1' 'setuptools>=77' "gguf==$gguf_version" 'onnx>=1.19' huggingface_hub safetensors pillow)
 python_linters=(ruff==0.17.8 mypy==2.5.0 clang-format==14.0.6 numpy)
 
-has_program() { command -v "$1" >/dev/null; }
+# has_program NAME...: any one of them.
+has_program() {
+    local name
+    for name; do
+        ! command -v "$name" >/dev/null || return 0
+    done
+    return 1
+}
 
 has_header() {
     local folder
     for folder in "$deps/env/include" /usr/include /usr/local/include /usr/lib/llvm-*/include; do
         [[ ! -e $folder/$1 ]] || return 0
+    done
+    return 1
+}
+
+# conda has it inside the Python package.
+has_onnx_proto() {
+    has_header onnx/onnx.proto || compgen -G "$deps/env/lib/python3*/site-packages/onnx/onnx.proto" >/dev/null
+}
+
+has_aarch64_libc() {
+    local compiler
+    for compiler in aarch64-{,conda-}linux-gnu-gcc; do
+        ! "$compiler" -E - <<<'#include <stdio.h>' &>/dev/null || return 0
     done
     return 1
 }
@@ -45,10 +65,12 @@ has_linters() { [[ -x $deps/lint/bin/ruff ]]; }
 
 # In the Python that the tests pick.
 has_test_packages() {
-    PATH=$deps/test/bin:$PATH python3 -c 'import importlib.metadata, sys, numpy, setuptools, pip
-version = lambda package: [int(part) for part in package.__version__.split(".")[:2]]
-assert version(numpy) >= [2, 1] and version(setuptools) >= [77]
-assert importlib.metadata.version("gguf") == sys.argv[1]' "$gguf_version" 2>/dev/null
+    PATH=$deps/test/bin:$PATH python3 -c 'import sys, numpy, setuptools, pip
+from importlib.metadata import version
+release = lambda package: [int(part) for part in version(package).split(".")[:2]]
+assert release("numpy") >= [2, 1] and release("setuptools") >= [77] and release("onnx") >= [1, 19]
+assert all(map(version, ["huggingface_hub", "safetensors", "pillow"]))
+assert version("gguf") == sys.argv[1]' "$gguf_version" 2>/dev/null
 }
 
 has_python_headers() {
@@ -103,10 +125,19 @@ need libclang-dev clangdev has_header clang-c/Index.h
 need libyaml-dev yaml has_header yaml.h
 need libjansson-dev jansson has_header jansson.h
 need libxxhash-dev xxhash has_header xxhash.h
+need libprotobuf-c-dev protobuf-c has_header protobuf-c/protobuf-c.h
+need protobuf-c-compiler protobuf-c has_program protoc-gen-c
+need libonnx-dev onnx has_onnx_proto
 has_nvcc || [[ -n $conda ]] || need python3-pip pip has_program pip3
 [[ $job == build ]] || need libcmocka-dev cmocka has_header cmocka.h
 [[ $job == build ]] || need python3-dev python has_python_headers
-if [[ $job == lint ]]; then
+if [[ $job == test ]]; then
+    need ccache ccache has_program ccache
+    need pkg-config pkg-config has_program pkg-config
+    need gcc-aarch64-linux-gnu gcc_impl_linux-aarch64 has_program aarch64-{,conda-}linux-gnu-gcc
+    need libc6-dev-arm64-cross sysroot_linux-aarch64 has_aarch64_libc
+    need gcc-mingw-w64-x86-64-win32 gcc_impl_win-64 has_program x86_64-w64-mingw32-gcc
+elif [[ $job == lint ]]; then
     need git git has_program git
     need clang-tidy clang-tools has_program clang-tidy
     need shellcheck shellcheck has_program shellcheck

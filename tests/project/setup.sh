@@ -16,11 +16,12 @@ setup() {
     env PATH="$scratch/bin" "$@" checkout/build-rules/setup.sh "${job:-build}"
 }
 
-for program in gcc g++ cmake; do pretend $program; done
+for program in gcc g++ cmake protoc-gen-c; do pretend $program; done
 pretend nvcc 'echo release 11.8'
 
 exits 1 setup SETUP=1
 says 'neither apt' 'sudo apt-get install ninja-build' 'pip install --target'
+omits ccache mingw
 
 pretend micromamba
 exits 0 setup SETUP=1
@@ -43,8 +44,19 @@ pretend apt-get 'exit 100'
 exits 1 setup SETUP=1
 says 'apt failed' 'sudo apt-get install ninja-build'
 
-# The tests need NumPy. This Python lacks it, and its venvs have it once their pip has run.
+# Only the tests need the cross compilers, which have other names in conda.
 job='test'
+exits 1 setup SETUP=0
+says ccache pkg-config gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-mingw-w64-x86-64-win32
+pretend aarch64-conda-linux-gnu-gcc 'exit 1' # it finds no stdio.h
+exits 1 setup SETUP=0
+says libc6-dev-arm64-cross
+omits gcc-aarch64-linux-gnu
+for program in ccache pkg-config aarch64-conda-linux-gnu-gcc x86_64-w64-mingw32-gcc; do pretend $program; done
+exits 1 setup SETUP=0
+omits ccache pkg-config arm64 mingw
+
+# The tests need NumPy. This Python lacks it, and its venvs have it once their pip has run.
 pretend apt-get
 pretend nvcc 'echo release 13.0'
 pretend ninja
@@ -65,7 +77,7 @@ omits python3-venv
 exits 1 test -e checkout/.deps/test
 exits 0 setup SETUP=1
 exits 0 cat installed
-says 'pip install' numpy
+says 'pip install' numpy onnx huggingface_hub safetensors pillow
 exits 0 setup SETUP=1
 omits numpy
 
