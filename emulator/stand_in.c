@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "allocations.h"
+#include "graphs.h"
 #include "library.h"
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -20,6 +21,7 @@ EXPORTED cuda_result cuDeviceGetName(char *name, int bytes, int device);
 EXPORTED cuda_result cuDeviceTotalMem_v2(size_t *bytes, int device);
 
 enum { INVALID_VALUE = 1, INVALID_DEVICE = 101, INVALID_IMAGE = 200, NOT_FOUND = 500, LAUNCH_FAILED = 719 };
+enum { CAPTURE_UNSUPPORTED = 900, CAPTURE_INVALIDATED = 901 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Device gpu = {.multiprocessors = KILN_EMULATOR_MOST_MULTIPROCESSORS, .seed = 1};
@@ -42,6 +44,10 @@ __attribute__((format(printf, 2, 3))) static cuda_result refuse(cuda_result resu
     free(pthread_getspecific(message_key));
     pthread_setspecific(message_key, strdup(message));
     return result;
+}
+
+static cuda_result check_memory(bool was_there) {
+    return was_there ? 0 : refuse(DRIVER_ERROR_OUT_OF_MEMORY, "the emulator is out of memory");
 }
 
 cuda_result cuGetErrorName(cuda_result result, const char **name) {
@@ -200,8 +206,7 @@ cuda_result cuFuncGetAttribute(int *value, int attribute, void *function) {
     return 0;
 }
 
-cuda_result cuLaunchKernelEx(const cuda_launch_config *config, void *function, void **parameters, void **extra) {
-    (void)extra;
+static cuda_result run_kernel(const cuda_launch_config *config, void *function, void **parameters) {
     const Function *called = function;
     char report[REPORT_BYTES];
     pthread_mutex_lock(&lock);
@@ -209,6 +214,13 @@ cuda_result cuLaunchKernelEx(const cuda_launch_config *config, void *function, v
     bool succeeded = called->library->launch(&gpu, called->kernel, config, parameters, report);
     pthread_mutex_unlock(&lock);
     return succeeded ? 0 : refuse(LAUNCH_FAILED, "%s", report);
+}
+
+cuda_result cuLaunchKernelEx(const cuda_launch_config *config, void *function, void **parameters, void **extra) {
+    (void)extra;
+    Graph *graph = capture_of(config->stream);
+    return graph ? check_memory(add_to_graph(graph, config, function, parameters))
+                 : run_kernel(config, function, parameters);
 }
 
 cuda_result cuTensorMapEncodeTiled(cuda_tensor_map *map, int type, unsigned rank, void *address,
@@ -228,11 +240,55 @@ cuda_result cuTensorMapEncodeIm2col(cuda_tensor_map *map, int type, unsigned ran
     return refuse(INVALID_VALUE, "an sm_80 has no tensor maps");
 }
 
+/* ---- Streams and graphs ---- */
+
+cuda_result cuStreamCreate(void **stream, unsigned flags) {
+    (void)flags;
+    *stream = malloc(1); /* a stream is only an address that no other has */
+    return check_memory(*stream);
+}
+
+cuda_result cuStreamDestroy_v2(void *stream) {
+    free(stream);
+    return 0;
+}
+
+cuda_result cuStreamSynchronize(void *stream) {
+    return spoil_capture(stream)
+               ? refuse(CAPTURE_UNSUPPORTED, "a stream that is recording a graph cannot be waited for")
+               : 0;
+}
+
+cuda_result cuStreamBeginCapture_v2(void *stream, int mode) {
+    (void)mode;
+    return check_memory(begin_capture(stream));
+}
+
+cuda_result cuStreamEndCapture(void *stream, void **graph) {
+    *graph = end_capture(stream);
+    return *graph ? 0 : refuse(CAPTURE_INVALIDATED, "an earlier error has spoilt the recording");
+}
+
+cuda_result cuGraphInstantiateWithFlags(void **executable, void *graph, unsigned long long flags) {
+    (void)flags;
+    *executable = share_graph(graph);
+    return 0;
+}
+
+cuda_result cuGraphLaunch(void *executable, void *stream) {
+    if (spoil_capture(stream))
+        return refuse(CAPTURE_UNSUPPORTED, "a stream that is recording a graph cannot launch another");
+    return replay_graph(executable, stream, run_kernel);
+}
+
+cuda_result cuGraphDestroy(void *graph) { return release_graph(graph), 0; }
+cuda_result cuGraphExecDestroy(void *executable) { return release_graph(executable), 0; }
+
 /* ---- Calls that leave nothing to do ---- */
 
 cuda_result cuCtxSetCurrent(void *context) { return (void)context, 0; }
 cuda_result cuThreadExchangeStreamCaptureMode(int *mode) { return (void)mode, 0; }
-cuda_result cuStreamSynchronize(void *stream) { return (void)stream, 0; }
+cuda_result cuGraphUpload(void *executable, void *stream) { return (void)executable, (void)stream, 0; }
 
 cuda_result cuFuncSetAttribute(void *function, int attribute, int value) {
     return (void)function, (void)attribute, (void)value, 0;

@@ -30,6 +30,7 @@ static inline void *kiln_pointer(cuda_address address) {
     X(CU_, LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, 6)                                                      \
     X(CU_, LIBRARY_BINARY_IS_PRESERVED, 1)                                                                             \
     X(CU_, STREAM_CAPTURE_MODE_RELAXED, 2)                                                                             \
+    X(CU_, STREAM_NON_BLOCKING, 1)                                                                                     \
     X(CU_, TENSOR_MAP_DATA_TYPE_UINT8, 0)                                                                              \
     X(CU_, TENSOR_MAP_DATA_TYPE_UINT16, 1)                                                                             \
     X(CU_, TENSOR_MAP_DATA_TYPE_UINT32, 2)                                                                             \
@@ -69,6 +70,14 @@ typedef struct {
     unsigned attribute_count;
 } cuda_launch_config;
 
+/* What libkiln gives cuLaunchKernelEx. The emulator has no machine code to tell it the sizes of the parameters, which
+ * it must copy into a graph. */
+typedef struct {
+    cuda_launch_config cuda;
+    uint32_t parameter_count;
+    const void *parameters; /* a pack_parameter each */
+} kiln_launch_config;
+
 typedef struct {
     _Alignas(128) uint64_t opaque[16];
 } cuda_tensor_map;
@@ -107,7 +116,16 @@ typedef struct {
     X(cuMemFree, _v2, (cuda_address address))                                                                          \
     X(cuMemcpyHtoD, _v2, (cuda_address to, const void *from, size_t bytes))                                            \
     X(cuMemcpyDtoH, _v2, (void *to, cuda_address from, size_t bytes))                                                  \
-    X(cuStreamSynchronize, , (void *stream))
+    X(cuStreamSynchronize, , (void *stream))                                                                           \
+    X(cuStreamCreate, , (void **stream, unsigned flags))                                                               \
+    X(cuStreamDestroy, _v2, (void *stream))                                                                            \
+    X(cuStreamBeginCapture, _v2, (void *stream, int mode))                                                             \
+    X(cuStreamEndCapture, , (void *stream, void **graph))                                                              \
+    X(cuGraphInstantiateWithFlags, , (void **executable, void *graph, unsigned long long flags))                       \
+    X(cuGraphDestroy, , (void *graph))                                                                                 \
+    X(cuGraphUpload, , (void *executable, void *stream))                                                               \
+    X(cuGraphLaunch, , (void *executable, void *stream))                                                               \
+    X(cuGraphExecDestroy, , (void *executable))
 
 typedef struct {
 #define CUDA_DECLARE_FUNCTION(name, suffix, parameters) cuda_result(*name) parameters; /* NOLINT: a declarator */
@@ -121,6 +139,11 @@ extern kiln_driver_table kiln_driver;
 
 /* Loads the driver, gives the thread a context if it has none, and tells that context's id, which is never reused. */
 kiln_status kiln_enter_context(unsigned long long *id);
+
+static inline kiln_status kiln_need_context(void) {
+    unsigned long long id;
+    return kiln_enter_context(&id);
+}
 
 /* Stores the address of any other symbol of the driver ("cuMemsetD8_v2") in a function pointer. */
 kiln_status kiln_driver_symbol(const char *name, void *function_pointer);

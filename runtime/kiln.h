@@ -162,6 +162,24 @@ KILN_API kiln_status kiln_copy_to_host(void *host, const void *device, size_t by
 /* Waits for the stream, and reports a fault in any of its kernels. */
 KILN_API kiln_status kiln_synchronize(void *stream);
 
+/* Many launches as one CUDA graph, which costs the host about as much as one of them. */
+typedef struct kiln_graph kiln_graph;
+
+/* Calls `launches` once, with a stream that records what is queued on it and runs nothing. That stream must not be
+ * waited for, or kept. Lookups, allocations and copies are allowed meanwhile, but happen at once and are not recorded.
+ *
+ * The graph keeps the launches' scalars and addresses. Their plans may be freed; their memory and their pack must last
+ * as long as it is launched. If `launches` fails, so does this, with the same status and last error. On failure *graph
+ * is null. */
+KILN_API kiln_status kiln_graph_record(kiln_status (*launches)(void *stream, void *user), void *user,
+                                       kiln_graph **graph);
+
+/* Queues the recorded launches on a stream of the context that recorded them. One thread at a time may use a graph. */
+KILN_API kiln_status kiln_graph_launch(const kiln_graph *graph, void *stream);
+
+/* Launches that are under way are not affected. Null is ignored. */
+KILN_API void kiln_graph_free(kiln_graph *graph);
+
 /* ---- Shapes that change on every call ----
  *
  *     int op;

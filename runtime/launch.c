@@ -262,7 +262,8 @@ static kiln_status start_kernel(const Run *run, const pack_launch *launch, void 
     config.attribute_count = gather_attributes(run, launch, attributes);
     config.attributes = config.attribute_count ? attributes : NULL;
     gather_parameters(run, launch, storage, pointers);
-    cuda_result result = kiln_driver.cuLaunchKernelEx(&config, function, pointers, NULL);
+    kiln_launch_config whole = {config, launch->parameters.count, KILN_RECORDS(run->pack, launch, parameters)};
+    cuda_result result = kiln_driver.cuLaunchKernelEx(&whole.cuda, function, pointers, NULL);
     return check_driver(run, result, "cuLaunchKernelEx", launch->name);
 }
 

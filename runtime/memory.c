@@ -1,12 +1,10 @@
 /* The helpers that let a program do without any other CUDA library. */
 #include "driver.h"
 
-static kiln_status need_context(void) { return kiln_enter_context(&(unsigned long long){0}); }
-
 kiln_status kiln_allocate(size_t bytes, void **address) {
     KILN_NEED(address);
     *address = NULL;
-    KILN_TRY(need_context());
+    KILN_TRY(kiln_need_context());
     cuda_address allocated = 0;
     if (bytes)
         KILN_TRY(KILN_CUDA(cuMemAlloc, &allocated, bytes));
@@ -17,7 +15,7 @@ kiln_status kiln_allocate(size_t bytes, void **address) {
 kiln_status kiln_free(void *address) {
     if (!address)
         return KILN_OK;
-    KILN_TRY(need_context());
+    KILN_TRY(kiln_need_context());
     return KILN_CUDA(cuMemFree, (uintptr_t)address);
 }
 
@@ -25,7 +23,7 @@ kiln_status kiln_copy_to_device(void *device, const void *host, size_t bytes) {
     if (!bytes)
         return KILN_OK;
     KILN_NEED(device && host);
-    KILN_TRY(need_context());
+    KILN_TRY(kiln_need_context());
     KILN_TRY(KILN_CUDA(cuMemcpyHtoD, (uintptr_t)device, host, bytes));
     return KILN_CUDA(cuStreamSynchronize, NULL); /* from pageable memory, the copy may so far only be staged */
 }
@@ -34,11 +32,11 @@ kiln_status kiln_copy_to_host(void *host, const void *device, size_t bytes) {
     if (!bytes)
         return KILN_OK;
     KILN_NEED(host && device);
-    KILN_TRY(need_context());
+    KILN_TRY(kiln_need_context());
     return KILN_CUDA(cuMemcpyDtoH, host, (uintptr_t)device, bytes);
 }
 
 kiln_status kiln_synchronize(void *stream) {
-    KILN_TRY(need_context());
+    KILN_TRY(kiln_need_context());
     return KILN_CUDA(cuStreamSynchronize, stream);
 }

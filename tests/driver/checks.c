@@ -113,13 +113,17 @@ static kiln_status launch(const kiln_plan *plan, const void *x, void *y, void *s
 /* Never 0, which y starts as. */
 static uint8_t input_at(const Job *job, int i) { return (uint8_t)(1 + (i + job->seed) % 251); }
 
+static void fill_input(const Job *job) {
+    uint8_t bytes[OVER_48_KB];
+    for (int i = 0; i < job->n; i++)
+        bytes[i] = input_at(job, i);
+    KILN(kiln_copy_to_device(job->x, bytes, (size_t)job->n));
+}
+
 static Job new_job(int n, int seed) {
-    Job job = {.n = n, .seed = seed};
-    uint8_t bytes[OVER_48_KB] = {0};
-    job.y = on_device(bytes, (size_t)n);
-    for (int i = 0; i < n; i++)
-        bytes[i] = input_at(&job, i);
-    job.x = on_device(bytes, (size_t)n);
+    static const uint8_t zeros[OVER_48_KB];
+    Job job = {on_device(zeros, (size_t)n), on_device(zeros, (size_t)n), n, seed};
+    fill_input(&job);
     return job;
 }
 
@@ -181,6 +185,63 @@ static void first_launch_in_a_capture(kiln_pack *pack) {
     CUDA(instantiate(&executable, graph, 0));
     CUDA(launch_graph(executable, stream));
     EXPECT(count_reversed(&job, stream) == job.n);
+}
+
+typedef struct {
+    kiln_pack *pack;
+    Job jobs[2];
+} Chain;
+
+/* Reverses the first job, and the second three times over, so that each launch there needs the one before. */
+static kiln_status queue_chain(void *stream, void *user) {
+    const Chain *chain = user;
+    const Job *first = &chain->jobs[0], *second = &chain->jobs[1];
+    kiln_plan *small = plan_reverse(chain->pack, first->n), *large = plan_reverse(chain->pack, second->n);
+    void *between = new_job(second->n, 0).y;
+    KILN(launch(small, first->x, first->y, stream));
+    KILN(launch(large, second->x, second->y, stream));
+    KILN(launch(large, second->y, between, stream));
+    KILN(launch(large, between, second->y, stream));
+    kiln_plan_free(small);
+    kiln_plan_free(large);
+    return KILN_OK;
+}
+
+static void recorded_graph(kiln_pack *pack) {
+    Chain chain = {pack, {new_job(SMALL, 1), new_job(OVER_48_KB, 2)}};
+    kiln_graph *graph;
+    KILN(kiln_graph_record(queue_chain, &chain, &graph));
+    EXPECT(count_reversed(&chain.jobs[0], NULL) == 0);
+    for (int round = 0; round < 3; round++) {
+        KILN(kiln_graph_launch(graph, NULL));
+        for (Job *job = chain.jobs; job < chain.jobs + 2; job++) {
+            EXPECT(count_reversed(job, NULL) == job->n);
+            job->seed += 7;
+            fill_input(job);
+        }
+    }
+    kiln_graph_free(graph);
+}
+
+static kiln_status queue_without_output(void *stream, void *plan) {
+    Job job = new_job(SMALL, 0);
+    KILN(launch(plan, job.x, job.y, stream));
+    return launch(plan, job.x, NULL, stream);
+}
+
+static kiln_status wait_regardless(void *stream, void *user) {
+    (void)user;
+    REFUSED(kiln_synchronize(stream), KILN_ERROR_DRIVER);
+    return KILN_OK;
+}
+
+static void failed_recordings(kiln_pack *pack) {
+    kiln_graph *graph;
+    REFUSED(kiln_graph_record(queue_without_output, plan_reverse(pack, SMALL), &graph), KILN_ERROR_ARGUMENT);
+    EXPECT(!graph && strstr(kiln_last_error(), "reverse n=1000"));
+    REFUSED(kiln_graph_record(wait_regardless, NULL, &graph), KILN_ERROR_DRIVER);
+    EXPECT(!graph && strstr(kiln_last_error(), "cuStreamEndCapture"));
+    recorded_graph(pack);
 }
 
 static void large_shared_memory_in_two_contexts(kiln_pack *pack) {
@@ -313,6 +374,8 @@ static const struct {
     void (*run)(kiln_pack *pack);
 } checks[] = {
     {"the first lookup and launch are inside a graph capture", first_launch_in_a_capture},
+    {"kiln_graph_record, with lookups and allocations inside, then three launches", recorded_graph},
+    {"a recording that fails leaves the context usable", failed_recordings},
     {"49,153 bytes of dynamic shared memory in two contexts", large_shared_memory_in_two_contexts},
     {"one key in context 1, 2 and 1 again", one_key_in_two_contexts},
     {"a context is destroyed and made again", context_destroyed_and_remade},

@@ -1,6 +1,6 @@
 set(runtime ${PROJECT_SOURCE_DIR}/runtime)
 
-add_library(stand_in_driver SHARED stand_in.c ${runtime}/targets.c)
+add_library(stand_in_driver SHARED stand_in.c ${runtime}/targets.c ${PROJECT_SOURCE_DIR}/emulator/graphs.c)
 target_include_directories(stand_in_driver PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${runtime})
 set_target_properties(stand_in_driver PROPERTIES
     OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/stand-in)
@@ -17,7 +17,7 @@ target_link_libraries(bench_lookup PRIVATE pack_builder stand_in_driver)
 
 add_library(runtime_fixture STATIC fixture.c logs.c)
 target_link_libraries(runtime_fixture PUBLIC pack_builder stand_in_driver Cmocka::cmocka)
-foreach(subject values keys packs choice launches contexts memo watchers miss_log)
+foreach(subject values keys packs choice launches contexts graphs memo watchers miss_log)
     kiln_add_test(runtime_${subject} SOURCES ${subject}.c LIBRARIES runtime_fixture)
 endforeach()
 target_link_libraries(runtime_values PRIVATE XxHash::xxhash)

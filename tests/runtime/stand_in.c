@@ -4,9 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../../emulator/graphs.h"
 #include "targets.h"
 
-enum { INVALID_VALUE = 1, INVALID_DEVICE = 101, INVALID_CONTEXT = 201, CAPTURE_UNSUPPORTED = 900, UNKNOWN = 999 };
+enum { INVALID_VALUE = 1, INVALID_DEVICE = 101, INVALID_CONTEXT = 201, UNKNOWN = 999 };
+enum { CAPTURE_UNSUPPORTED = 900, CAPTURE_INVALIDATED = 901 };
 
 typedef struct {
     unsigned long long id;
@@ -271,7 +273,8 @@ cuda_result cuTensorMapEncodeIm2col(cuda_tensor_map *map, int type, unsigned ran
     return 0;
 }
 
-static void record_launch(const cuda_launch_config *config, const Function *function, void **parameters) {
+static cuda_result record_launch(const cuda_launch_config *config, void *handle, void **parameters) {
+    const Function *function = handle;
     FILE *log = log_path ? fopen(log_path, "a") : NULL;
     if (log) {
         fprintf(log, "%s grid %u %u %u block %u %u %u shared %u\n", function->symbol, config->grid[0], config->grid[1],
@@ -280,7 +283,7 @@ static void record_launch(const cuda_launch_config *config, const Function *func
     }
     int number = stand_in.launch_count++;
     if (number >= STAND_IN_LAUNCHES)
-        return;
+        return 0;
     RecordedLaunch *launch = &stand_in.launches[number];
     memcpy(launch->symbol, function->symbol, sizeof launch->symbol);
     launch->config = *config;
@@ -288,6 +291,7 @@ static void record_launch(const cuda_launch_config *config, const Function *func
         launch->attributes[i] = config->attributes[i];
     for (int i = 0; i < STAND_IN_PARAMETERS && stand_in.parameter_bytes[i]; i++)
         memcpy(launch->parameters[i], parameters[i], stand_in.parameter_bytes[i]);
+    return 0;
 }
 
 cuda_result cuLaunchKernelEx(const cuda_launch_config *config, void *function, void **parameters, void **extra) {
@@ -301,8 +305,10 @@ cuda_result cuLaunchKernelEx(const cuda_launch_config *config, void *function, v
                       cluster[0] * cluster[1] * cluster[2] > (loaded->allows_large_clusters ? 16 : 8),
                   INVALID_VALUE);
     }
-    record_launch(config, loaded, parameters);
-    return 0;
+    Graph *graph = capture_of(config->stream);
+    if (graph)
+        return add_to_graph(graph, config, function, parameters) ? 0 : DRIVER_ERROR_OUT_OF_MEMORY;
+    return record_launch(config, function, parameters);
 }
 
 /* ---- Memory ---- */
@@ -334,8 +340,68 @@ cuda_result cuMemcpyDtoH_v2(void *to, cuda_address from, size_t bytes) {
     return 0;
 }
 
-cuda_result cuStreamSynchronize(void *stream) {
-    (void)stream;
+/* ---- Streams and graphs ---- */
+
+cuda_result cuStreamCreate(void **stream, unsigned flags) {
     ENTER_CONTEXT();
+    REFUSE_IF(flags > DRIVER_STREAM_NON_BLOCKING, INVALID_VALUE);
+    *stream = malloc(1);
+    stand_in.streams++;
     return 0;
 }
+
+cuda_result cuStreamDestroy_v2(void *stream) {
+    REFUSE_IF(capture_of(stream), CAPTURE_UNSUPPORTED);
+    free(stream);
+    stand_in.streams--;
+    return 0;
+}
+
+cuda_result cuStreamSynchronize(void *stream) {
+    ENTER_CONTEXT();
+    return spoil_capture(stream) ? CAPTURE_UNSUPPORTED : 0;
+}
+
+cuda_result cuStreamBeginCapture_v2(void *stream, int mode) {
+    ENTER_CONTEXT();
+    REFUSE_IF(!stream || mode > DRIVER_STREAM_CAPTURE_MODE_RELAXED, INVALID_VALUE);
+    return begin_capture(stream) ? 0 : DRIVER_ERROR_OUT_OF_MEMORY;
+}
+
+/* The capture ends even if this fails. */
+cuda_result cuStreamEndCapture(void *stream, void **graph) {
+    bool fails = is_to_fail(__func__) && spoil_capture(stream);
+    *graph = end_capture(stream);
+    REFUSE_IF(!*graph, fails ? stand_in.failure : CAPTURE_INVALIDATED);
+    stand_in.graphs++;
+    return 0;
+}
+
+cuda_result cuGraphInstantiateWithFlags(void **executable, void *graph, unsigned long long flags) {
+    ENTER_CONTEXT();
+    REFUSE_IF(flags, INVALID_VALUE);
+    *executable = share_graph(graph);
+    stand_in.graphs++;
+    return 0;
+}
+
+cuda_result cuGraphUpload(void *executable, void *stream) {
+    ENTER_CONTEXT();
+    REFUSE_IF(!executable || capture_of(stream), INVALID_VALUE);
+    stand_in.uploads++;
+    return 0;
+}
+
+cuda_result cuGraphLaunch(void *executable, void *stream) {
+    ENTER_CONTEXT();
+    REFUSE_IF(spoil_capture(stream), CAPTURE_UNSUPPORTED);
+    return replay_graph(executable, stream, record_launch);
+}
+
+cuda_result cuGraphDestroy(void *graph) {
+    release_graph(graph);
+    stand_in.graphs--;
+    return 0;
+}
+
+cuda_result cuGraphExecDestroy(void *executable) { return cuGraphDestroy(executable); }

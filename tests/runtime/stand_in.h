@@ -1,6 +1,6 @@
 /* A libcuda.so.1 that runs no kernel. It records what it is asked, keeps "device" memory on the host, and refuses what
  * the real driver would: another context's function, shared memory or a cluster beyond a function's attributes, and
- * loading during a capture.
+ * loading during a capture. The launches of a graph are recorded each time that it is launched.
  *
  * A C test links it and uses `stand_in`. A script puts its folder in LD_LIBRARY_PATH, and may set:
  *
@@ -47,7 +47,8 @@ typedef struct {
     size_t parameter_bytes[STAND_IN_PARAMETERS]; /* how much of each parameter to record */
 
     /* Records. */
-    atomic_int initialisations, libraries, loads, tensor_maps, launch_count;
+    atomic_int initialisations, libraries, loads, tensor_maps, launch_count, uploads;
+    atomic_int streams, graphs;                 /* not yet destroyed */
     RecordedLaunch launches[STAND_IN_LAUNCHES]; /* the first few */
 } StandIn;
 
