@@ -1,0 +1,3 @@
+#include <kiln/dependent.cuh>
+#include <kiln/maximum.cuh>
+#include <kiln/vector.cuh>
