@@ -11,13 +11,16 @@ set_property(SOURCE 4-compile/toolchain.c PROPERTY COMPILE_DEFINITIONS
     "KILNC_CONFIGURED_NVCC=\"${KILN_NVCC}\""
     "KILNC_CONFIGURED_NINJA=\"${KILN_NINJA}\""
     "KILNC_CONFIGURED_EMULATOR=\"${PROJECT_SOURCE_DIR}/emulator/include\""
-    "KILNC_CONFIGURED_ARCHIVE=\"${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/libkiln_emulator.a\""
-    "KILNC_CONFIGURED_TEMPLATES=\"${PROJECT_SOURCE_DIR}/templates\"")
+    "KILNC_CONFIGURED_ARCHIVE=\"$<TARGET_FILE:kiln_emulator>\""
+    "KILNC_CONFIGURED_TEMPLATES=\"${PROJECT_SOURCE_DIR}/templates\""
+    "KILNC_INSTALLED_DATA=\"${kiln_data_from_programs}\""
+    "KILNC_INSTALLED_LIBRARIES=\"${kiln_libraries_from_programs}\"")
 set_property(SOURCE options.c PROPERTY COMPILE_DEFINITIONS "KILNC_VERSION=\"${PROJECT_VERSION}\"")
 
 add_subdirectory(import)
 
 add_executable(kilnc main.c)
+add_executable(Kiln::kilnc ALIAS kilnc)
 target_link_libraries(kilnc PRIVATE kilnc_core kilnc_import)
 add_dependencies(kilnc kiln_emulator)
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/emit/CMakeLists.txt)

@@ -1,5 +1,6 @@
 /* The record of a finished build, by which the next one can tell, without parsing anything, that it has nothing to do.
- * It holds the hash of the settings, the summary, and the path and hash of every input and output. */
+ * It holds the hash of the settings, the summary, and the path and hash of every input and output.
+ * Either way of finishing, by finding the stamp current or by writing it, also serves --depfile. */
 #ifndef KILNC_STAMP_H
 #define KILNC_STAMP_H
 
@@ -11,6 +12,8 @@
 typedef struct {
     const char *path;
     const char *settings; /* a hash of all that decides the outputs, the input files aside */
+    const Options *options;
+    const Toolchain *toolchain;
 } Stamp;
 
 Stamp stamp_of(const Options *options, const Toolchain *toolchain, const char *builtin_templates);

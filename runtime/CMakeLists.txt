@@ -1,19 +1,20 @@
-find_package(Threads REQUIRED)
-
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/(targets|writer)\\.c$")
 
 add_library(kiln_static STATIC ${sources})
 add_library(kiln_shared SHARED ${sources})
+add_library(Kiln::kiln ALIAS kiln_static)
+add_library(Kiln::shared ALIAS kiln_shared)
 foreach(library kiln_static kiln_shared)
-    target_include_directories(${library} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-    target_link_libraries(${library} PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
+    target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+    target_link_libraries(${library} PRIVATE ${kiln_system_libraries})
     set_target_properties(${library} PROPERTIES
         OUTPUT_NAME kiln POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 endforeach()
-set_target_properties(kiln_shared PROPERTIES DEFINE_SYMBOL KILN_BUILDING_SHARED SOVERSION 0)
+set_target_properties(kiln_static PROPERTIES EXPORT_NAME kiln)
+set_target_properties(kiln_shared PROPERTIES EXPORT_NAME shared DEFINE_SYMBOL KILN_BUILDING_SHARED SOVERSION 0)
 
-if(CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT KILN_SANITIZE)
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT KILN_SANITIZE AND NOT WIN32)
     # Applications ship this code, so all but the checksum and the inner loops of lookup is compiled for size.
     set(cold_sources ${sources})
     list(FILTER cold_sources EXCLUDE REGEX "/(container|device|evaluate|index|key|select)\\.c$")
@@ -28,7 +29,7 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_C_COMPILER_ID STREQUAL "GNU" AN
 endif()
 
 # For kilnc and kiln only.
-add_library(kiln_pack_writer STATIC writer.c)
+add_library(kiln_pack_writer STATIC EXCLUDE_FROM_ALL writer.c)
 target_link_libraries(kiln_pack_writer PUBLIC kiln_static)
-add_library(kiln_targets STATIC targets.c)
+add_library(kiln_targets STATIC EXCLUDE_FROM_ALL targets.c)
 target_link_libraries(kiln_targets PUBLIC kiln_static)

@@ -17,5 +17,6 @@ target_include_directories(kiln_tool_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(kiln_tool_core PUBLIC kiln_static kiln_targets Jansson::jansson Yaml::yaml m)
 
 add_executable(kiln_tool main.c)
+add_executable(Kiln::tool ALIAS kiln_tool)
 target_link_libraries(kiln_tool PRIVATE kiln_tool_core)
-set_target_properties(kiln_tool PROPERTIES OUTPUT_NAME kiln)
+set_target_properties(kiln_tool PROPERTIES OUTPUT_NAME kiln EXPORT_NAME tool)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "files.h"
 #include "process.h"
@@ -109,10 +110,10 @@ static Toolchain find_cuda(const char *named_nvcc) {
     return toolchain;
 }
 
-/* An installed kilnc has it under its own prefix. */
+/* `installed` leads from an installed kilnc's folder. One that is not installed uses the tree that it was built in. */
 static const char *find_own(const char *installed, const char *configured) {
-    const char *path = join_path(folder_of(folder_of(real_path("/proc/self/exe"))), installed);
-    return is_file(path) || is_folder(path) ? path : configured;
+    const char *path = real_path(join_path(folder_of(real_path("/proc/self/exe")), installed));
+    return access(path, F_OK) != 0 && access(configured, F_OK) == 0 ? configured : path;
 }
 
 static void find_gxx(HostTools *tools) {
@@ -134,7 +135,7 @@ static const char *find_binary_tool(const char *compiler, const char *name) {
 }
 
 static void append_hashes(Text *text, const char *path) {
-    append(text, "%016" PRIx64 "\n", hash_path(path));
+    append(text, "%016" PRIx64 "\n", hash_input(path));
     Strings names = is_folder(path) ? names_in(path) : (Strings){0};
     for (size_t i = 0; i < names.count; i++)
         append_hashes(text, join_path(path, names.items[i]));
@@ -142,8 +143,8 @@ static void append_hashes(Text *text, const char *path) {
 
 static HostTools find_host_tools(void) {
     HostTools tools = {
-        .headers = find_own("share/kiln/emulator", KILNC_CONFIGURED_EMULATOR),
-        .archive = find_own("lib/libkiln_emulator.a", KILNC_CONFIGURED_ARCHIVE),
+        .headers = find_own(KILNC_INSTALLED_DATA "/emulator", KILNC_CONFIGURED_EMULATOR),
+        .archive = find_own(KILNC_INSTALLED_LIBRARIES "/libkiln_emulator.a", KILNC_CONFIGURED_ARCHIVE),
     };
     if (!is_folder(tools.headers) || !is_file(tools.archive))
         fail(NOWHERE, "--sm host needs the emulator, and '%s' is missing",
@@ -178,7 +179,7 @@ const char *find_ninja(const Toolchain *toolchain) {
 const char *find_builtin_templates(void) {
     const char *folder = setting("KILN_TEMPLATES");
     if (!folder)
-        folder = find_own("share/kiln/templates", KILNC_CONFIGURED_TEMPLATES);
+        folder = find_own(KILNC_INSTALLED_DATA "/templates", KILNC_CONFIGURED_TEMPLATES);
     if (!is_folder(join_path(folder, "include/kiln")))
         fail(NOWHERE, "the built-in templates are not in '%s'; set KILN_TEMPLATES to Kiln's templates folder", folder);
     return folder;

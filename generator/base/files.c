@@ -211,8 +211,14 @@ Strings list_input_folder(const char *path, Place wanted_at) {
     return names;
 }
 
+uint64_t hash_input(const char *path) {
+    uint64_t hash = hash_path(path);
+    record_input(path, hash);
+    return hash;
+}
+
 bool input_exists(const char *path) {
-    record_input(path, hash_path(path));
+    hash_input(path);
     return access(path, F_OK) == 0;
 }
 

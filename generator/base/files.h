@@ -19,6 +19,7 @@ typedef LIST(Input) Inputs;
 Text read_input(const char *path, size_t most_bytes, Place wanted_at);
 Strings list_input_folder(const char *path, Place wanted_at); /* sorted names, without hidden ones */
 bool input_exists(const char *path);
+uint64_t hash_input(const char *path);
 
 Inputs recorded_inputs(void);
 uint64_t hash_path(const char *path); /* what an Input would hold now */
