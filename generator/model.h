@@ -47,6 +47,15 @@ typedef struct {
     const Expression *stride;                    /* of a row stride, likewise */
 } Property;
 
+/* A user's .cu or .ptx file, which is compiled as it stands. */
+typedef struct {
+    const char *path, *real_path;
+    Text content;
+    uint64_t hash;         /* of it and of all that it includes, the toolkit's headers aside */
+    Strings include_dirs;  /* of a .cu file */
+    const struct Ptx *ptx; /* of a .ptx file; else null */
+} ExistingFile;
+
 typedef struct Op Op;
 
 typedef struct {
@@ -113,6 +122,10 @@ typedef struct {
 typedef struct {
     unsigned bytes;
     LIST(Binding) bindings;
+    const char *name;
+    Place place;
+    const char *type; /* in a kernel of an existing file: as it can be written there */
+    bool is_real;     /* likewise: a float or a double */
 } Parameter;
 
 typedef struct {
@@ -124,13 +137,19 @@ typedef struct {
     LIST(Parameter) parameters;
     unsigned registers, static_shared, spill_bytes; /* known once it is compiled */
     Place place;
+    const char *name_in_file; /* of a kernel of an existing file: "a::b<float, 4>" */
+    Place declared_at;        /* likewise */
 } Launch;
+
+/* How the symbol of a kernel of an existing .cu file starts until that is compiled. It is then a variable's name. */
+#define ENTRY_MARKER "kiln_entry_"
 
 typedef struct {
     Requirements requirements; /* without those that fold to true */
     LIST(Buffer) buffers;
     LIST(TensorMap) tensor_maps;
-    LIST(Launch) launches; /* without those that can never run */
+    LIST(Launch) launches;    /* without those that can never run */
+    const ExistingFile *file; /* that has all its kernels; null if the template has them */
 } Recipe;
 
 typedef LIST(int32_t) KnobList; /* a knob's candidates, without repeats; empty if kilnc cannot read them */

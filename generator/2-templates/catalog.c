@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "existing.h"
 #include "files.h"
 #include "tokens.h"
 
@@ -11,7 +12,7 @@
 
 typedef struct {
     Token outer, inner; /* `inner` is TOKEN_END unless the name is outer::inner */
-    bool has_arguments;
+    bool has_arguments, has_recipe;
 } Namespace;
 typedef LIST(Namespace) Namespaces;
 
@@ -49,6 +50,8 @@ static Namespaces top_level_namespaces(Text text) {
             Token name = next_token(&ahead), opening = next_token(&ahead);
             if (name.kind == TOKEN_WORD && (token_is(opening, "{") || token_is(opening, "(")))
                 found.items[found.count - 1].has_arguments = true;
+        } else if (depth == 1 && is_inside && token_is(token, "recipe")) {
+            found.items[found.count - 1].has_recipe = true;
         }
     }
     return found;
@@ -73,20 +76,45 @@ static void add_listing(Listings *listings, Listing listing) {
     PUSH(*listings, listing);
 }
 
-static void list_ops(Catalog *catalog, Origin file, size_t folder) {
+typedef struct {
+    Origin file;
+    size_t folder;
+    bool is_among_strangers; /* its search folder uses existing files, so it may have any other source of the user's */
+} FoundFile;
+typedef LIST(FoundFile) FoundFiles;
+
+static void list_ops(Catalog *catalog, FoundFile header) {
+    Origin file = header.file;
+    size_t folder = header.folder;
     Source source = {0};
     flatten(&source, &catalog->search, file);
     Namespaces namespaces = top_level_namespaces(source.text);
     for (size_t i = 0; i < namespaces.count; i++) {
         Namespace found = namespaces.items[i];
         /* The arguments may be in the very include that failed: reading the op will say so. */
-        if (found.inner.kind != TOKEN_END || !(found.has_arguments || source.problem))
+        if (found.inner.kind != TOKEN_END ||
+            !(found.has_arguments || (source.problem && (found.has_recipe || !header.is_among_strangers))))
             continue;
         /* An op that comes from an included header is listed under that header. */
         Place place = place_in_source(&source, found.outer.start);
-        if (place.file && strcmp(place.file, file.path) == 0)
-            add_listing(&catalog->ops, (Listing){token_text(found.outer), NULL, file, folder, .place = place});
+        if (!place.file || strcmp(place.file, file.path) != 0)
+            continue;
+        const char *op = token_text(found.outer);
+        add_listing(&catalog->ops, (Listing){op, NULL, file, folder, .place = place});
+        if (found.has_recipe)
+            add_listing(&catalog->templates, (Listing){op, EXISTING_TEMPLATE, file, folder, place, .is_in_op = true});
     }
+}
+
+/* Among the user's other sources, a template is known by its recipe, which may come from an include. */
+static bool has_recipe(const Catalog *catalog, Origin file) {
+    Source source = {0};
+    flatten(&source, &catalog->search, file);
+    Namespaces namespaces = top_level_namespaces(source.text);
+    for (size_t i = 0; i < namespaces.count; i++)
+        if (namespaces.items[i].has_recipe && namespaces.items[i].inner.kind == TOKEN_WORD)
+            return true;
+    return false;
 }
 
 static void list_template(Catalog *catalog, Origin file, size_t folder) {
@@ -114,15 +142,10 @@ static void list_template(Catalog *catalog, Origin file, size_t folder) {
              stranger.op, suggest(stranger.op, ops));
     if (!listing.op)
         fail((Place){file.path, 1, 1},
-             "a .cu file is a template, and needs a 'namespace OP::NAME'; a file that is only included ends in .cuh");
+             "a .cu file is a template, and needs a 'namespace OP::NAME'; a file that is only included ends in .cuh, "
+             "and one that is to stay as it is needs an op that names it with KILN_FROM");
     add_listing(&catalog->templates, listing);
 }
-
-typedef struct {
-    Origin file;
-    size_t folder;
-} FoundFile;
-typedef LIST(FoundFile) FoundFiles;
 
 /* The files of a search folder and of its families. */
 static void find_files(FoundFiles *files, Origin place, size_t folder) {
@@ -131,15 +154,43 @@ static void find_files(FoundFiles *files, Origin place, size_t folder) {
     for (size_t i = 0; i < names.count; i++) {
         Origin entry = {join_path(place.path, names.items[i]), join_path(place.label, names.items[i])};
         if (is_file(entry.path))
-            PUSH(*files, (FoundFile){entry, folder});
+            PUSH(*files, (FoundFile){entry, .folder = folder});
         else if (is_top && is_folder(entry.path))
             find_files(files, entry, folder);
     }
 }
 
-static bool has_extension(const char *path, const char *extension) {
-    const char *dot = strrchr(path, '.');
-    return dot && strcmp(dot, extension) == 0;
+/* Adds the real paths of the .cu files that this one names with KILN_FROM, and of all that they include. Returns
+ * whether it names any file. */
+static bool find_existing_sources(const TemplateSearch *search, const char *path, Strings *existing) {
+    if (!has_extension(path, ".h") && !has_extension(path, ".cu") && !has_extension(path, ".cuh"))
+        return false;
+    Mentions mentions = find_mentions(read_source_file(path, NOWHERE));
+    for (size_t i = 0; i < mentions.count; i++) {
+        const char *named = find_existing_file(search, mentions.items[i].name, path);
+        if (!named || has_extension(named, ".ptx") || has_word(*existing, real_path(named)))
+            continue;
+        Headers headers = reach_from_file(search, named);
+        for (size_t j = 0; j < headers.count; j++)
+            if (headers.items[j].path)
+                add_word_once(existing, real_path(headers.items[j].path));
+    }
+    return mentions.count > 0;
+}
+
+static FoundFiles without_existing_sources(const TemplateSearch *search, FoundFiles files) {
+    Strings existing = {0};
+    bool *uses_existing = allocate((search->folders.count + 1) * sizeof *uses_existing);
+    for (size_t i = 0; i < files.count; i++)
+        if (files.items[i].folder < search->folders.count)
+            uses_existing[files.items[i].folder] |= find_existing_sources(search, files.items[i].file.path, &existing);
+    FoundFiles others = {0};
+    for (size_t i = 0; i < files.count; i++) {
+        files.items[i].is_among_strangers = uses_existing[files.items[i].folder];
+        if (!existing.count || !has_word(existing, real_path(files.items[i].file.path)))
+            PUSH(others, files.items[i]);
+    }
+    return others;
 }
 
 Catalog *open_catalog(const TemplateSearch *search) {
@@ -148,12 +199,13 @@ Catalog *open_catalog(const TemplateSearch *search) {
     FoundFiles files = {0};
     for (size_t i = 0; i <= search->folders.count; i++)
         find_files(&files, (Origin){i < search->folders.count ? search->folders.items[i] : search->builtin, ""}, i);
+    files = without_existing_sources(search, files);
     for (size_t i = 0; i < files.count; i++)
         if (has_extension(files.items[i].file.label, ".h"))
-            list_ops(catalog, files.items[i].file, files.items[i].folder);
-    for (size_t i = 0; i < files.count; i++)
-        if (has_extension(files.items[i].file.label, ".cu"))
-            list_template(catalog, files.items[i].file, files.items[i].folder);
+            list_ops(catalog, files.items[i]);
+    for (const FoundFile *found = files.items; found != files.items + files.count; found++)
+        if (has_extension(found->file.label, ".cu") && (!found->is_among_strangers || has_recipe(catalog, found->file)))
+            list_template(catalog, found->file, found->folder);
     return catalog;
 }
 

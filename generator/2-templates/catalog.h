@@ -10,6 +10,7 @@ typedef struct {
     Origin file;
     size_t folder; /* its search folder's position */
     Place place;
+    bool is_in_op; /* a template whose recipe stands in the op's own namespace */
     Op *read;
 } Listing;
 typedef LIST(Listing) Listings;
@@ -20,6 +21,7 @@ struct Catalog {
 };
 
 struct TemplateSource {
+    bool is_in_op;
     Source source;    /* the op's header and then the template, as they were written */
     Origin origin;    /* of the template's own file */
     SourceFile bound; /* the same, taking its fields and knobs from a namespace `bound` */

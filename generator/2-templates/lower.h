@@ -133,6 +133,11 @@ Value lower_cluster(Lowering *lowering, const Call *call);
 Value declare_workspace(Lowering *lowering, const char *name, const Call *call);
 Value declare_tensor_map(Lowering *lowering, const char *name, const Call *call);
 
+/* ---- lower_existing.c ---- */
+
+const ExistingFile *existing_file_of(Lowering *lowering, CXCursor kernel);       /* null if it has no KILN_FROM */
+void link_to_existing_file(Lowering *lowering, CXCursor kernel, Launch *launch); /* once its parameters are bound */
+
 /* ---- lower_parameters.c ---- */
 
 void bind_parameters(Lowering *lowering, CXCursor kernel, Launch *launch);

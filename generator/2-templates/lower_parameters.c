@@ -72,6 +72,11 @@ static CXType pointee_of(const Receiver *receiver) {
     return receiver->type.kind == CXType_Pointer ? clang_getPointeeType(receiver->type) : (CXType){CXType_Invalid, {0}};
 }
 
+static bool can_point_to(CXType pointee, unsigned type) {
+    unsigned taken = element_type(pointee);
+    return taken ? taken == type : pointee.kind == CXType_Void || pointee.kind == CXType_Record;
+}
+
 static Binding bind_tensor(const Receiver *receiver, Value value) {
     static const char *const roles[] = {[PACK_IN] = "an In", [PACK_OUT] = "an Out", [PACK_IN_OUT] = "an InOut"};
     Lowering *lowering = receiver->lowering;
@@ -84,7 +89,10 @@ static Binding bind_tensor(const Receiver *receiver, Value value) {
         return (Binding){.source = PACK_FROM_EXACT, .index = value.index};
     }
     unsigned type = element_type_of(lowering, value);
-    if (element_type(pointee) != type || (role == PACK_IN && !is_const) || (role == PACK_OUT && is_const))
+    /* An existing kernel is taken as it is: it may read through a float4 *, and leave out a const. */
+    bool fits = lowering->variant->recipe.file ? can_point_to(pointee, type)
+                                               : element_type(pointee) == type && (role != PACK_IN || is_const);
+    if (!fits || (role == PACK_OUT && is_const))
         complain_of_type(receiver, format("%s of %s", roles[role], type_name(type)),
                          format("'%sElement<%s> *'", role == PACK_IN ? "const " : "", type_name(type)));
     return (Binding){.source = PACK_FROM_ARGUMENT, .index = value.index};
@@ -98,9 +106,8 @@ static Binding bind_scalar(const Receiver *receiver, Value value) {
 }
 
 static Binding bind_buffer(const Receiver *receiver, Value value) {
-    CXType pointee = pointee_of(receiver);
-    unsigned type = element_type_of(receiver->lowering, value), taken = element_type(pointee);
-    if (taken ? taken != type : pointee.kind != CXType_Void && pointee.kind != CXType_Record)
+    unsigned type = element_type_of(receiver->lowering, value);
+    if (!can_point_to(pointee_of(receiver), type))
         complain_of_type(receiver, format("a Workspace of %s", type_name(type)),
                          format("a pointer to Element<%s>, to void or to a struct", type_name(type)));
     return (Binding){.source = PACK_FROM_BUFFER, .index = value.index};
@@ -208,7 +215,8 @@ void bind_parameters(Lowering *lowering, CXCursor kernel, Launch *launch) {
         total = (total + alignment - 1) / alignment * alignment + bytes;
         if (total > PACK_MAX_PARAMETER_BYTES)
             complain(lowering, declaration, "a kernel's parameters take at most %d bytes", PACK_MAX_PARAMETER_BYTES);
-        Parameter parameter = {.bytes = (unsigned)bytes};
+        Parameter parameter = {
+            .bytes = (unsigned)bytes, .name = name_of(declaration), .place = place_of(lowering->parse, declaration)};
         bind(lowering, declaration, 0, &parameter);
         PUSH(launch->parameters, parameter);
     }

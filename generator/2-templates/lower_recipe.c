@@ -182,6 +182,19 @@ static bool is_empty(Value grid) {
     return false;
 }
 
+/* A variant has one image, and a file is compiled by itself. */
+static void check_one_file(Lowering *lowering, CXCursor call, const ExistingFile *file) {
+    const Recipe *recipe = &lowering->variant->recipe;
+    const ExistingFile *earlier = recipe->file;
+    bool is_same = file && earlier ? strcmp(file->real_path, earlier->real_path) == 0 : file == earlier;
+    if (recipe->launches.count && !is_same)
+        complain(lowering, call,
+                 "a variant's kernels must all come from one file, but this is from %s and '%s' from %s; name a .cu "
+                 "file that includes both",
+                 file ? file->path : "the template", recipe->launches.items[0].name,
+                 earlier ? earlier->path : "the template");
+}
+
 Value lower_launch(Lowering *lowering, const Call *call) {
     if (is_empty(call->arguments[1]) || is_exactly(lowering->path, 0))
         return NOTHING;
@@ -202,15 +215,20 @@ Value lower_launch(Lowering *lowering, const Call *call) {
 
     launch.symbol = keep_string(clang_Cursor_getMangling(kernel));
     launch.scope = scope_of(kernel);
-    launch.launch_bounds = launch_bounds_of(kernel);
-    const char *obstacle = why_not_launchable(kernel, launch.symbol);
+    launch.launch_bounds = annotation_of(kernel, "bounds ");
     Recipe *recipe = &lowering->variant->recipe;
+    const ExistingFile *file = existing_file_of(lowering, kernel);
+    check_one_file(lowering, call->cursor, file);
+    recipe->file = file;
+    const char *obstacle = file ? NULL : why_not_launchable(kernel, launch.symbol);
     if (obstacle)
         complain(lowering, kernel, "'%s' cannot be launched: it %s", launch.name, obstacle);
     else if (recipe->launches.count == PACK_MAX_LAUNCHES)
         complain(lowering, call->cursor, "a recipe has at most %d launches", PACK_MAX_LAUNCHES);
     else
         bind_parameters(lowering, kernel, &launch);
+    if (file)
+        link_to_existing_file(lowering, kernel, &launch);
     PUSH(recipe->launches, launch);
     return NOTHING;
 }

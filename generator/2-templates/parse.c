@@ -18,6 +18,8 @@ static const char keywords_and_types[] =
     "#define __noinline__\n#define __forceinline__ inline\n"
     "#define KILN_BOUNDS(...) __attribute__((annotate(\"bounds \" #__VA_ARGS__)))\n"
     "#define __launch_bounds__(...) KILN_BOUNDS(__VA_ARGS__)\n#define __cluster_dims__(...)\n#define __maxnreg__(...)\n"
+    "#define KILN_FROM_NAMED(file, name, ...) __attribute__((annotate(\"from \" file), annotate(\"named \" name)))\n"
+    "#define KILN_FROM(...) KILN_FROM_NAMED(__VA_ARGS__, \"\", )\n"
     "#define __align__(bytes) __attribute__((aligned(bytes)))\n"
     "#define KILN_INTEGER(bits) using int##bits##_t = __INT##bits##_TYPE__; \\\n"
     "    using uint##bits##_t = __UINT##bits##_TYPE__; namespace std { using ::int##bits##_t, ::uint##bits##_t; }\n"

@@ -1,9 +1,11 @@
 /* What is the same in all of a template's variants: its text, its knobs and its priority. */
+#include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
 #include "catalog.h"
 #include "emit.h"
+#include "existing.h"
 #include "lower.h"
 
 /* ---- The text ---- */
@@ -36,18 +38,33 @@ static void append_macro_pragmas(Text *text, const char *pragma, Strings macros)
         append(text, "#pragma %s(\"%s\")\n", pragma, macros.items[i]);
 }
 
+static int compare_edits(const void *a, const void *b) {
+    return COMPARE(((const Edit *)a)->start, ((const Edit *)b)->start);
+}
+
+static uint64_t hash_source(const Source *source) {
+    uint64_t hash = XXH3_64bits(source->text.data, source->text.length);
+    for (size_t i = 0; i < source->mentions.count; i++)
+        hash = XXH3_64bits_withSeed(&source->mentions.items[i].file->hash, sizeof hash, hash);
+    return hash;
+}
+
 static void read_text(const Catalog *catalog, Template *template, Origin header, Edits field_edits) {
     struct TemplateSource *own = template->source;
     Source *source = &own->source;
     flatten(source, &catalog->search, header);
-    size_t header_length = source->text.length;
-    own->origin = flatten(source, &catalog->search, own->origin);
+    size_t own_start = own->is_in_op ? 0 : source->text.length;
+    if (!own->is_in_op)
+        own->origin = flatten(source, &catalog->search, own->origin);
     sort_headers(&catalog->search, source);
+    read_existing_files(&catalog->search, source);
 
     Edits edits = {0};
     for (size_t i = 0; i < field_edits.count; i++)
         PUSH(edits, field_edits.items[i]);
-    find_knobs(template, header_length, &edits);
+    find_knobs(template, own_start, &edits);
+    if (edits.count > 1)
+        qsort(edits.items, edits.count, sizeof *edits.items, compare_edits);
 
     own->bound.name = format("%s.%s.cuh", template->op->name, template->name);
     Text *text = &own->bound.content;
@@ -56,7 +73,7 @@ static void read_text(const Catalog *catalog, Template *template, Origin header,
     append_macro_pragmas(text, "push_macro", source->macros);
     append_edited(text, source->text, edits);
     append_macro_pragmas(text, "pop_macro", source->macros);
-    template->source_hash = XXH3_64bits(source->text.data, source->text.length);
+    template->source_hash = hash_source(source);
 }
 
 /* ---- The settings ---- */
@@ -91,7 +108,8 @@ static int read_setting(const Parse *parse, const Template *template, Cursors de
 }
 
 Cursors template_declarations(const Template *template, Cursors variant_declarations) {
-    return within_namespace(within_namespace(variant_declarations, template->op->name), template->name);
+    Cursors of_op = within_namespace(variant_declarations, template->op->name);
+    return template->source->is_in_op ? of_op : within_namespace(of_op, template->name);
 }
 
 CXCursor find_recipe(const Parse *parse, const Template *template, Cursors declarations) {
@@ -110,6 +128,7 @@ Template *read_template(const Catalog *catalog, const Op *op, Origin header, Edi
                            .is_reference = strcmp(listing->template, "reference") == 0,
                            .source = NEW(struct TemplateSource)};
     template->source->origin = listing->file;
+    template->source->is_in_op = listing->is_in_op;
     read_text(catalog, template, header, edits);
 
     Parse parse = parse_any_variant(catalog, template);

@@ -12,6 +12,11 @@ Text read_source_file(const char *path, Place wanted_at) {
     return plain_text(read_input(path, MOST_SOURCE_BYTES, wanted_at));
 }
 
+bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcmp(dot, extension) == 0;
+}
+
 static bool is_input_file(const char *path) { return input_exists(path) && is_file(path); }
 
 /* ---- Places ---- */
@@ -306,5 +311,49 @@ Headers reach_headers(const TemplateSearch *search, Strings angle_includes) {
     reach_header(&headers, &seen, folders, "kiln/language.cuh", NULL);
     for (size_t i = 0; i < angle_includes.count; i++)
         reach_header(&headers, &seen, folders, angle_includes.items[i], NULL);
+    return headers;
+}
+
+/* Each `#define NAME "file"` or `#define NAME <file>` among the headers and the manifest's macros. */
+static Strings files_named_by(const char *macro, Headers headers, Strings defines) {
+    Strings values = {0}, names = {0};
+    for (size_t i = 0; i < defines.count; i++)
+        if (starts_with(defines.items[i], format("%s=", macro)))
+            PUSH(values, defines.items[i] + strlen(macro) + 1);
+    for (size_t i = 0; i < headers.count; i++) {
+        Scanner scanner = scan_text(headers.items[i].content);
+        for (Token token; (token = next_token(&scanner)).kind != TOKEN_END;) {
+            Scanner words = scan_directive(token);
+            if (token.kind == TOKEN_DIRECTIVE && token_is(next_token(&words), "define") &&
+                token_is(next_token(&words), macro))
+                PUSH(values, copy_text(words.next, (size_t)(words.end - words.next)));
+        }
+    }
+    for (size_t i = 0; i < values.count; i++) {
+        const char *line = format("#include %s", values.items[i]);
+        Include include = include_of((Token){TOKEN_DIRECTIVE, line, line + strlen(line)});
+        if (include.name)
+            PUSH(names, include.name);
+    }
+    return names;
+}
+
+Headers reach_from_file(const TemplateSearch *search, const char *path) {
+    Headers headers = {0};
+    Strings seen = {0}, folders = include_folders(search);
+    reach_header(&headers, &seen, folders, "kiln/existing.cuh", NULL);
+    reach_header(&headers, &seen, folders, base_name(path), path);
+    for (size_t i = 0; i < headers.count; i++) {
+        Header header = headers.items[i];
+        Scanner scanner = scan_text(header.content);
+        for (Token token; (token = next_token(&scanner)).kind != TOKEN_END;) {
+            Scanner words = scan_directive(token);
+            if (token.kind != TOKEN_DIRECTIVE || !token_is(next_token(&words), "include") || include_of(token).name)
+                continue;
+            Strings names = files_named_by(token_text(next_token(&words)), headers, search->defines);
+            for (size_t j = 0; j < names.count; j++)
+                reach_header(&headers, &seen, folders, names.items[j], header.path);
+        }
+    }
     return headers;
 }

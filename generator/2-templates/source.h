@@ -12,6 +12,15 @@ typedef struct {
 } Header;
 typedef LIST(Header) Headers;
 
+/* A KILN_FROM("name"). */
+typedef struct {
+    const char *name;
+    const char *position; /* of the name in the text */
+    const char *naming_file;
+    const ExistingFile *file;
+} Mention;
+typedef LIST(Mention) Mentions;
+
 /* Starts as {0}. */
 typedef struct {
     Text text;
@@ -28,8 +37,11 @@ typedef struct {
     Headers headers;           /* all that the angle includes reach */
     Strings readable_includes; /* those of them that libclang is given */
     const char *unread;        /* words about those that it does not read, or null if there are none */
+
+    Mentions mentions; /* what read_existing_files finds */
 } Source;
 
+bool has_extension(const char *path, const char *extension);
 Text read_source_file(const char *path, Place wanted_at);
 
 /* Appends the file, and returns it with its final label. Later includes of it are dropped. */
@@ -53,6 +65,10 @@ void append_edited(Text *result, Text text, Edits edits);
 
 /* <kiln/language.cuh>, these, and all that they reach. */
 Headers reach_headers(const TemplateSearch *search, Strings angle_includes);
+
+/* An existing .cu file, all that it reaches in its own folder and the include folders, and what kilnc puts before it.
+ */
+Headers reach_from_file(const TemplateSearch *search, const char *path);
 
 Strings include_folders(const TemplateSearch *search);
 const char *find_header(Strings folders, const char *name, const char *beside /* a file, or null */); /* or null */

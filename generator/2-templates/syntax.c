@@ -137,12 +137,22 @@ bool has_annotation(CXCursor function, const char *annotation) {
     return clang_visitChildren(function, stop_at_annotation, (CXClientData)annotation) != 0;
 }
 
-const char *launch_bounds_of(CXCursor function) {
-    Cursors children = children_of(function);
+const char *annotation_of(CXCursor function, const char *start) {
+    CXCursor pattern = clang_getSpecializedCursorTemplate(function);
+    Cursors children = children_of(exists(pattern) ? pattern : function);
     for (size_t i = 0; i < children.count; i++)
-        if (kind_of(children.items[i]) == CXCursor_AnnotateAttr && starts_with(name_of(children.items[i]), "bounds "))
-            return name_of(children.items[i]) + strlen("bounds ");
+        if (kind_of(children.items[i]) == CXCursor_AnnotateAttr && starts_with(name_of(children.items[i]), start))
+            return name_of(children.items[i]) + strlen(start);
     return NULL;
+}
+
+Cursors template_parameters_of(CXCursor template) {
+    Cursors children = children_of(template), parameters = {0};
+    for (size_t i = 0; i < children.count; i++)
+        if (kind_of(children.items[i]) >= CXCursor_TemplateTypeParameter &&
+            kind_of(children.items[i]) <= CXCursor_TemplateTemplateParameter)
+            PUSH(parameters, children.items[i]);
+    return parameters;
 }
 
 const char *scope_of(CXCursor declaration) {

@@ -37,8 +37,9 @@ bool constant_of(CXCursor variable, int *value);
 
 /* Whether the function is marked __global__ ("global") or __device__ ("device"). */
 bool has_annotation(CXCursor function, const char *annotation);
-const char *launch_bounds_of(CXCursor function); /* the macro's arguments, expanded; or null */
-const char *scope_of(CXCursor declaration);      /* its namespaces: "a::b" */
+const char *annotation_of(CXCursor function, const char *start); /* the rest of the one that starts so, or null */
+Cursors template_parameters_of(CXCursor template);
+const char *scope_of(CXCursor declaration); /* its namespaces: "a::b" */
 
 /* ---- The text. What a macro's body wrote lies where the macro is used. ---- */
 

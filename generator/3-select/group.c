@@ -6,6 +6,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "files.h"
 #include "target_list.h"
 
 enum { NAME_BITS = 24 };
@@ -16,12 +17,34 @@ typedef struct {
     Variant *variant;
 } Member;
 
-static const char *kind_of(const Variant *variant) {
+/* The existing files that have a name so far. */
+typedef struct {
+    Strings real_paths, names;
+} FileNames;
+
+/* "from.scale_cu", then "from.scale_cu_2" for another file that is called the same. */
+static const char *name_file(FileNames *known, const ExistingFile *file) {
+    size_t position = find_word(known->real_paths, file->real_path);
+    if (position < known->names.count)
+        return known->names.items[position];
+    char *plain = format("%.100s", base_name(file->path));
+    for (char *letter = plain; *letter; letter++)
+        if (!strchr(NAME_CHARACTERS, *letter))
+            *letter = '_';
+    const char *name = format("from.%s", plain);
+    for (unsigned number = 2; has_word(known->names, name); number++)
+        name = format("from.%s_%u", plain, number);
+    PUSH(known->real_paths, file->real_path);
+    PUSH(known->names, name);
+    return name;
+}
+
+static const char *kind_of(const Variant *variant, FileNames *files) {
     Text kind = {0};
     append(&kind, "%s.", name_of_target(variant->target));
     if (variant->architecture.suffix != variant->target.suffix)
         append(&kind, "%s.", name_of_target(variant->architecture));
-    append(&kind, "%s", variant->template->op->name);
+    append(&kind, "%s", variant->recipe.file ? name_file(files, variant->recipe.file) : variant->template->op->name);
     if (variant->flags & PACK_UNLISTED)
         append(&kind, variant->flags & PACK_REFERENCE ? ".reference" : ".candidates");
     return kind.data;
@@ -75,8 +98,11 @@ static Variants variants_of(Part part) {
 
 static Unit make_unit(Part whole, bool with_ptx) {
     const Variant *first = whole.members->variant;
-    Unit unit = {.name = name_of(whole), .architecture = first->architecture, .variants = variants_of(whole)};
-    bool is_divided = !with_ptx && !is_host(first->target) && !(first->flags & PACK_UNLISTED);
+    Unit unit = {.name = name_of(whole),
+                 .architecture = first->architecture,
+                 .variants = variants_of(whole),
+                 .file = first->recipe.file};
+    bool is_divided = !with_ptx && !unit.file && !is_host(first->target) && !(first->flags & PACK_UNLISTED);
     Parts parts = {0};
     split(&parts, whole, is_divided ? MOST_VARIANTS_IN_IMAGE : SIZE_MAX);
     for (size_t i = 0; i < parts.count; i++)
@@ -86,15 +112,17 @@ static Unit make_unit(Part whole, bool with_ptx) {
 
 Units group_variants(Variants variants, bool with_ptx) {
     Member *members = allocate(variants.count * sizeof *members);
+    FileNames files = {0};
     for (size_t i = 0; i < variants.count; i++)
-        members[i] = (Member){kind_of(variants.items[i]), hash_of(variants.items[i]), variants.items[i]};
+        members[i] = (Member){kind_of(variants.items[i], &files), hash_of(variants.items[i]), variants.items[i]};
     qsort(members, variants.count, sizeof *members, compare_members);
 
     Parts parts = {0};
     for (size_t first = 0, end = 0; first < variants.count; first = end) {
         while (end < variants.count && strcmp(members[end].kind, members[first].kind) == 0)
             end++;
-        split(&parts, (Part){members + first, end - first, ""}, MOST_VARIANTS_IN_UNIT);
+        size_t limit = members[first].variant->recipe.file ? SIZE_MAX : MOST_VARIANTS_IN_UNIT;
+        split(&parts, (Part){members + first, end - first, ""}, limit);
     }
     Units units = {0};
     for (size_t i = 0; i < parts.count; i++)

@@ -18,6 +18,7 @@ typedef struct {
     const char *name; /* "sm_90.column_sum.0110": letters, digits, underscores and dots */
     pack_target architecture;
     Variants variants;
+    const ExistingFile *file; /* that it is made from, or null if from templates */
     LIST(Image) images;
 
     /* Known once it is compiled. */
@@ -27,7 +28,8 @@ typedef struct {
 typedef LIST(Unit) Units;
 
 /* Adding or removing a shape changes one unit for each target, or splits it, or joins its halves. A unit
- * `with_ptx` is one image, since its PTX cannot be divided. */
+ * `with_ptx` is one image, since its PTX cannot be divided. So is that of an existing file, whose
+ * kernels all its variants share. */
 Units group_variants(Variants variants, bool with_ptx);
 
 #endif

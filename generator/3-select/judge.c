@@ -49,7 +49,7 @@ Verdict judge(const Variant *variant, const Target *target) {
                 fill_message(recipe->requirements.items[i].message, variant->template->op, variant->bounds);
     for (size_t i = 0; !verdict.reason && i < recipe->launches.count; i++)
         weigh_launch(&verdict, &recipe->launches.items[i], target);
-    if (variant->template->architecture_specific)
+    if (variant->template->architecture_specific || variant->architecture.suffix != variant->target.suffix)
         verdict.needs |= NEEDS_DEVICE;
     return verdict;
 }

@@ -86,7 +86,9 @@ static bool discard_if_stale(Workshop *workshop, const Unit *unit, Text hash) {
 
 /* Returns whether it has to be compiled. */
 static bool prepare_unit(Workshop *workshop, const Commands *commands, const Unit *unit, UnitSource source) {
-    put_file(workshop, file_of(unit->name, "cu"), source.content);
+    put_file(workshop, source_of(unit), source.content);
+    if (source.linked_folder.path)
+        put_link(workshop, source.linked_folder.label, source.linked_folder.path);
     for (size_t i = 0; i < source.includes.count; i++)
         put_file(workshop, source.includes.items[i].name, source.includes.items[i].content);
     uint64_t settings = hash_commands(commands, unit);
@@ -124,7 +126,7 @@ Text compile_units(Units units, const Flags *flags, const Toolchain *toolchain, 
     Messages messages = {.folder = workshop.folder};
     size_t changed = 0;
     for (Unit *unit = units.items; unit != units.items + units.count; unit++) {
-        UnitSource source = emit_unit(unit->variants);
+        UnitSource source = unit->file ? emit_existing_unit(unit->name, unit->variants) : emit_unit(unit->variants);
         unit->source_hash = XXH3_64bits_withSeed(macros.data, macros.length, source.hash);
         add_origins(&messages, source.origins);
         changed += prepare_unit(&workshop, &commands, unit, source);

@@ -4,17 +4,18 @@
 #include <string.h>
 
 #include "back_end.h"
+#include "ptx.h"
 #include "targets.h"
 
 #define STRONG_COMPRESSION "--compress-mode=size"
 
 void choose_gpu_flags(Commands *commands, Strings includes, const Flags *flags) {
     /* 177 and 550 are about unused variables, of which every specialisation leaves some. */
-    add_words(&commands->nvcc_flags, WORDS("-std=c++17", "--expt-relaxed-constexpr", "--fmad=false",
-                                           "--diag-suppress=177,550", format("-Xcompiler=-imacros,%s", MACROS_FILE)));
+    add_words(&commands->nvcc_flags, WORDS("-std=c++17", "--expt-relaxed-constexpr", "--diag-suppress=177,550",
+                                           format("-Xcompiler=-imacros,%s", MACROS_FILE)));
     add_words(&commands->nvcc_flags, includes);
     add_words(&commands->nvcc_flags, flags->nvcc);
-    add_words(&commands->ptxas_flags, WORDS("-m64", "--fmad=false"));
+    PUSH(commands->ptxas_flags, "-m64");
     add_words(&commands->ptxas_flags, flags->ptxas);
     add_words(&commands->fatbin_flags, WORDS("-64", "--compress-all"));
     if (has_compress_modes(commands->toolchain))
@@ -34,11 +35,12 @@ static bool is_whole(Text fatbin) {
     return header.magic == 0xba55ed50 && header.header_bytes + header.body_bytes == fatbin.length;
 }
 
-/* ptxas drops the kernels that are not named here. */
+/* ptxas drops the kernels that are not named here. Those of an existing .cu file have no symbols yet: see ninja.c. */
 static Text list_entries(const Unit *unit, const Image *image) {
-    (void)unit;
     Text file = {0};
     append(&file, "--verbose\n");
+    if (unit->file && !unit->file->ptx)
+        return file;
     for (size_t i = 0; i < image->variants.count; i++) {
         const Recipe *recipe = &image->variants.items[i]->recipe;
         for (size_t j = 0; j < recipe->launches.count; j++) {
@@ -110,7 +112,30 @@ static void collect_image(const char *folder, Image *image) {
     }
 }
 
+/* marker = "// " name " = " symbol ";" */
+static void resolve_markers(const char *folder, const Unit *unit) {
+    Text text = {0};
+    if (!read_product(folder, unit->name, "ptx", &text))
+        fail(NOWHERE, "nvcc left no %s in '%s'", file_of(unit->name, "ptx"), folder);
+    Ptx ptx = read_ptx(text);
+    for (size_t i = 0; i < unit->variants.count; i++) {
+        Recipe *recipe = &unit->variants.items[i]->recipe;
+        for (Launch *launch = recipe->launches.items; launch != recipe->launches.items + recipe->launches.count;
+             launch++) {
+            const char *marker = format("// %s = ", launch->symbol), *line = strstr(text.data, marker);
+            if (!line)
+                fail(launch->declared_at, "'%s' is not a kernel of '%s'", launch->name_in_file, unit->file->path);
+            const char *symbol = line + strlen(marker);
+            launch->symbol = copy_text(symbol, strcspn(symbol, ";"));
+            check_entry(find_entry(&ptx, launch->symbol, unit->file->path, launch->declared_at), launch,
+                        unit->file->path);
+        }
+    }
+}
+
 static void collect(const Commands *commands, Unit *unit) {
+    if (unit->file && !unit->file->ptx)
+        resolve_markers(commands->folder, unit);
     for (size_t i = 0; i < unit->images.count; i++)
         collect_image(commands->folder, &unit->images.items[i]);
     note_drivers(unit, commands);

@@ -50,11 +50,23 @@ static const char *reword_heading(Messages *messages, const char *line) {
     return NULL;
 }
 
+/* heading = "ptxas " label ", line " line "; " message. Null unless the label is that of a user's own PTX. */
+static const char *reword_ptxas_heading(Messages *messages, const char *line) {
+    const char *label = starts_with(line, "ptxas ") ? line + strlen("ptxas ") : "", *mark = strstr(label, ", line ");
+    if (!mark)
+        return NULL;
+    const char *path = *named_slot(&messages->paths, copy_text(label, (size_t)(mark - label)));
+    const char *number = mark + strlen(", line ");
+    int digits = (int)strspn(number, "0123456789");
+    return path && number[digits] == ';' ? format("%s:%.*s:%s", path, digits, number, number + digits + 1) : NULL;
+}
+
 /* A message is a heading and the indented or empty lines after it. */
 const char *reword_line(Messages *messages, const char *line) {
     if (isspace((unsigned char)line[0]))
         return messages->is_repeat ? "" : line;
-    const char *heading = reword_heading(messages, line);
+    const char *heading = reword_ptxas_heading(messages, line);
+    heading = heading ? heading : reword_heading(messages, line);
     messages->is_repeat = heading && *named_slot(&messages->shown, heading);
     if (!heading)
         return strstr(line, " detected in the compilation of ") ? "" : line; /* its count includes the repeats */

@@ -15,16 +15,24 @@
 /* Every result is renamed into place, so that a compiler that is killed leaves none.
  *
  * nvcc puts a hash of the source's absolute path into the names of static functions and anonymous namespaces. sed
- * blanks it, so that a build gives the same bytes in every folder. */
+ * blanks it, so that a build gives the same bytes in every folder.
+ *
+ * The variables that mark an existing file's kernels become comments, from which ptxas is told what to keep. */
 static const char gpu_rules[] =
     "rule nvcc\n"
-    "  command = $nvcc -ptx -arch=compute_$sm $nvcc_flags %s -o $out.raw && $\n"
-    "    sed -E 's/(_INTERNAL_|_GLOBAL__N__|_tmpxft_)[0-9a-f]{8}/\\100000000/g' $out.raw > $out.partial && $\n"
+    "  command = $nvcc -ptx -arch=compute_$sm $rounding $nvcc_flags %s -o $out.raw && $\n"
+    "    sed -E -e 's/(_INTERNAL_|_GLOBAL__N__|_tmpxft_)[0-9a-f]{8}/\\100000000/g' $\n"
+    "      -e 's,^.*\\.global .* (" ENTRY_MARKER "[0-9a-f]{16} = ),// \\1,' $out.raw > $out.partial && $\n"
     "    rm $out.raw && mv $out.partial $out\n"
     "  description = $out\n"
     "\n"
+    "rule copy\n"
+    "  command = cp $unit.given $out.partial && mv $out.partial $out\n"
+    "  description = $out\n"
+    "\n"
     "rule ptxas\n"
-    "  command = $ptxas -arch=sm_$sm $ptxas_flags --options-file $image.entries $in -o $out.partial 2> $image.log; $\n"
+    "  command = $ptxas -arch=sm_$sm $rounding $ptxas_flags --options-file $image.entries $marked_entries $in $\n"
+    "      -o $out.partial 2> $image.log; $\n"
     "    status=$$?; grep -v -e '^ptxas info' -e 'bytes stack frame' $image.log; $\n"
     "    test $$status = 0 && mv $out.partial $out\n"
     "  description = $out\n"
@@ -82,11 +90,28 @@ static const char *source_argument(const char *folder) {
     return strpbrk(real_path(folder), "$`\"\\") ? "-I. -x cu - < $unit.cu" : "$unit.cu";
 }
 
+const char *source_of(const Unit *unit) {
+    return format("%s.%s", unit->name, unit->file && unit->file->ptx ? "given" : "cu");
+}
+
+/* A template's bits must not depend on what is fixed, so the compilers may not fuse its products and sums. An existing
+ * file is compiled once for all shapes, and keeps the bits that it has in its owner's build. */
+static const char *variables_of(const Unit *unit) {
+    Text text = {0};
+    append(&text, "  unit = %s\n  sm = %s\n", unit->name, name_of_target(unit->architecture) + strlen("sm_"));
+    if (!unit->file)
+        append(&text, "  rounding = --fmad=false\n");
+    else if (!unit->file->ptx)
+        append(&text,
+               "  marked_entries = $$(sed -nE 's,^// " ENTRY_MARKER ".* = (\\w+).*,--entry=\\1,p' %s.ptx | sort -u)\n",
+               unit->name);
+    return text.data;
+}
+
 static void append_gpu_unit(Text *file, const Unit *unit) {
-    const char *name = unit->name;
-    const char *variables =
-        format("  unit = %s\n  sm = %s\n", name, name_of_target(unit->architecture) + strlen("sm_"));
-    append(file, "\nbuild %s.ptx: nvcc || %s.cu\n%s", name, name, variables);
+    const char *name = unit->name, *variables = variables_of(unit);
+    append(file, "\nbuild %s.ptx: %s || %s\n%s", name, unit->file && unit->file->ptx ? "copy" : "nvcc", source_of(unit),
+           variables);
     for (size_t i = 0; i < unit->images.count; i++) {
         const char *image = unit->images.items[i].name;
         append(file, "build %s.cubin | %s.log: ptxas %s.ptx\n%s  image = %s\n", image, image, name, variables, image);

@@ -15,7 +15,10 @@ typedef struct {
     bool with_ptx;
 } Commands;
 
-/* For unit U it reads U.cu and U.entries, and makes U.ptx, U.cubin, U.log (what ptxas said) and U.fatbin; or for
+/* U.cu, or U.given for a unit that is PTX already. */
+const char *source_of(const Unit *unit);
+
+/* For unit U it reads its source and U.entries, and makes U.ptx, U.cubin, U.log (what ptxas said) and U.fatbin; or for
  * `host`, U.o and U.aliases, and from all of those HOST_LIBRARY. Ninja takes a U.ptx or a U.o that exists to be
  * current: whoever changes the source removes it. */
 #define HOST_LIBRARY "host.so"

@@ -23,7 +23,7 @@ cmp dist/app.build/sm_80.blend.fatbin dist/fatbin/app-sm_80.blend.fatbin
 exits 0 cat dist/app.build/sm_80.blend.log
 says blend__direct__n_8 blend__direct__general
 omits never_launched
-grep -q -e '--fmad=false -O2' dist/app.build/build.ninja || fail "ptxas did not get the manifest's flag"
+grep -q -e '^ptxas_flags = .* -O2' dist/app.build/build.ninja || fail "ptxas did not get the manifest's flag"
 
 exits 0 kilnc "$odd/app.yaml" --sm 80 -o "$odd/out" --quiet
 [[ -z $output && -s $odd/out/app.kiln ]] || fail "the odd folder's build is not quiet and complete"

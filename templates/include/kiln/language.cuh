@@ -153,6 +153,12 @@ constexpr int knob(const int (&)[count], int64_t untuned) {
     return int(untuned);
 }
 
+// Before the declaration of a kernel that lies in a .cu or .ptx file of its own: see docs/existing-kernels.md.
+// KILN_FROM("file"), or KILN_FROM("file", "its name there").
+#ifndef KILN_FROM
+#define KILN_FROM(...)
+#endif
+
 struct Facts {
     int64_t sm; // 10 * major + minor
     int64_t multiprocessors, shared_per_block, shared_per_multiprocessor, threads_per_multiprocessor, l2_bytes;
