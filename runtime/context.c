@@ -7,7 +7,7 @@
 
 enum { PORTABLE_CLUSTER_BLOCKS = 8, SHARED_WITHOUT_OPT_IN = 48 * 1024 };
 
-static kiln_status no_memory(void) { return KILN_FAIL(KILN_ERROR_MEMORY, "no memory to load a kernel"); }
+static kiln_status no_memory_to_load(void) { return KILN_FAIL(KILN_ERROR_MEMORY, "no memory to load a kernel"); }
 
 /* ---- Contexts ---- */
 
@@ -51,7 +51,7 @@ static kiln_status add_context(kiln_pack *pack, unsigned long long id, kiln_cont
     KILN_TRY(ask_device(&device));
     kiln_context *added = calloc(1, sizeof *added + pack->tables.variants_count * sizeof *added->functions);
     if (!added)
-        return no_memory();
+        return no_memory_to_load();
     added->next = atomic_load(&pack->contexts);
     added->id = id;
     added->device = device;
@@ -135,7 +135,7 @@ static kiln_status load_outside_capture(kiln_pack *pack, kiln_context *context, 
     int mode = DRIVER_STREAM_CAPTURE_MODE_RELAXED;
     KILN_TRY(KILN_CUDA(cuThreadExchangeStreamCaptureMode, &mode));
     void **functions = calloc(variant->launches.count + 1, sizeof *functions);
-    kiln_status status = functions ? load_functions(pack, &context->device, variant, functions) : no_memory();
+    kiln_status status = functions ? load_functions(pack, &context->device, variant, functions) : no_memory_to_load();
     if (status == KILN_OK)
         atomic_store(&context->functions[variant - pack->tables.variants], functions);
     else

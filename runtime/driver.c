@@ -7,7 +7,7 @@
 #include "platform.h"
 
 kiln_driver_table kiln_driver;
-static void *library;
+static void *driver_library;
 static atomic_bool is_ready;
 
 kiln_status kiln_driver_status(cuda_result result, const char *what) {
@@ -21,7 +21,7 @@ kiln_status kiln_driver_status(cuda_result result, const char *what) {
 }
 
 static kiln_status find_function(const char *name, void *function_pointer) {
-    void *address = kiln_find_symbol(library, name);
+    void *address = kiln_find_symbol(driver_library, name);
     memcpy(function_pointer, &address, sizeof address);
     if (!address)
         return KILN_FAIL(KILN_ERROR_NO_GPU, "the NVIDIA driver has no %s: one for CUDA 12 or later is needed", name);
@@ -32,11 +32,11 @@ static kiln_status open_driver(void) {
 #define SYMBOL(name, suffix, parameters) #name #suffix "\0"
     static const char symbols[] = CUDA_FUNCTIONS(SYMBOL);
 #undef SYMBOL
-    KILN_TRY(kiln_open_driver_library(&library));
+    KILN_TRY(kiln_open_driver_library(&driver_library));
     char *member = (char *)&kiln_driver;
     for (const char *name = symbols; *name; name += strlen(name) + 1, member += sizeof kiln_driver.cuInit)
         KILN_TRY(find_function(name, member));
-    void *optional = kiln_find_symbol(library, "cuFuncLoad");
+    void *optional = kiln_find_symbol(driver_library, "cuFuncLoad");
     memcpy(&kiln_driver.cuFuncLoad, &optional, sizeof optional);
     if (kiln_driver_status(kiln_driver.cuInit(0), "there is no usable GPU: cuInit"))
         return KILN_ERROR_NO_GPU;

@@ -7,7 +7,7 @@
 static const struct {
     bool is_signed;
     char spellings[4][9];
-} types[] = {
+} known_types[] = {
     [KILN_F16] = {true, {"f16", "float16", "fp16", "half"}},
     [KILN_BF16] = {true, {"bf16", "bfloat16"}},
     [KILN_F32] = {true, {"f32", "float32", "fp32", "float"}},
@@ -22,7 +22,7 @@ static const struct {
     [KILN_U64] = {false, {"u64", "uint64"}},
 };
 
-const char *kiln_type_name(kiln_type type) { return kiln_element_bytes(type) ? types[type].spellings[0] : NULL; }
+const char *kiln_type_name(kiln_type type) { return kiln_element_bytes(type) ? known_types[type].spellings[0] : NULL; }
 
 size_t kiln_type_bytes(kiln_type type) { return kiln_element_bytes(type); }
 
@@ -35,8 +35,8 @@ bool kiln_spells(const char *word, size_t length, const char *name) {
 
 kiln_type kiln_parse_type(const char *word, size_t length) {
     for (kiln_type type = KILN_F16; length && type <= KILN_U64; type++)
-        for (size_t i = 0; i < sizeof types->spellings / sizeof *types->spellings; i++)
-            if (kiln_spells(word, length, types[type].spellings[i]))
+        for (size_t i = 0; i < sizeof known_types->spellings / sizeof *known_types->spellings; i++)
+            if (kiln_spells(word, length, known_types[type].spellings[i]))
                 return type;
     return 0;
 }
@@ -73,6 +73,6 @@ bool kiln_convert_scalar(const kiln_arg *scalar, kiln_type type, uint64_t *bytes
     }
     if (type < KILN_I8 || !integer_bits(scalar, bytes))
         return false;
-    uint64_t greatest = UINT64_MAX >> (64 - 8 * kiln_element_bytes(type) + types[type].is_signed);
-    return *value < 0 ? types[type].is_signed && ~*bytes <= greatest : *bytes <= greatest;
+    uint64_t greatest = UINT64_MAX >> (64 - 8 * kiln_element_bytes(type) + known_types[type].is_signed);
+    return *value < 0 ? known_types[type].is_signed && ~*bytes <= greatest : *bytes <= greatest;
 }

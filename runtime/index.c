@@ -27,12 +27,12 @@ static uint32_t *chain_for(const struct kiln_index *index, const pack_op *op, ui
 }
 
 /* Once an op has too many patterns, further ones are filed as fixing nothing, which every search reads. */
-static uint32_t admit(Patterns *patterns, uint32_t pattern) {
+static uint32_t file_pattern(Patterns *patterns, uint32_t pattern) {
     for (uint32_t i = 0; i < patterns->count; i++)
         if (patterns->fields[i] == pattern)
             return pattern;
     if (pattern && patterns->count >= KILN_MAX_PATTERNS - 1)
-        return admit(patterns, 0);
+        return file_pattern(patterns, 0);
     return patterns->fields[patterns->count++] = pattern;
 }
 
@@ -67,7 +67,8 @@ static void add_variant(struct kiln_index *index, const pack_tables *tables, uin
         values[i] = bound->min;
         pattern |= (uint32_t)(bound->min == bound->max) << i;
     }
-    uint32_t *head = chain_for(index, &tables->ops[op], variant->target, admit(&index->patterns[op], pattern), values);
+    uint32_t *head =
+        chain_for(index, &tables->ops[op], variant->target, file_pattern(&index->patterns[op], pattern), values);
     index->next[number] = *head;
     *head = number;
 }

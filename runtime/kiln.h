@@ -15,9 +15,11 @@
  * A thread that has none is given device 0's primary context. A stream is a CUstream or a cudaStream_t (null is the
  * legacy default stream), and a device pointer is any CUDA device address.
  *
- * Without a GPU. If the environment's KILN_EMULATOR is the path of a library from `kilnc --sm host`, that library
- * stands in for the driver and runs the kernels on the CPU. The first call that needs a driver decides this for the
- * process.
+ * Paths are UTF-8 on Windows.
+ *
+ * Without a GPU, on Linux. If the environment's KILN_EMULATOR is the path of a library from `kilnc --sm host`, that
+ * library stands in for the driver and runs the kernels on the CPU. The first call that needs a driver decides this for
+ * the process.
  *
  * Threads. Any number of threads may use one pack or one plan at once. Only kiln_close and kiln_plan_free must wait
  * until the others have finished with it. The library starts no thread, never exits, and prints nothing unless KILN_LOG
@@ -32,7 +34,9 @@
 extern "C" {
 #endif
 
-#if defined(KILN_BUILDING_SHARED) && defined(__GNUC__)
+#if defined(KILN_BUILDING_SHARED) && defined(_WIN32)
+#define KILN_API __declspec(dllexport)
+#elif defined(KILN_BUILDING_SHARED) && defined(__GNUC__)
 #define KILN_API __attribute__((visibility("default")))
 #else
 #define KILN_API

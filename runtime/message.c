@@ -2,12 +2,8 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
-static _Thread_local struct {
-    kiln_message message;
-    char text[KILN_ERROR_BYTES];
-} last_error;
+#include "platform.h"
 
 kiln_message kiln_message_in(char *buffer, size_t capacity) {
     buffer[0] = '\0';
@@ -27,14 +23,22 @@ void kiln_say(kiln_message *message, const char *pattern, ...) {
 }
 
 kiln_message *kiln_new_error(void) {
-    last_error.message = kiln_message_in(last_error.text, sizeof last_error.text);
-    return &last_error.message;
+    kiln_error *error = kiln_thread_error();
+    if (!error)
+        return NULL;
+    error->message = kiln_message_in(error->text, sizeof error->text);
+    return &error->message;
 }
+
+const char *kiln_last_error(void) {
+    const kiln_error *error = kiln_thread_error();
+    return error ? error->text : "no memory for the message";
+}
+
+void kiln_copy_error(char copy[KILN_ERROR_BYTES]) { snprintf(copy, KILN_ERROR_BYTES, "%s", kiln_last_error()); }
 
 void kiln_locate_error(const char *place) {
-    char cause[sizeof last_error.text];
-    memcpy(cause, last_error.text, sizeof cause);
+    char cause[KILN_ERROR_BYTES];
+    kiln_copy_error(cause);
     kiln_say(kiln_new_error(), "%s: %s", place, cause);
 }
-
-const char *kiln_last_error(void) { return last_error.text; }

@@ -3,12 +3,24 @@
 #define KILN_MESSAGE_H
 
 #include <stdbool.h>
+#include <stdio.h>
 
 #include "kiln.h"
 
+#if defined(_MSC_VER) && !defined(__clang__)
+#error "libkiln uses the built-in functions of GCC and Clang: compile it with clang-cl"
+#endif
+
+/* To MinGW's GCC, `printf` means Microsoft's old one, which has no %zu. Its stdio.h names the one that is in use. */
+#ifdef __MINGW_PRINTF_FORMAT
+#define KILN_PRINTF __MINGW_PRINTF_FORMAT
+#else
+#define KILN_PRINTF printf
+#endif
+
 /* For a function that seldom runs, in a file that is compiled for speed. */
 #define KILN_COLD __attribute__((cold))
-#define KILN_PRINTS(pattern) __attribute__((cold, format(printf, pattern, (pattern) + 1)))
+#define KILN_PRINTS(pattern) __attribute__((cold, format(KILN_PRINTF, pattern, (pattern) + 1)))
 
 /* Text that is cut short when its buffer is full, and is always NUL-terminated. */
 typedef struct {
@@ -26,8 +38,15 @@ void kiln_say(kiln_message *message, const char *pattern, ...) KILN_PRINTS(2);
 
 enum { KILN_ERROR_BYTES = 2048 };
 
-/* Empties the thread's last error, and returns it to be appended to. */
+typedef struct {
+    kiln_message message;
+    char text[KILN_ERROR_BYTES];
+} kiln_error;
+
+/* Empties the thread's last error, and returns it to be appended to; null if the thread has no memory for one. */
 kiln_message *kiln_new_error(void);
+
+void kiln_copy_error(char copy[KILN_ERROR_BYTES]);
 
 /* Puts "PLACE: " before the thread's last error. */
 void kiln_locate_error(const char *place);

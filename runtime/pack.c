@@ -67,7 +67,7 @@ static kiln_status find_tables(kiln_pack *pack) {
     return KILN_OK;
 }
 
-static kiln_status no_memory(void) { return KILN_FAIL(KILN_ERROR_MEMORY, "no memory to open the pack"); }
+static kiln_status no_memory_to_open(void) { return KILN_FAIL(KILN_ERROR_MEMORY, "no memory to open the pack"); }
 
 static kiln_status prepare(kiln_pack *pack) {
     KILN_TRY(check_header(pack->file, pack->file_bytes));
@@ -75,7 +75,7 @@ static kiln_status prepare(kiln_pack *pack) {
     KILN_TRY(kiln_validate(&pack->tables));
     pack->index = kiln_build_index(&pack->tables);
     pack->libraries = calloc(pack->tables.images_count + 1, sizeof *pack->libraries);
-    return pack->index && pack->libraries && kiln_start_watching(pack) ? KILN_OK : no_memory();
+    return pack->index && pack->libraries && kiln_start_watching(pack) ? KILN_OK : no_memory_to_open();
 }
 
 /* Takes over the bytes, whatever the result. */
@@ -83,7 +83,7 @@ static kiln_status adopt(void *file, size_t bytes, kiln_pack **result) {
     kiln_pack *pack = calloc(1, sizeof *pack);
     if (!pack) {
         free(file);
-        return no_memory();
+        return no_memory_to_open();
     }
     pack->file = file;
     pack->file_bytes = bytes;
@@ -115,7 +115,7 @@ kiln_status kiln_open_memory(const void *bytes, size_t count, kiln_pack **pack) 
     if (count > PACK_MAX_BYTES)
         return KILN_FAIL(KILN_ERROR_PACK, "a pack of %zu bytes is over the limit of 2 GiB", count);
     void *file = kiln_allocate_to_fill(count + 1);
-    return file ? adopt(memcpy(file, bytes, count), count, pack) : no_memory();
+    return file ? adopt(memcpy(file, bytes, count), count, pack) : no_memory_to_open();
 }
 
 kiln_status kiln_check_image(const kiln_pack *pack, const pack_image *image) {

@@ -73,7 +73,7 @@ static const Rule rules[CONTAINER_TABLE_COUNT][11] = {
     [TABLE(images)] = {IS(TEXT, image, name)},
 };
 
-static bool is_within(pack_range range, uint32_t count) {
+static bool ends_by(pack_range range, uint32_t count) {
     return range.first <= count && range.count <= count - range.first;
 }
 
@@ -96,7 +96,7 @@ static bool obeys(const Scope *scope, Rule rule, const uint32_t *member) {
     case INDEX:
         return *member < count;
     default:
-        return is_within((pack_range){member[0], member[1]}, count) && (!rule.number || member[1] <= rule.number);
+        return ends_by((pack_range){member[0], member[1]}, count) && (!rule.number || member[1] <= rule.number);
     }
 }
 
@@ -104,8 +104,8 @@ static bool obeys(const Scope *scope, Rule rule, const uint32_t *member) {
 
 static bool is_sound_program(const Scope *scope) {
     const pack_program *program = scope->program;
-    if (!is_within(program->constants, scope->tables->constants_count) ||
-        !is_within(program->steps, scope->tables->steps_count) || program->lookup_steps > program->steps.count ||
+    if (!ends_by(program->constants, scope->tables->constants_count) ||
+        !ends_by(program->steps, scope->tables->steps_count) || program->lookup_steps > program->steps.count ||
         (uint64_t)PACK_FIRST_CONSTANT + program->constants.count + program->steps.count > PACK_MAX_SLOTS)
         return false;
     for (uint32_t i = 0; i < program->steps.count; i++) {
@@ -125,7 +125,7 @@ static bool is_tensor(const Scope *scope, uint32_t argument) {
 }
 
 static bool is_sound_member(const Scope *scope, uint32_t first) {
-    if (!is_within((pack_range){first, PACK_MEMBER_SLOTS}, scope->tables->slots_count))
+    if (!ends_by((pack_range){first, PACK_MEMBER_SLOTS}, scope->tables->slots_count))
         return false;
     for (uint32_t i = 0; i < PACK_MEMBER_SLOTS; i++)
         if (scope->tables->slots[first + i] >= kiln_first_launch_slot(scope->program))
@@ -178,7 +178,7 @@ static bool is_sound_binding(const Scope *scope, const pack_binding *binding) {
 static bool is_sound_parameter(const Scope *scope, const pack_parameter *parameter) {
     for (uint32_t i = 0; i < parameter->bindings.count; i++) {
         const pack_binding *binding = &scope->tables->bindings[parameter->bindings.first + i];
-        if (!is_within((pack_range){binding->offset, binding->bytes}, parameter->bytes))
+        if (!ends_by((pack_range){binding->offset, binding->bytes}, parameter->bytes))
             return false;
     }
     return true;
@@ -235,7 +235,7 @@ static bool is_sound(const Scope *scope, int table, const void *record) {
 
 /* ---- The walk ---- */
 
-#define REFUSE(fault, ...)                                                                                             \
+#define REFUSE_RECORD(fault, ...)                                                                                      \
     KILN_FAIL(KILN_ERROR_PACK, "the pack is invalid: record %u of section '%s' " fault, __VA_ARGS__)
 
 static kiln_status check_records(Scope scope, int table, pack_range range) {
@@ -250,16 +250,16 @@ static kiln_status check_records(Scope scope, int table, pack_range range) {
             scope.program = &scope.variant->program;
         }
         if ((table == TABLE(ops) || table == TABLE(variants)) && !is_sound_program(&scope))
-            return REFUSE("has a malformed program", index, layout->tag);
+            return REFUSE_RECORD("has a malformed program", index, layout->tag);
         for (const Rule *rule = rules[table]; rule->kind != END; rule++) {
             const uint32_t *member = (const uint32_t *)(record + rule->offset);
             if (!obeys(&scope, *rule, member))
-                return REFUSE("is out of range at byte %d", index, layout->tag, rule->offset);
+                return REFUSE_RECORD("is out of range at byte %d", index, layout->tag, rule->offset);
             if (rule->kind == RANGE)
                 KILN_TRY(check_records(scope, rule->table, (pack_range){member[0], member[1]}));
         }
         if (!is_sound(&scope, table, record))
-            return REFUSE("is inconsistent", index, layout->tag);
+            return REFUSE_RECORD("is inconsistent", index, layout->tag);
     }
     return KILN_OK;
 }

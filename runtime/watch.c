@@ -9,8 +9,8 @@
 #include "miss_log.h"
 #include "platform.h"
 
-enum { PLACE_BITS = 13, PLACE_COUNT = 1 << PLACE_BITS };
-_Static_assert(PLACE_COUNT >= 2 * KILN_MAX_MISSES, "probes must stay short");
+enum { KEY_PLACE_BITS = 13, KEY_PLACES = 1 << KEY_PLACE_BITS };
+_Static_assert(KEY_PLACES >= 2 * KILN_MAX_MISSES, "probes must stay short");
 
 typedef struct kiln_watcher {
     struct kiln_watcher *older; /* a replaced callback stays until kiln_close, as a thread may be about to call it */
@@ -19,7 +19,7 @@ typedef struct kiln_watcher {
     char *path; /* of either log; null for standard error */
     atomic_bool was_locked_out;
     atomic_uint key_count;
-    _Atomic uint64_t keys[PLACE_COUNT]; /* the hashes of those that it was told, probed in order; 0 is an empty place */
+    _Atomic uint64_t keys[KEY_PLACES]; /* the hashes of those that it was told, probed in order; 0 is an empty place */
 } Watcher;
 
 /* ---- Which keys are new ---- */
@@ -27,8 +27,8 @@ typedef struct kiln_watcher {
 /* 0 if the watcher has had this key, or all that it takes. Else its number, from 1, which only one thread gets. */
 static unsigned admit(Watcher *watcher, uint64_t hash) {
     hash |= 1;
-    for (size_t place = kiln_spread(hash, PLACE_BITS); watcher && watcher->key_count < KILN_MAX_MISSES; place++) {
-        _Atomic uint64_t *key = &watcher->keys[place % PLACE_COUNT];
+    for (size_t place = kiln_spread(hash, KEY_PLACE_BITS); watcher && watcher->key_count < KILN_MAX_MISSES; place++) {
+        _Atomic uint64_t *key = &watcher->keys[place % KEY_PLACES];
         uint64_t found = *key;
         if (!found && atomic_compare_exchange_strong(key, &found, hash)) {
             unsigned number = ++watcher->key_count;
@@ -78,7 +78,7 @@ static void call_back(const Watcher *watcher, const kiln_key *key, const char *v
 static void tell(const kiln_plan *plan, unsigned number_in_log, Watcher *miss_log, const Watcher *callback) {
     int error_number = errno;
     char error[KILN_ERROR_BYTES];
-    memcpy(error, kiln_last_error(), sizeof error);
+    kiln_copy_error(error);
 
     const kiln_pack *pack = plan->key.pack;
     const char *variant = plan->primary.variant ? kiln_text(pack, plan->primary.variant->name) : NULL;

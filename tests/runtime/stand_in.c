@@ -313,6 +313,13 @@ cuda_result cuLaunchKernelEx(const cuda_launch_config *config, void *function, v
 
 /* ---- Memory ---- */
 
+#ifdef _WIN32 /* for tests/portable */
+#define posix_memalign(memory, alignment, bytes) (!(*(memory) = _aligned_malloc(bytes, alignment)))
+#define free_aligned _aligned_free
+#else
+#define free_aligned free
+#endif
+
 cuda_result cuMemAlloc_v2(cuda_address *address, size_t bytes) {
     ENTER_CONTEXT();
     void *memory;
@@ -324,7 +331,7 @@ cuda_result cuMemAlloc_v2(cuda_address *address, size_t bytes) {
 
 cuda_result cuMemFree_v2(cuda_address address) {
     ENTER_CONTEXT();
-    free(kiln_pointer(address));
+    free_aligned(kiln_pointer(address));
     return 0;
 }
 
