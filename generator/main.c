@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compile.h"
+#include "emit_runtime.h"
 #include "import.h"
 #include "publish.h"
 #include "select.h"
@@ -41,6 +42,10 @@ int main(int count, char **words) {
         return 0;
     }
     Options options = parse_options(count, words);
+    if (options.runtime_folder)
+        emit_runtime(options.runtime_folder, options.quiet);
+    if (!options.manifest)
+        return 0;
     Toolchain toolchain = find_toolchain(&options);
     const char *builtin = find_builtin_templates();
 

@@ -12,6 +12,7 @@ enum { DEFAULT_MAX_VARIANTS = 10000, DEFAULT_CANDIDATES = 48, LARGEST_COUNT = 10
 static const char help[] =
     "usage: kilnc MANIFEST --sm TARGETS [OPTION]...\n"
     "       kilnc import MODEL... > MANIFEST\n"
+    "       kilnc --emit-runtime DIR\n"
     "\n"
     "Compiles the kernels that a manifest lists into DIR/STEM.kiln, DIR/STEM.h and DIR/fatbin/,\n"
     "where STEM is the manifest's name without its extension.\n"
@@ -29,6 +30,7 @@ static const char help[] =
     "  --nvcc PATH        the compiler (default: $KILN_NVCC, else nvcc on the PATH)\n"
     "  --work DIR         the folder for intermediate files (default: DIR/STEM.build)\n"
     "  --depfile FILE     list the inputs there as a Makefile rule, for another build system\n"
+    "  --emit-runtime DIR write libkiln's source as DIR/kiln.c and DIR/kiln.h; needs no manifest\n"
     "  --quiet            print only warnings and errors\n"
     "  --help, --version\n"
     "\n"
@@ -42,6 +44,7 @@ typedef enum {
     OPTION_NVCC,
     OPTION_WORK,
     OPTION_DEPFILE,
+    OPTION_EMIT_RUNTIME,
     OPTION_WITH_REFERENCE,
     OPTION_CANDIDATES,
     OPTION_MAX_CANDIDATES,
@@ -66,6 +69,7 @@ static const Option known_options[] = {
     {"--nvcc", OPTION_NVCC, true},
     {"--work", OPTION_WORK, true},
     {"--depfile", OPTION_DEPFILE, true},
+    {"--emit-runtime", OPTION_EMIT_RUNTIME, true},
     {"--with-reference", OPTION_WITH_REFERENCE, false},
     {"--candidates", OPTION_CANDIDATES, false},
     {"--max-candidates", OPTION_MAX_CANDIDATES, true},
@@ -136,6 +140,9 @@ static void apply_option(Options *options, const Option *option, const char *val
     case OPTION_DEPFILE:
         options->depfile = value;
         break;
+    case OPTION_EMIT_RUNTIME:
+        options->runtime_folder = value;
+        break;
     case OPTION_WITH_REFERENCE:
         options->with_reference = true;
         break;
@@ -197,12 +204,16 @@ Options parse_options(int count, char **words) {
         else
             options.manifest = words[i++];
     }
+    if (options.runtime_folder && !options.manifest && options.targets.count == 0)
+        return options;
     if (!options.manifest)
         fail_usage("no manifest is named");
     if (options.targets.count == 0)
         fail_usage("no target is named: add one such as --sm 80");
     options.with_reference |= options.candidates > 0;
     options.stem = stem_of(options.manifest);
+    if (options.runtime_folder && strcmp(options.stem, "kiln") == 0)
+        fail_usage("the header of '%s' and the runtime's would both be kiln.h: rename the manifest", options.manifest);
     if (!options.work_folder)
         options.work_folder = join_path(options.output_folder, format("%s.build", options.stem));
     return options;

@@ -7,11 +7,11 @@
 #include "arena.h"
 
 typedef struct {
-    const char *manifest;
-    const char *stem; /* the manifest's name without its extension: the outputs are named after it */
+    const char *manifest; /* null if only the runtime is wanted */
+    const char *stem;     /* the manifest's name without its extension: the outputs are named after it */
     const char *output_folder, *work_folder;
-    const char *nvcc, *depfile; /* or null */
-    Strings targets;            /* as they were spelt */
+    const char *nvcc, *depfile, *runtime_folder; /* or null */
+    Strings targets;                             /* as they were spelt */
     Strings tuning_files;
     bool with_reference, with_ptx, quiet;
     size_t candidates; /* the most for each listed shape and target; 0 for none */
