@@ -22,7 +22,7 @@ configure=(cmake -G Ninja -B build -DURL="file://$scratch/repository" "${as_foun
 exits 1 "${configure[@]}" -DCMAKE_FIND_ROOT_PATH="$scratch/nothing" -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY
 says libclang-dev
 
-exits 0 "${configure[@]}" -U 'CMAKE_FIND_ROOT_PATH*'
+exits 0 "${configure[@]}" -U 'CMAKE_FIND_ROOT_PATH*' -DCMAKE_C_FLAGS=-DOF_THE_PROJECT
 exits 0 cmake --build build
 prints 101 build/shop.host.so build/shop
 rests build
@@ -34,6 +34,10 @@ exits 1 grep -E '^(CPACK_|CMAKE_INSTALL_LIBDIR)' build/CMakeCache.txt
 exits 0 ninja -C build -t commands shop
 exits 0 grep -e '-c .*/shop.cpp' <<<"$output"
 omits -W -std= -D_ -O
+exits 0 ninja -C build -t commands kiln_static
+says -DOF_THE_PROJECT
+exits 0 ninja -C build -t commands kiln_emulator
+omits -DOF_THE_PROJECT
 exits 0 ninja -C build -t targets all
 omits example- bench_ /tests/ libkiln_python
 exits 0 ls build/_deps/kiln-build/bin
@@ -42,7 +46,7 @@ exits 0 cmake --install build --prefix product
 exits 0 find product -type f
 [[ $output == product/bin/shop ]] || fail "Kiln's files were installed with the project"
 
-# The fetched templates and kilnc's sources are inputs too.
+# kilnc's sources are inputs too.
 touch build/_deps/kiln-src/generator/main.c
 exits 0 cmake --build build
 says 'Building the pack'
