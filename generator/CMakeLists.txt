@@ -17,13 +17,10 @@ set_property(SOURCE 4-compile/toolchain.c PROPERTY COMPILE_DEFINITIONS
     "KILNC_INSTALLED_LIBRARIES=\"${kiln_libraries_from_programs}\"")
 set_property(SOURCE options.c PROPERTY COMPILE_DEFINITIONS "KILNC_VERSION=\"${PROJECT_VERSION}\"")
 
+add_subdirectory(emit)
 add_subdirectory(import)
 
 add_executable(kilnc main.c)
 add_executable(Kiln::kilnc ALIAS kilnc)
-target_link_libraries(kilnc PRIVATE kilnc_core kilnc_import)
+target_link_libraries(kilnc PRIVATE kilnc_core kilnc_emit kilnc_import)
 add_dependencies(kilnc kiln_emulator)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/emit/CMakeLists.txt)
-    add_subdirectory(emit)
-    target_link_libraries(kilnc PRIVATE kilnc_emit)
-endif()
