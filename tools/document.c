@@ -40,7 +40,7 @@ void set_text(json_t *object, const char *name, const char *text) {
 void set_words(json_t *object, const char *name, const Words *words) {
     json_t *array = add_array(object, name);
     for (size_t i = 0; i < words->count; i++)
-        append(array, string_of(words->items[i]));
+        append_text(array, words->items[i]);
 }
 
 void set_integers(json_t *object, const char *name, const int64_t *numbers, size_t count) {
@@ -57,6 +57,7 @@ void set_integer(json_t *object, const char *name, int64_t number) { set(object,
 void set_boolean(json_t *object, const char *name, bool truth) { set(object, name, json_boolean(truth)); }
 json_t *add_object(json_t *object, const char *name) { return set(object, name, json_object()); }
 json_t *add_array(json_t *object, const char *name) { return set(object, name, json_array()); }
+void append_text(json_t *array, const char *text) { append(array, string_of(text)); }
 json_t *append_object(json_t *array) { return append(array, json_object()); }
 
 const char *text_at(const json_t *object, const char *name) { return json_string_value(json_object_get(object, name)); }
@@ -108,6 +109,33 @@ void set_variant(json_t *object, const kiln_pack *pack, const pack_variant *vari
     Resources resources = resources_of(pack, variant);
     set_resource(object, "registers", pack, variant, resources.registers);
     set_resource(object, "spill_bytes", pack, variant, resources.spill_bytes);
+}
+
+void add_arguments(json_t *rows, const Signature *signature) {
+    static const char *const roles[] = {
+        [PACK_IN] = "in", [PACK_OUT] = "out", [PACK_IN_OUT] = "in/out", [PACK_SCALAR] = "scalar"};
+    for (unsigned i = 0; i < signature->count; i++) {
+        const Argument *argument = &signature->arguments[i];
+        json_t *row = append_object(rows);
+        set_text(row, "name", argument->name);
+        set_text(row, "role", roles[argument->role]);
+        set_text(row, "type", kiln_type_name(argument->type));
+        set_boolean(row, "optional", signature->optional & ONLY(i));
+        if (argument->role != PACK_SCALAR) {
+            set_integers(row, "extents", argument->extents, argument->rank);
+            set_integer(row, "row_stride", (int64_t)(argument->row_length + argument->gap));
+            set_integer(row, "bytes", (int64_t)argument->bytes);
+        } else if (signature->optional & ONLY(i)) {
+            set_real(row, "default", argument->typical);
+        }
+    }
+}
+
+void print_texts(const char *label, const json_t *texts) {
+    fputs(label, stdout);
+    for (size_t i = 0; i < json_array_size(texts); i++)
+        printf("%s%s", i ? ", " : "", json_string_value(json_array_get(texts, i)));
+    putchar('\n');
 }
 
 void print_document(json_t *document) {

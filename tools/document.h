@@ -1,10 +1,11 @@
-/* JSON output, and what it says of a variant in every command. */
+/* JSON output, and what it says of a variant or an argument in every command. */
 #ifndef KILN_TOOL_DOCUMENT_H
 #define KILN_TOOL_DOCUMENT_H
 
 #include <jansson.h>
 
 #include "pack.h"
+#include "signature.h"
 #include "words.h"
 
 void set_text(json_t *object, const char *name, const char *text); /* null gives JSON's null */
@@ -13,6 +14,8 @@ void set_integer(json_t *object, const char *name, int64_t number);
 void set_integers(json_t *object, const char *name, const int64_t *numbers, size_t count);
 void set_real(json_t *object, const char *name, double number); /* what is not finite gives null */
 void set_boolean(json_t *object, const char *name, bool truth);
+
+void append_text(json_t *array, const char *text);
 
 /* These add a new member or element, and return it. */
 json_t *add_object(json_t *object, const char *name);
@@ -41,6 +44,12 @@ typedef struct {
     uint32_t registers, spill_bytes;
 } Resources;
 Resources resources_of(const kiln_pack *pack, const pack_variant *variant);
+
+/* A row for each: name, role, type and optional; a tensor's extents, row_stride and bytes; a scalar's default. */
+void add_arguments(json_t *rows, const Signature *signature);
+
+/* One line: the label, then the strings of the array with commas between them. */
+void print_texts(const char *label, const json_t *texts);
 
 /* These free what they print. */
 void print_document(json_t *document);

@@ -12,6 +12,7 @@
 #include "../emulator/regions.h"
 #include "driver.h"
 #include "files.h"
+#include "reach.h"
 
 /* Null on a GPU. */
 static __typeof__(kiln_emulator_set_order) *set_order;
@@ -107,6 +108,8 @@ static _Noreturn void fail_without_driver(const Options *options, const kiln_pac
         fail("%s", kiln_last_error());
     if (options->command == EXPLAIN)
         fail("%s; with --sm%s, explain needs no GPU", kiln_last_error(), has_host_target(pack) ? " or --emulate" : "");
+    if (options->command == EXTRACT)
+        fail("%s; with --sm, extract needs no GPU", kiln_last_error());
     fail("%s; --emulate runs on the CPU instead%s", kiln_last_error(),
          has_host_target(pack) ? "" : ", given a pack from kilnc --sm host");
 }
@@ -126,6 +129,22 @@ kiln_device open_device(const Options *options, const kiln_pack *pack) {
     need_host_target(options, pack);
     insist(kiln_driver_symbol("kiln_emulator_set_order", &set_order));
     insist(kiln_driver_symbol("kiln_emulator_confine", &confine));
+    return device;
+}
+
+bool is_nominal(const Options *options) { return options->sm || options->emulate; }
+
+kiln_device choose_device(const Options *options, const kiln_pack *pack) {
+    if (!is_nominal(options))
+        return open_device(options, pack);
+    if (options->emulate)
+        need_host_target(options, pack);
+    bool emulated = options->emulate || (options->sm == PACK_HOST_SM && !has_gpu_target(pack));
+    kiln_device device = nominal_device(emulated ? PACK_HOST_SM : options->sm);
+    if (emulated)
+        device.driver = PACK_EMULATOR_DRIVER;
+    if (options->multiprocessors)
+        device.facts[PACK_FACT_MULTIPROCESSORS] = options->multiprocessors;
     return device;
 }
 

@@ -4,44 +4,8 @@
 #include "commands.h"
 #include "document.h"
 #include "emulation.h"
-#include "targets.h"
 
 enum { MOST_LOSERS = 8 };
-
-static bool is_nominal(const Options *options) { return options->sm || options->emulate; }
-
-static kiln_device choose_device(const Options *options, const kiln_pack *pack) {
-    if (!is_nominal(options))
-        return open_device(options, pack);
-    if (options->emulate)
-        need_host_target(options, pack);
-    bool emulated = options->emulate || (options->sm == PACK_HOST_SM && !has_gpu_target(pack));
-    kiln_device device = {.driver = emulated ? PACK_EMULATOR_DRIVER : UINT32_MAX};
-    kiln_nominal_facts(emulated ? PACK_HOST_SM : options->sm, device.facts);
-    if (options->multiprocessors)
-        device.facts[PACK_FACT_MULTIPROCESSORS] = options->multiprocessors;
-    return device;
-}
-
-static void add_arguments(json_t *rows, const Signature *signature) {
-    static const char *const roles[] = {
-        [PACK_IN] = "in", [PACK_OUT] = "out", [PACK_IN_OUT] = "in/out", [PACK_SCALAR] = "scalar"};
-    for (unsigned i = 0; i < signature->count; i++) {
-        const Argument *argument = &signature->arguments[i];
-        json_t *row = append_object(rows);
-        set_text(row, "name", argument->name);
-        set_text(row, "role", roles[argument->role]);
-        set_text(row, "type", kiln_type_name(argument->type));
-        set_boolean(row, "optional", signature->optional & ONLY(i));
-        if (argument->role != PACK_SCALAR) {
-            set_integers(row, "extents", argument->extents, argument->rank);
-            set_integer(row, "row_stride", (int64_t)(argument->row_length + argument->gap));
-            set_integer(row, "bytes", (int64_t)argument->bytes);
-        } else if (signature->optional & ONLY(i)) {
-            set_real(row, "default", argument->typical);
-        }
-    }
-}
 
 static void set_shape(json_t *row, const char *name, const pack_slot shape[3], const int64_t *slots) {
     set_integers(row, name, (int64_t[]){slots[shape[0]], slots[shape[1]], slots[shape[2]]}, 3);

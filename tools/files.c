@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #include "failure.h"
+#include "message.h"
+#include "pack.h"
 
 Bytes read_whole_file(const char *path) {
     FILE *file = fopen(path, "rb");
@@ -56,6 +58,31 @@ void replace_file(const char *path, Bytes header, Bytes body) {
         fail("cannot write %s: %s", path, strerror(error));
     }
     free(draft);
+}
+
+void make_folder(const char *path) {
+    size_t length = strlen(path);
+    char *part = allocate(length + 1, 1);
+    for (size_t i = 0; i < length; i++) {
+        part[i] = path[i];
+        if ((path[i + 1] == '/' || !path[i + 1]) && mkdir(part, 0777) != 0 && errno != EEXIST)
+            fail("cannot make the folder %s: %s", part, strerror(errno));
+    }
+    free(part);
+}
+
+kiln_status open_whole_pack(const char *path, kiln_pack **pack) {
+    KILN_TRY(kiln_open(path, pack));
+    for (uint32_t i = 0; i < (*pack)->tables.images_count; i++) {
+        kiln_status status = kiln_check_image(*pack, &(*pack)->tables.images[i]);
+        if (status != KILN_OK) {
+            kiln_locate_error(path);
+            kiln_close(*pack);
+            *pack = NULL;
+            return status;
+        }
+    }
+    return KILN_OK;
 }
 
 size_t stem_length(const char *pack_path) {

@@ -7,6 +7,7 @@
 #include "commands.h"
 #include "document.h"
 #include "key.h"
+#include "reach.h"
 #include "targets.h"
 
 typedef struct {
@@ -69,6 +70,62 @@ static void print_op(const kiln_pack *pack, const pack_op *op) {
     }
 }
 
+/* ---- GPUs ---- */
+
+enum { LATER_SM = 999 }; /* stands for those that are yet to come */
+
+/* One that kiln knows, or that a newer nvcc has built for. */
+static bool is_worth_a_row(const kiln_pack *pack, uint32_t sm) {
+    for (uint32_t i = 0; i < pack->tables.targets_count; i++)
+        if (pack->tables.targets[i].sm == sm)
+            return true;
+    return sm == LATER_SM || products_of(sm);
+}
+
+static void add_gpus(json_t *document, const kiln_pack *pack) {
+    json_t *rows = add_array(document, "gpus");
+    Words unserved = {0};
+    for (uint32_t sm = KILN_OLDEST_SM; sm <= LATER_SM; sm++) {
+        if (!is_worth_a_row(pack, sm))
+            continue;
+        kiln_device device = nominal_device(sm);
+        Reach reach = find_reach(pack, &device);
+        Version capability = sm == LATER_SM ? (Version){"later"} : name_capability(sm);
+        if (reach.target == PACK_NONE) {
+            add_word(&unserved, "%s", capability.text);
+        } else {
+            json_t *row = append_object(rows);
+            set_text(row, "capability", capability.text);
+            set_text(row, "products", products_of(sm));
+            set_reach(row, pack, &reach);
+        }
+        free_reach(&reach);
+    }
+    set_words(document, "unserved_gpus", &unserved);
+    free_words(&unserved);
+}
+
+static void print_gpus(const kiln_pack *pack) {
+    json_t *document = json_object(), *row;
+    add_gpus(document, pack);
+    size_t i;
+    json_array_foreach(json_object_get(document, "gpus"), i, row) {
+        if (!i)
+            printf("\nGPUs\n  %-10s  %-38s  %-18s  %s\n", "capability", "such as", "minimum driver", "runs");
+        const char *products = text_at(row, "products");
+        printf("  %-10s  %-38s  %-18s  ", text_at(row, "capability"), products ? products : "",
+               name_driver((uint32_t)integer_at(row, "minimum_driver")).text);
+        print_reach(row, "    ");
+    }
+    if (!i)
+        puts("\nNo GPU runs this pack.");
+    else if (json_array_size(json_object_get(document, "unserved_gpus")))
+        print_texts("  not served: ", json_object_get(document, "unserved_gpus"));
+    json_decref(document);
+}
+
+/* ---- The pack ---- */
+
 static void print_pack(const kiln_pack *pack, const char *path) {
     const pack_tables *tables = &pack->tables;
     printf("%s: %u variants, %zu bytes\n", path, tables->variants_count, pack->file_bytes);
@@ -81,6 +138,7 @@ static void print_pack(const kiln_pack *pack, const char *path) {
             printf(" in %u fatbins, %" PRIu64 " bytes%s\n", summary.images, summary.bytes,
                    summary.has_ptx ? ", with PTX" : "");
     }
+    print_gpus(pack);
     for (uint32_t i = 0; i < tables->ops_count; i++)
         print_op(pack, &tables->ops[i]);
 }
@@ -110,6 +168,7 @@ static json_t *document_pack(const kiln_pack *pack) {
         set_integer(target, "bytes", (int64_t)summary.bytes);
         set_boolean(target, "ptx", summary.has_ptx);
     }
+    add_gpus(document, pack);
     json_t *variants = add_array(document, "variants");
     for (const pack_op *op = tables->ops; op < tables->ops + tables->ops_count; op++)
         for (uint32_t i = 0; i < op->variants.count; i++)

@@ -15,8 +15,11 @@
 static const char help[] =
     "Inspects, runs, checks, times and tunes the kernels of a pack.\n"
     "\n"
-    "  kiln list PACK                   its targets and variants; needs no GPU\n"
+    "  kiln list PACK                   its targets, GPUs, drivers and variants; needs no GPU\n"
+    "  kiln doctor PACK                 whether this machine can run it, and if not what would\n"
     "  kiln explain PACK KEY [--sm 86]  which variant answers, and why others lost; needs no GPU with --sm\n"
+    "  kiln extract PACK KEY [--sm 86] -o DIR\n"
+    "                                   that variant's fatbin and launch description, for a loader of your own\n"
     "  kiln run PACK KEY x=x.npy eps=1e-5 --out y=y.npy\n"
     "                                   one launch on .npy or raw .bin files\n"
     "  kiln verify PACK [KEY...]        compares with the op's reference (kilnc --with-reference)\n"
@@ -33,6 +36,19 @@ static const char help[] =
     "  --emulate        use the CPU emulator instead of a GPU (kilnc --sm host)\n"
     "  --multiprocessors N\n"
     "                   how many the emulator has (108); with few, small shapes take the paths of large ones\n"
+    "\n"
+    "explain and extract:\n"
+    "  --sm SM          for a typical GPU of that architecture, instead of the present one\n"
+    "  --multiprocessors N\n"
+    "                   how many that GPU has, if not the typical number\n"
+    "\n"
+    "extract:\n"
+    "  -o, --out DIR    the folder for launch.json and the fatbin\n"
+    "  --with NAME, --without NAME\n"
+    "                   describe a call that passes this optional tensor, or leaves it out\n"
+    "  --align NAME=N   this tensor's address is only known to be a multiple of N (256)\n"
+    "  --fallback       the other tensors' have only the least alignment that the op accepts\n"
+    "  --variant NAME   this variant instead of lookup's choice; * and ? are wildcards\n"
     "\n"
     "run:\n"
     "  --reference      run the op's reference; its Exact outputs are written as f64\n"
@@ -69,14 +85,17 @@ static const char help[] =
     "                   as for verify\n";
 
 #define MOST_SWEEP_KEYS 1000
+#define MOST_MULTIPROCESSORS 4096
 #define MOST_BUDGET (UINT64_C(1) << 36)
 
-static const char *const command_names[COMMAND_COUNT] = {"list", "explain", "run", "verify", "bench", "tune"};
+static const char *const command_names[COMMAND_COUNT] = {"list", "doctor", "explain", "extract",
+                                                         "run",  "verify", "bench",   "tune"};
 
 typedef struct {
     char **next; /* the words not yet read, up to a null */
     Options *options;
     const char *word;
+    const char *multiprocessors; /* its limit depends on other options */
 } Parser;
 
 #define FOR(command) (1U << (command))
@@ -113,7 +132,7 @@ double parse_number(const char *text, const char *what) {
     return number;
 }
 
-static uint64_t parse_whole_number(const char *text, const char *what, uint64_t least, uint64_t most) {
+uint64_t parse_whole_number(const char *text, const char *what, uint64_t least, uint64_t most) {
     char *end;
     errno = 0;
     uint64_t number = strtoull(text, &end, 10);
@@ -204,14 +223,28 @@ static bool parse_tuning_option(Parser *parser) {
     return true;
 }
 
+static bool parse_extraction_option(Parser *parser) {
+    Options *options = parser->options;
+    if (options->command == EXTRACT &&
+        (is_option(parser, "--out", FOR(EXTRACT)) || is_option(parser, "-o", FOR(EXTRACT))))
+        options->folder = take_value(parser);
+    else if (is_option(parser, "--align", FOR(EXTRACT)))
+        add_assignment(&options->alignments, take_value(parser));
+    else if (is_option(parser, "--fallback", FOR(EXTRACT)))
+        options->fallback = take_flag(parser);
+    else
+        return false;
+    return true;
+}
+
 static void parse_option(Parser *parser) {
     Options *options = parser->options;
     const unsigned surveys = FOR(VERIFY) | FOR(BENCH), timers = FOR(BENCH) | FOR(TUNE);
-    if (options->command == TUNE && parse_tuning_option(parser))
+    if ((options->command == TUNE && parse_tuning_option(parser)) || parse_extraction_option(parser))
         return;
     if (is_option(parser, "--json", ~FOR(RUN)))
         options->json = take_flag(parser);
-    else if (is_option(parser, "--sm", FOR(EXPLAIN)))
+    else if (is_option(parser, "--sm", FOR(EXPLAIN) | FOR(EXTRACT)))
         parse_sm(take_value(parser), options);
     else if (is_option(parser, "--out", FOR(RUN)))
         add_assignment(&options->outputs, take_value(parser));
@@ -223,7 +256,7 @@ static void parse_option(Parser *parser) {
         options->each_variant = options->specialised = take_flag(parser);
     else if (is_option(parser, "--general", surveys))
         options->general = take_flag(parser);
-    else if (is_option(parser, "--variant", surveys))
+    else if (is_option(parser, "--variant", surveys | FOR(EXTRACT)))
         options->variant = take_value(parser);
     else if (is_option(parser, "--seed", surveys | FOR(TUNE) | FOR(RUN)))
         parse_seed(take_value(parser), options);
@@ -239,9 +272,9 @@ static void parse_option(Parser *parser) {
         options->sweep_keys = (unsigned)parse_whole_number(take_value(parser), "--sweep-keys", 1, MOST_SWEEP_KEYS);
     else if (is_option(parser, "--budget", FOR(VERIFY)))
         options->budget = (int64_t)parse_whole_number(take_value(parser), "--budget", 1, MOST_BUDGET);
-    else if (is_option(parser, "--with", timers))
+    else if (is_option(parser, "--with", timers | FOR(EXTRACT)))
         add_word(&options->with, "%s", take_value(parser));
-    else if (is_option(parser, "--without", timers))
+    else if (is_option(parser, "--without", timers | FOR(EXTRACT)))
         add_word(&options->without, "%s", take_value(parser));
     else if (is_option(parser, "--time", timers))
         options->milliseconds = parse_milliseconds(take_value(parser));
@@ -249,11 +282,10 @@ static void parse_option(Parser *parser) {
         options->serial = take_flag(parser);
     else if (is_option(parser, "--again", FOR(TUNE)))
         options->again = take_flag(parser);
-    else if (is_option(parser, "--emulate", ~FOR(LIST)))
+    else if (is_option(parser, "--emulate", ~(FOR(LIST) | FOR(DOCTOR) | FOR(EXTRACT))))
         options->emulate = take_flag(parser);
-    else if (is_option(parser, "--multiprocessors", FOR(EXPLAIN) | FOR(RUN) | FOR(VERIFY) | FOR(TUNE)))
-        options->multiprocessors = (unsigned)parse_whole_number(take_value(parser), "--multiprocessors", 1,
-                                                                KILN_EMULATOR_MOST_MULTIPROCESSORS);
+    else if (is_option(parser, "--multiprocessors", ~(FOR(LIST) | FOR(DOCTOR) | FOR(BENCH))))
+        parser->multiprocessors = take_value(parser);
     else
         fail_usage("there is no option %s", parser->word);
 }
@@ -261,8 +293,8 @@ static void parse_option(Parser *parser) {
 static void parse_operand(Options *options, const char *word) {
     if (!options->pack_path)
         options->pack_path = word;
-    else if (options->command == LIST)
-        fail_usage("list takes only a pack, not '%s'", word);
+    else if (options->command == LIST || options->command == DOCTOR)
+        fail_usage("%s takes only a pack, not '%s'", command_names[options->command], word);
     else if (!is_assignment(word))
         add_word(&options->keys, "%s", word);
     else if (FOR(options->command) & (FOR(RUN) | FOR(BENCH) | FOR(TUNE)))
@@ -273,22 +305,34 @@ static void parse_operand(Options *options, const char *word) {
 
 static Command parse_command(const char *word) {
     if (!word)
-        fail_usage("name a command: list, explain, run, verify, bench or tune");
+        fail_usage("name a command: list, doctor, explain, extract, run, verify, bench or tune");
     for (Command command = 0; command < COMMAND_COUNT; command++)
         if (strcmp(word, command_names[command]) == 0)
             return command;
-    fail_usage("there is no command '%s'; the commands are list, explain, run, verify, bench and tune", word);
+    fail_usage("there is no command '%s'; the commands are list, doctor, explain, extract, run, verify, bench and tune",
+               word);
+}
+
+static bool asks_for_emulator(const Options *options) {
+    return options->emulate || (emulator_named_by_environment() && !options->sm);
+}
+
+static void parse_multiprocessors(const char *text, Options *options) {
+    bool emulated = asks_for_emulator(options);
+    if (!emulated && !options->sm)
+        fail_usage("--multiprocessors needs %s", options->command == EXTRACT   ? "--sm"
+                                                 : options->command == EXPLAIN ? "--emulate or --sm"
+                                                                               : "--emulate");
+    options->multiprocessors = (unsigned)parse_whole_number(
+        text, "--multiprocessors", 1, emulated ? KILN_EMULATOR_MOST_MULTIPROCESSORS : MOST_MULTIPROCESSORS);
 }
 
 static void check_emulator_options(const Options *options) {
-    bool emulated = options->emulate || (emulator_named_by_environment() && !options->sm);
     if (options->emulate && options->command == BENCH)
         fail_usage("bench does not take --emulate: times on the emulator would mean nothing");
     if (options->emulate && options->sm && options->sm != PACK_HOST_SM)
         fail_usage("the emulator is an sm_%d, so --emulate and --sm %u exclude each other", PACK_HOST_SM, options->sm);
-    if (options->multiprocessors && !emulated)
-        fail_usage("--multiprocessors needs --emulate");
-    if (options->has_seed && options->command == RUN && !emulated)
+    if (options->has_seed && options->command == RUN && !asks_for_emulator(options))
         fail_usage("run takes --seed only with --emulate, where it orders the threads");
 }
 
@@ -296,10 +340,12 @@ static void check_options(const Options *options) {
     const char *command = command_names[options->command];
     if (!options->pack_path)
         fail_usage("%s needs a pack", command);
-    if ((options->command == EXPLAIN || options->command == RUN) && options->keys.count != 1)
+    if (FOR(options->command) & (FOR(EXPLAIN) | FOR(EXTRACT) | FOR(RUN)) && options->keys.count != 1)
         fail_usage("%s needs exactly one key, as one argument: 'OP FIELD=VALUE ...'", command);
     if (options->tuning_path && !*options->tuning_path)
         fail_usage("--out needs the name of a file");
+    if (options->command == EXTRACT && (!options->folder || !*options->folder))
+        fail_usage("extract needs a folder to write to: -o DIR");
     if (options->specialised && options->general)
         fail_usage("--specialised and --general exclude each other");
     if (options->sweep && options->keys.count)
@@ -328,6 +374,8 @@ Options parse_options(int count, char **words) {
     }
     check_options(&options);
     check_emulator_options(&options);
+    if (parser.multiprocessors)
+        parse_multiprocessors(parser.multiprocessors, &options);
     options.each_variant |= options.variant != NULL;
     return options;
 }
@@ -338,4 +386,5 @@ void free_options(Options *options) {
     free_words(&options->outputs);
     free_words(&options->with);
     free_words(&options->without);
+    free_words(&options->alignments);
 }

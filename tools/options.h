@@ -6,7 +6,7 @@
 
 #include "words.h"
 
-typedef enum { LIST, EXPLAIN, RUN, VERIFY, BENCH, TUNE, COMMAND_COUNT } Command;
+typedef enum { LIST, DOCTOR, EXPLAIN, EXTRACT, RUN, VERIFY, BENCH, TUNE, COMMAND_COUNT } Command;
 
 typedef struct {
     const char *program; /* as the user called it */
@@ -15,17 +15,19 @@ typedef struct {
     Words keys;                 /* from the command line and from key files */
     Words assignments, outputs; /* NAME=VALUE */
     Words with, without;
+    Words alignments;    /* NAME=BYTES */
     const char *variant; /* a pattern of names, or null */
-    bool json, quick, serial, each_variant, specialised, general, emulate, reference, sweep, again;
+    bool json, quick, serial, each_variant, specialised, general, emulate, reference, sweep, again, fallback;
     unsigned sweep_keys; /* this and the budget are 0 for the device's usual ones */
     int64_t budget;
     unsigned sm;              /* 10 * major + minor; 0 for the present device */
-    unsigned multiprocessors; /* of the emulator; 0 for its own number */
+    unsigned multiprocessors; /* of the emulator or the device of --sm; 0 for its own number */
     bool has_seed, has_timeout;
     uint64_t seed;
     unsigned timeout_seconds;
     double milliseconds;
     const char *tuning_path; /* or null for the usual one */
+    const char *folder;      /* for extract */
     double seconds;          /* tune's budget; 0 for none */
 } Options;
 
@@ -41,7 +43,8 @@ const char *emulator_named_by_environment(void);
 /* The VALUE of the NAME=VALUE with this name, or null. */
 const char *assigned_value(const Words *assignments, const char *name);
 
-/* `what` names the option or the scalar in the usage error. */
+/* `what` names the option or the argument in the usage error. */
 double parse_number(const char *text, const char *what);
+uint64_t parse_whole_number(const char *text, const char *what, uint64_t least, uint64_t most);
 
 #endif

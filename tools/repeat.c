@@ -2,24 +2,9 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "../emulator/control.h"
-
-static void write_quoted(FILE *command, const char *before, const char *word) {
-    fprintf(command, "%s'", before);
-    for (; *word; word++)
-        fprintf(command, *word == '\'' ? "%c\\''" : "%c", *word);
-    fputc('\'', command);
-}
-
-/* By the user's own name for it, since it need not be on the PATH. */
-static void write_program(FILE *command, const char *program) {
-    if (program[strspn(program, "abcdefghijklmnopqrstuvwxyz0123456789/._-")])
-        write_quoted(command, "", program);
-    else
-        fputs(program, command);
-}
+#include "shell.h"
 
 char *repeat_command(const Options *options, const kiln_device *device, const char *key, const char *variant) {
     char *text;
@@ -32,7 +17,7 @@ char *repeat_command(const Options *options, const kiln_device *device, const ch
         write_quoted(command, EMULATOR_VARIABLE "=", emulator_named_by_environment());
         fputc(' ', command);
     }
-    write_program(command, options->program);
+    write_word(command, "", options->program); /* by the user's own name for it, since it need not be on the PATH */
     write_quoted(command, " verify ", options->pack_path);
     write_quoted(command, " ", key);
     if (variant)

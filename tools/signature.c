@@ -13,8 +13,7 @@ static double tolerance_of(kiln_type type) {
     return is_integer(type) ? 0 : tolerances[type];
 }
 
-/* The last that applies to the key, or null. */
-static const pack_property *find_property(const kiln_key *key, enum pack_property_kind kind, unsigned argument) {
+const pack_property *find_property(const kiln_key *key, enum pack_property_kind kind, unsigned argument) {
     const pack_property *properties = KILN_RECORDS(key->pack, key->op, properties);
     for (uint32_t i = key->op->properties.count; i-- > 0;)
         if (properties[i].kind == kind && properties[i].argument == argument &&

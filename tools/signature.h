@@ -44,6 +44,9 @@ kiln_status read_signature(const kiln_pack *pack, const char *text, Signature *s
 /* An error if the op declares test data that cannot be made for this key. */
 kiln_status check_test_data(const Signature *signature);
 
+/* The last of that kind that applies to the argument under this key, or null. */
+const pack_property *find_property(const kiln_key *key, enum pack_property_kind kind, unsigned argument);
+
 /* -1 if there is none. The name ends at a NUL or an "=". */
 int find_argument(const kiln_pack *pack, const pack_op *op, const char *name);
 
