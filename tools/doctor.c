@@ -237,10 +237,17 @@ static void print_findings(const json_t *document, const char *pack_path) {
         printf("driver: for CUDA %s\n", name_cuda((uint32_t)integer_at(document, "driver")).text);
     if (text_at(document, "problem"))
         printf("problem: %s\n", text_at(document, "problem"));
-    json_array_foreach(json_object_get(document, "devices"), i, member) { print_device(member); }
+    bool any_runs = false;
+    json_array_foreach(json_object_get(document, "devices"), i, member) {
+        print_device(member);
+        any_runs |= is_set(member, "runs");
+    }
 
-    bool runs = is_set(document, "runs");
-    printf("\nThis machine %s run %s.\n", runs ? "can" : "cannot", pack_path);
+    printf("\n%s run %s.\n",
+           is_set(document, "runs") ? "This machine can"
+           : any_runs               ? "Only some of this machine's GPUs can"
+                                    : "This machine cannot",
+           pack_path);
     uint32_t driver = (uint32_t)integer_at(document, "driver_to_install");
     if (driver)
         printf("Install an NVIDIA driver: %s or later.\n", name_driver(driver).text);

@@ -1,0 +1,2 @@
+templates: [.]
+kernels: [{op: medley, columns: 64}]
