@@ -1,7 +1,8 @@
 set(runtime ${PROJECT_SOURCE_DIR}/runtime)
 
 # The stand-in driver, with machine.c in front of a few of its functions. Python loads it, so it has no sanitizers.
-add_library(machine_driver SHARED machine.c ../runtime/stand_in.c ${runtime}/targets.c ${PROJECT_SOURCE_DIR}/emulator/graphs.c)
+add_library(machine_driver SHARED
+    machine.c ../runtime/stand_in.c ${runtime}/targets.c ${PROJECT_SOURCE_DIR}/emulator/graphs.c)
 foreach(function cuInit cuLibraryLoadData cuLaunchKernelEx cuMemAlloc_v2 cuMemFree_v2)
     set_property(SOURCE ../runtime/stand_in.c APPEND PROPERTY COMPILE_DEFINITIONS ${function}=plain_${function})
 endforeach()

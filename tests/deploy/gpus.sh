@@ -42,8 +42,11 @@ says '"minimum_driver": 13000' '"variants_running": 2' '"sum n=8"' '"products": 
 
 # ---- doctor ----
 
-# finds STATUS GPUS DRIVER: on a machine with these.
-finds() { LD_LIBRARY_PATH=$KILN_LIB_DIR/machine MACHINE_GPUS=$2 STAND_IN_DRIVER=$3 exits "$1" kiln doctor "${4-app.kiln}" "${@:5}"; }
+# finds STATUS GPUS DRIVER [PACK OPTION...]: kiln doctor on a machine with these.
+finds() {
+    LD_LIBRARY_PATH=$KILN_LIB_DIR/machine MACHINE_GPUS=$2 STAND_IN_DRIVER=$3 \
+        exits "$1" kiln doctor "${4-app.kiln}" "${@:5}"
+}
 
 sketch sum 80 80 -n8 90 host
 finds 0 '90 86' 13000

@@ -97,8 +97,8 @@ def bind(argument, value, is_written):
 def encode(tensor_map, address):
     if not address:
         return bytes(128)
-    storage = create_string_buffer(128 + 64)
-    start = -addressof(storage) % 64
+    storage = create_string_buffer(2 * 128)
+    start = -addressof(storage) % 128
     if tensor_map["function"] == "cuTensorMapEncodeTiled":
         box = [array(c_uint, tensor_map["boxDim"])]
     else:

@@ -110,9 +110,10 @@ static void log_parameter(FILE *log, const char *bytes, size_t count) {
 static bool log_parameters(FILE *log, const char *symbol, void **parameters) {
     FILE *kernels = open_named("MACHINE_KERNELS", "r");
     char line[4096];
-    bool found = false;
+    size_t length = strlen(symbol);
+    bool found = false, is_cut_short = length + 1 == sizeof stand_in.launches->symbol;
     while (kernels && !found && fgets(line, sizeof line, kernels))
-        found = strncmp(line, symbol, strlen(symbol)) == 0;
+        found = strncmp(line, symbol, length) == 0 && (is_cut_short || strchr(" \n", line[length]));
     if (kernels)
         fclose(kernels);
     char *sizes = found ? strchr(line, ' ') : NULL;
