@@ -1,7 +1,6 @@
 #include "findings.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "files.h"
@@ -11,32 +10,82 @@ enum { MOST_LISTED = 6 };
 
 typedef struct Group {
     const char *title;
+    const char *reason; /* why they are skipped, if the title does not say */
     Strings names;
 } Group;
 
-bool add_file(Findings *findings, const char *path) {
-    void **known = named_slot(&findings->real_paths, real_path(path));
-    if (*known)
-        return false;
-    *known = findings;
-    PUSH(findings->files, strcmp(path, "-") == 0 ? "standard input" : base_name(path));
-    return true;
+/* Only ASCII is safe: YAML ends a line at U+0085 and U+2028 too, and refuses malformed UTF-8 even in a comment. */
+static const char *printable(const char *text) {
+    size_t length = strlen(text);
+    return gguf_printable(allocate(GGUF_PRINTABLE_BYTES(length)), text, length);
+}
+
+/* ---- Files ---- */
+
+void fail_to_read(const char *path) { fail((Place){.file = path}, "cannot read it: %s", strerror(errno)); }
+
+FILE *open_model(const char *path) {
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    if (!file)
+        fail_to_read(path);
+    return file;
+}
+
+static const char *short_name(const char *path) { return strcmp(path, "-") == 0 ? "standard input" : base_name(path); }
+
+bool has_file(Findings *findings, const char *path) { return *named_slot(&findings->real_paths, real_path(path)); }
+
+void add_file(Findings *findings, const char *path) {
+    *named_slot(&findings->real_paths, real_path(path)) = findings;
+    PUSH(findings->files, short_name(path));
+}
+
+/* ---- Gathering ---- */
+
+static void append_list(Text *text, Strings values) {
+    for (size_t i = 0; i < values.count; i++)
+        append(text, "%s%s", i ? ", " : "", values.items[i]);
+}
+
+void append_field(Text *entry, const char *field, Strings values) {
+    if (values.count == 0)
+        return;
+    append(entry, ", %s: %s", field, values.count > 1 ? "[" : "");
+    append_list(entry, values);
+    append(entry, "%s", values.count > 1 ? "]" : "");
+}
+
+static Group *find_group(Groups *groups, const char *title, const char *reason) {
+    void **known = named_slot(&groups->by_title, reason ? format("%s: %s", title, reason) : title);
+    if (!*known) {
+        Group *group = *known = NEW(Group);
+        *group = (Group){.title = title, .reason = reason};
+        PUSH(groups->list, group);
+    }
+    return *known;
 }
 
 void add_to_group(Groups *groups, const char *title, const char *name) {
-    void **known = named_slot(&groups->by_title, title);
-    Group *group = *known;
-    if (!group) {
-        group = *known = NEW(Group);
-        group->title = title;
-        PUSH(groups->list, group);
-    }
+    Group *group = find_group(groups, title, NULL);
     PUSH(group->names, name);
 }
 
+void add_skipped(Findings *findings, const char *kind, const char *reason, const char *name) {
+    Group *group = find_group(&findings->skipped, kind, reason);
+    PUSH(group->names, name);
+}
+
+void add_remark(Findings *findings, const char *path, Reporter *report, Strings lines) {
+    Text text = {0};
+    for (size_t i = 0; i < lines.count; i++) {
+        append(&text, "%s%s", i ? "\n" : "", lines.items[i]);
+        PUSH(findings->remarks, i ? lines.items[i] : format("%s: %s", short_name(path), lines.items[i]));
+    }
+    report((Place){.file = path}, "%s", text.data);
+}
+
 void add_warning(Findings *findings, const char *path, const char *text) {
-    warn((Place){.file = path}, "%s", text);
-    PUSH(findings->warnings, format("%s: %s", base_name(path), text));
+    add_remark(findings, path, warn, WORDS(text));
 }
 
 /* ---- Names, briefly ---- */
@@ -50,12 +99,12 @@ static const char *list_briefly(Strings words) {
     return join_words(listed);
 }
 
-/* blk.12.attn_q.weight gives blk.*.attn_q.weight. */
+/* blk.12.attn_q.weight gives blk.*.attn_q.weight. ONNX exporters end the number with a slash. */
 static const char *without_layer(const char *name) {
     char *pattern = allocate(strlen(name) + 1), *end = pattern;
     while (*name) {
         size_t digits = end > pattern && end[-1] == '.' ? strspn(name, "0123456789") : 0;
-        if (digits && name[digits] == '.') {
+        if (digits && (name[digits] == '.' || name[digits] == '/')) {
             *end++ = '*';
             name += digits;
         }
@@ -78,32 +127,43 @@ static const char *describe_names(Strings names) {
     return list_briefly(words);
 }
 
-static const char *describe_skipped(const Group *group) {
-    return format("%s (%zu): %s", group->title, group->names.count, describe_names(group->names));
+/* Lines that follow the word "skipped". */
+static Strings describe_skipped(const Findings *findings) {
+    Strings lines = {0}, unmatched = {0};
+    for (size_t i = 0; i < findings->skipped.list.count; i++) {
+        const Group *group = findings->skipped.list.items[i];
+        const char *why = group->reason ? format(", as %s", group->reason) : "";
+        PUSH(lines, format("%s (%zu)%s: %s", group->title, group->names.count, why, describe_names(group->names)));
+    }
+    for (size_t i = 0; i < findings->unmatched.list.count; i++) {
+        const Group *group = findings->unmatched.list.items[i];
+        PUSH(unmatched, format("%s (%zu)", group->title, group->names.count));
+    }
+    if (unmatched.count)
+        PUSH(lines, format("%s, as no built-in op stands for them", join_words(unmatched)));
+    return lines;
 }
 
 /* ---- The manifest ---- */
 
-/* Only ASCII is safe: YAML ends a line at U+0085 and U+2028 too, and refuses malformed UTF-8 even in a comment. */
-static void print_comment(const char *indent, const char *text) {
-    size_t length = strlen(text);
-    printf("%s# %s\n", indent, gguf_printable(allocate(GGUF_PRINTABLE_BYTES(length)), text, length));
-}
+static void print_comment(const char *indent, const char *text) { printf("%s# %s\n", indent, printable(text)); }
 
 static void print_types_entry(const TypesEntry *entry) {
+    Text fields = {0};
+    append(&fields, "op: %s, type: [", entry->op);
+    append_list(&fields, entry->types);
+    append(&fields, "]");
+    append_field(&fields, "dtype", entry->dtypes);
     print_comment("  ", entry->comment);
-    printf("  - {op: %s, type: [", entry->op);
-    for (size_t i = 0; i < entry->types.count; i++)
-        printf("%s%s", i ? ", " : "", entry->types.items[i]);
-    puts("]}");
+    printf("  - {%s}\n", fields.data);
 }
 
-static void print_manifest(const Findings *findings) {
+static void print_manifest(const Findings *findings, Strings skipped) {
     print_comment("", format("Written by `kilnc import` from %s.", list_briefly(findings->files)));
-    for (size_t i = 0; i < findings->warnings.count; i++)
-        print_comment("", findings->warnings.items[i]);
-    for (size_t i = 0; i < findings->skipped.list.count; i++)
-        print_comment("", format("Skipped %s", describe_skipped(findings->skipped.list.items[i])));
+    for (size_t i = 0; i < findings->remarks.count; i++)
+        print_comment("", findings->remarks.items[i]);
+    for (size_t i = 0; i < skipped.count; i++)
+        print_comment("", format("Skipped %s", skipped.items[i]));
     puts("kernels:");
     for (size_t i = 0; i < findings->entries.list.count; i++) {
         const Group *entry = findings->entries.list.items[i];
@@ -115,11 +175,12 @@ static void print_manifest(const Findings *findings) {
 }
 
 void print_findings(const Findings *findings) {
-    for (size_t i = 0; i < findings->skipped.list.count; i++)
-        note(NOWHERE, "skipped %s", describe_skipped(findings->skipped.list.items[i]));
+    Strings skipped = describe_skipped(findings);
+    for (size_t i = 0; i < skipped.count; i++)
+        note(NOWHERE, "skipped %s", printable(skipped.items[i]));
     if (findings->entries.list.count == 0)
         fail(NOWHERE, "there is nothing in %s that a built-in op takes", list_briefly(findings->files));
-    print_manifest(findings);
+    print_manifest(findings, skipped);
     if (fflush(stdout) != 0 || ferror(stdout))
         fail(NOWHERE, "cannot write the manifest: %s", strerror(errno));
 }

@@ -1,5 +1,4 @@
 /* Each quantised matrix of a GGUF model becomes an entry of qgemv, and its type one of dequantize's. */
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,9 +11,16 @@ static bool is_served(const char *type) {
     return has_word(WORDS("q4_k", "q5_k", "q6_k", "q8_0", "q4_0", "q5_0"), type);
 }
 
-static void add_matrix(Findings *findings, const char *type, uint64_t k, uint64_t n, const char *name) {
-    add_to_group(&findings->entries,
-                 format("{op: qgemv, type: %s, k: %" PRIu64 ", n: %" PRIu64 ", m: 1..16}", type, k, n), name);
+static void add_matrix(Findings *findings, const Wishes *wishes, const char *type, uint64_t k, uint64_t n,
+                       const char *name) {
+    Text entry = {0};
+    append(&entry, "op: qgemv, type: %s", type);
+    append_field(&entry, "dtype", wishes->dtypes);
+    append(&entry, ", k: %" PRIu64 ", n: %" PRIu64, k, n);
+    append_field(&entry, "m", names_batches(wishes) ? batch_multiples(wishes, 1) : WORDS("1..16"));
+    add_to_group(&findings->entries, format("{%s}", entry.data), name);
+
+    findings->last.dtypes = wishes->dtypes;
     findings->last.op = "dequantize";
     findings->last.comment = "Any rows of those as floats, such as a token's embedding";
     if (!has_word(findings->last.types, type))
@@ -22,7 +28,7 @@ static void add_matrix(Findings *findings, const char *type, uint64_t k, uint64_
 }
 
 /* A tensor of three or four dimensions is a stack of matrices, such as one for each expert. */
-static void add_tensor(Findings *findings, const gguf_tensor *tensor) {
+static void add_tensor(Findings *findings, const Wishes *wishes, const gguf_tensor *tensor) {
     const char *type = gguf_find_type(tensor->type).name;
     type = type ? type : format("type %" PRIu32, tensor->type);
     uint64_t k = tensor->extents[0], n = tensor->extents[1], matrices = tensor->extents[2] * tensor->extents[3];
@@ -36,18 +42,15 @@ static void add_tensor(Findings *findings, const gguf_tensor *tensor) {
     else if (!is_served(type))
         add_to_group(&findings->skipped, format("%s matrices", type), name);
     else
-        add_matrix(findings, type, k, n, name);
+        add_matrix(findings, wishes, type, k, n, name);
 }
 
-static void read_part(Findings *findings, const char *path, gguf_header *header) {
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
-    if (!file)
-        fail((Place){.file = path}, "cannot read it: %s", strerror(errno));
+static void read_part(Findings *findings, const Wishes *wishes, const char *path, FILE *file, gguf_header *header) {
+    add_file(findings, path);
     if (!gguf_read_header(file, header))
         fail((Place){.file = path}, "%s", header->error);
-    fclose(file);
     for (size_t i = 0; i < header->tensor_count; i++)
-        add_tensor(findings, &header->tensors[i]);
+        add_tensor(findings, wishes, &header->tensors[i]);
     gguf_free_header(header);
 }
 
@@ -69,12 +72,19 @@ static Strings find_parts(const char *path) {
     return parts;
 }
 
-void import_gguf(Findings *findings, const char *path) {
+void import_gguf(Findings *findings, const Wishes *wishes, const char *path, FILE *file) {
+    if (has_word(wishes->dtypes, "f64"))
+        fail((Place){.file = path}, "--dtype is f64, and quantised matrices take f16, bf16 and f32");
     Strings parts = find_parts(path);
     gguf_header last = {0};
-    for (size_t i = 0; i < parts.count; i++)
-        if (add_file(findings, parts.items[i]))
-            read_part(findings, parts.items[i], &last);
+    for (size_t i = 0; i < parts.count; i++) {
+        if (has_file(findings, parts.items[i]))
+            continue;
+        FILE *part = strcmp(parts.items[i], path) == 0 ? file : open_model(parts.items[i]);
+        read_part(findings, wishes, parts.items[i], part, &last);
+        if (part != file)
+            fclose(part);
+    }
 
     if (parts.count < last.part_count)
         add_warning(findings, path,

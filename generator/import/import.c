@@ -1,37 +1,44 @@
 #include "import.h"
 
-#include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
+#include "gguf.h"
 #include "importers.h"
-#include "options.h"
+#include "onnx/outline.h"
 
-static const char help[] =
-    "usage: kilnc import MODEL.gguf... > MANIFEST\n"
-    "\n"
-    "Prints a manifest for a model's quantised matrices, and names what it skipped.\n"
-    "It reads only headers. One part of a split model stands for all, and - is standard input.\n";
+_Noreturn static void refuse_format(const char *path, FILE *file) {
+    char bytes[4], start[GGUF_PRINTABLE_BYTES(sizeof bytes)];
+    gguf_printable(start, bytes, fread(bytes, 1, sizeof bytes, file));
+    if (!start[0])
+        fail((Place){.file = path}, "the file is empty");
+    fail((Place){.file = path}, "the file starts with '%s', which neither an ONNX nor a GGUF model does%s", start,
+         starts_with(start, "PK") ? "; if it is a checkpoint of PyTorch, torch.onnx.export makes a model of it"
+                                  : gguf_advice_on_start(start));
+}
 
-static Strings parse_models(int count, char **words) {
-    Strings models = {0};
-    for (int i = 0; i < count; i++) {
-        if (has_word(WORDS("--help", "-h"), words[i])) {
-            fputs(help, stdout);
-            exit(0);
-        }
-        if (words[i][0] == '-' && words[i][1])
-            fail_usage("import has no option '%s'; it prints a manifest on standard output", words[i]);
-        PUSH(models, words[i]);
-    }
-    if (models.count == 0)
-        fail_usage("no model is named");
-    return models;
+/* By the first byte, which is all that a pipe takes back. The name decides only whose complaint is heard. */
+static Importer *choose_importer(const char *path, FILE *file) {
+    int first = ungetc(getc(file), file);
+    const char *extension = strrchr(path, '.');
+    if (ferror(file))
+        fail_to_read(path);
+    if (first != EOF && may_start_onnx(first))
+        return import_onnx;
+    if (first == 'G' || (extension && strcmp(extension, ".gguf") == 0))
+        return import_gguf;
+    refuse_format(path, file);
 }
 
 void import_models(int count, char **words) {
-    Strings models = parse_models(count, words);
+    Wishes wishes = parse_wishes(count, words);
     Findings findings = {0};
-    for (size_t i = 0; i < models.count; i++)
-        import_gguf(&findings, models.items[i]);
+    for (size_t i = 0; i < wishes.models.count; i++) {
+        const char *path = wishes.models.items[i];
+        if (has_file(&findings, path))
+            continue;
+        FILE *file = open_model(path);
+        choose_importer(path, file)(&findings, &wishes, path, file);
+        fclose(file);
+    }
     print_findings(&findings);
 }

@@ -2,9 +2,15 @@
 #ifndef KILNC_IMPORTERS_H
 #define KILNC_IMPORTERS_H
 
-#include "findings.h"
+#include <stdio.h>
 
-/* The path "-" is standard input. One part of a split model stands for all. */
-void import_gguf(Findings *findings, const char *path);
+#include "findings.h"
+#include "wishes.h"
+
+/* `file` is the model at `path`, open and at its start. */
+typedef void Importer(Findings *findings, const Wishes *wishes, const char *path, FILE *file);
+
+Importer import_gguf; /* one part of a split model stands for all */
+Importer import_onnx;
 
 #endif

@@ -40,6 +40,9 @@ typedef struct {
 bool gguf_read_header(FILE *file, gguf_header *header);
 void gguf_free_header(gguf_header *header);
 
+/* The end of a message about a file that is no model, from its first four bytes: what to do about it, or "". */
+const char *gguf_advice_on_start(const char *start);
+
 /* Writes the bytes as printable ASCII, with \xNN for any other, and returns `text`. */
 #define GGUF_PRINTABLE_BYTES(count) (4 * (count) + 1)
 char *gguf_printable(char *text, const char *bytes, size_t count);

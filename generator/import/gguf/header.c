@@ -17,17 +17,21 @@ static const size_t value_bytes[VALUE_TYPES] = {
 
 /* ---- The start ---- */
 
+const char *gguf_advice_on_start(const char *start) {
+    if (strcmp(start, "vers") == 0)
+        return "; if it is a Git LFS pointer, `git lfs pull` fetches the model";
+    if (strcmp(start, "lmgg") == 0 || strcmp(start, "fmgg") == 0 || strcmp(start, "tjgg") == 0)
+        return "; it is in one of ggml's older formats, so convert the model again";
+    return "";
+}
+
 static void read_magic(gguf_reader *reader) {
     char magic[4], text[GGUF_PRINTABLE_BYTES(sizeof magic)];
     gguf_read_bytes(reader, magic, sizeof magic, "the mark 'GGUF'");
     gguf_printable(text, magic, sizeof magic);
-    const char *advice = "";
-    if (strcmp(text, "vers") == 0)
-        advice = "; if it is a Git LFS pointer, `git lfs pull` fetches the model";
-    if (strcmp(text, "lmgg") == 0 || strcmp(text, "fmgg") == 0 || strcmp(text, "tjgg") == 0)
-        advice = "; it is in one of ggml's older formats, so convert the model again";
     if (strcmp(text, "GGUF") != 0)
-        gguf_refuse(reader, "the file starts with '%s', and a GGUF file starts with 'GGUF'%s", text, advice);
+        gguf_refuse(reader, "the file starts with '%s', and a GGUF file starts with 'GGUF'%s", text,
+                    gguf_advice_on_start(text));
 }
 
 /* Nothing but the version shows the byte order. */
