@@ -4,11 +4,24 @@
 source "$KILN_SOURCE_DIR/tests/import/common.sh"
 
 exits 0 kilnc import --help
-says 'kilnc import MODEL.gguf'
+says 'kilnc import MODEL' --batch --dtype --layout
 exits 2 kilnc import
 says 'no model is named'
 exits 2 kilnc import model.gguf --sm 80
 says "import has no option '--sm'"
+while IFS='|' read -r option message; do
+    exits 2 kilnc import model.onnx "$option"
+    says "$message"
+done <<'END'
+--bacth=1|did you mean '--batch'?
+--batch|--batch needs a value
+--batch=0|whole numbers from 1
+--batch=1,x|not 'x'
+--batch=8..1|must go upwards
+--batch=1..5000|at most 1024 sizes
+--dtype=i8|the choices are f16, bf16, f32 and f64
+--layout=chw|the choices are nchw and nhwc
+END
 
 model=$'a\nkernels: [\xff.gguf'
 python3 -c 'import models, sys
@@ -16,6 +29,11 @@ models.write(sys.argv[1], [(name, "q8_0", (3, 64)) for name in models.AWKWARD_NA
 import_to_full_disk() { kilnc import "$model" >/dev/full; }
 exits 1 import_to_full_disk
 says 'cannot write the manifest'
+
+exits 0 kilnc import "$model" --batch 1,4 --dtype half
+says '{op: qgemv, type: q8_0, dtype: f16, k: 64, n: 3, m: [1, 4]}' '{op: dequantize, type: [q8_0], dtype: f16}'
+exits 1 kilnc import "$model" --dtype f64
+says 'quantised matrices take f16, bf16 and f32'
 
 kilnc import "$model" >app.yaml
 exits 0 kilnc app.yaml --sm 80 -o .

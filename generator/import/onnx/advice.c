@@ -74,7 +74,8 @@ void advise_on_shapes(Findings *findings, const char *path, const Onnx__ModelPro
     if (!missing && !(gaps.with_open_sizes && open_inputs))
         return;
 
-    const char *file = is_file(path) && !starts_with(path, "/dev/") ? path : "MODEL.onnx";
+    bool is_stream = strcmp(path, "-") == 0 || starts_with(path, "/dev/") || !is_file(path);
+    const char *file = is_stream ? "MODEL.onnx" : path;
     const char *from = quote(file), *to = quote(name_of_copy(file));
     Strings lines = {0};
     if (missing)

@@ -23,11 +23,16 @@ const Value *input_of(Node *node, size_t index) {
         skip_node(node, "input %zu is missing", index + 1);
     else
         node->lacks_shapes |= !value->has_shape;
-    for (size_t axis = 0; axis < value->shape.count; axis++)
-        if (size_at(value, axis) > LARGEST_SIZE) {
-            skip_node(node, "an input has a size of %" PRId64 ", and the most is 2^30", size_at(value, axis));
+
+    int64_t elements = 1;
+    for (size_t axis = 0; axis < value->shape.count; axis++) {
+        int64_t size = size_at(value, axis);
+        elements = multiply_sizes(elements, size == OPEN ? 1 : size);
+        if (size > LARGEST_SIZE || elements > INT64_C(1) << 40) {
+            skip_node(node, "a size of %" PRId64 " takes an input beyond 2^30 along an axis, or 2^40 in all", size);
             return find_value(node->scope, NULL);
         }
+    }
     return value;
 }
 

@@ -141,7 +141,8 @@ static Axis transposed_axis(Node *node, Given given) {
     size_t skipped = shape && shape->n_ints == given.count + 2 ? 2 : 0;
     axis.size = list_attribute(node, "output_shape", skipped + given.index, skipped + given.count, 1, OPEN);
     if (axis.size != OPEN && unpadded == OPEN) {
-        axis.pad = axis.extra_pad = OPEN;
+        node->has_open_sizes = true;
+        skip_node(node, "output_shape makes the padding depend on a size that is not fixed");
         return axis;
     }
     if (axis.size != OPEN)
