@@ -8,12 +8,13 @@ function(kiln_missing what apt_package conda_package)
                         "or run ${PROJECT_SOURCE_DIR}/build-rules/setup.sh")
 endfunction()
 
-# Defines the imported `target` from a header and the first of the library NAMES that exists.
+# Defines the imported `target` from a header and the first of the library NAMES in the first folder that has one, so
+# that conda's header is not paired with the system's static library.
 function(kiln_import target header)
     cmake_parse_arguments(PARSE_ARGV 2 given "" "APT;CONDA" "NAMES;PREFIXES")
     string(MAKE_C_IDENTIFIER "KILN_${target}" id)
     find_path(${id}_INCLUDE ${header} HINTS ${given_PREFIXES} PATH_SUFFIXES include)
-    find_library(${id}_LIBRARY NAMES ${given_NAMES} HINTS ${${id}_INCLUDE}/../lib)
+    find_library(${id}_LIBRARY NAMES ${given_NAMES} NAMES_PER_DIR HINTS ${${id}_INCLUDE}/../lib)
     if(NOT ${id}_INCLUDE OR NOT ${id}_LIBRARY)
         kiln_missing("${header} and its library" ${given_APT} ${given_CONDA})
     endif()

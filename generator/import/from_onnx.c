@@ -324,7 +324,7 @@ static void import_node(Model *model, const Scope *scope, const Onnx__NodeProto 
     const char *long_name = qualified(proto->domain, proto->op_type);
     const char *operator_name = is_standard(proto) ? shortened(proto->op_type) : long_name;
     const char *name = shortened((proto->name && proto->name[0]) || !proto->n_output ? proto->name : proto->output[0]);
-    Layer layer = {.model = model, .node = {proto, scope}, .remark = ""};
+    Layer layer = {.model = model, .node = {.proto = proto, .scope = scope}, .remark = ""};
 
     Mapping *map = find_mapping(operator_name, &layer.node);
     if (map) {

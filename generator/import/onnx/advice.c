@@ -19,12 +19,12 @@ static const char *quote(const char *word) {
     if (!word[strspn(word, NAME_CHARACTERS "./,=+-:")])
         return word;
     Text quoted = {0};
-    for (; *word; word++)
-        if (*word < ' ' || *word > '~' || *word == '\'' || *word == '\\')
-            append(&quoted, "\\x%02x", (unsigned char)*word);
+    for (const char *at = word; *at; at++)
+        if (*at < ' ' || *at > '~' || *at == '\'' || *at == '\\')
+            append(&quoted, "\\x%02x", (unsigned char)*at);
         else
-            append_bytes(&quoted, word, 1);
-    return format("%s'%s'", strchr(quoted.data, '\\') ? "$" : "", quoted.data);
+            append_bytes(&quoted, at, 1);
+    return format("%s'%s'", quoted.length > strlen(word) ? "$" : "", quoted.data);
 }
 
 /* "x=batch,3,height,width", or null if nothing but its batch is open. */

@@ -76,7 +76,7 @@ class Files(Importing):
         nodes = [node("MatMul", given, mark) for mark in marks for given in ("x w", "w w")]
         nodes += [node(mark, "x", "y") for mark in marks] + [node("Gemm", "x w", "long" * 10000, transB=1)]
         content = model(nodes, {"x": [2, 8], marks[0]: [2, marks[3]]}, weights(w=(8, 5))).SerializeToString()
-        for mark, name in zip(marks, models.AWKWARD_NAMES):
+        for mark, name in zip(marks, models.AWKWARD_NAMES, strict=True):
             content = content.replace(mark.encode(), name)
         self.path.write_bytes(content)
         self.assertEqual(self.imported(self.path), ENTRIES)
@@ -112,7 +112,10 @@ class Files(Importing):
             (self.with_graph(field(INITIALIZER, field(1, b"\x80"))), "a packed list of numbers is malformed"),
             (b"", "the file is empty"),
             (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
-            (b"PK\3\4", r"starts with 'PK\x03\x04', which neither an ONNX nor a GGUF model does; if it is a checkpoint"),
+            (
+                b"PK\3\4",
+                r"starts with 'PK\x03\x04', which neither an ONNX nor a GGUF model does; if it is a checkpoint",
+            ),
         ]:
             with self.subTest(text):
                 self.refused(content, text)

@@ -123,7 +123,9 @@ class Nodes(Importing):
             *(node("MatMul", f"unknown {name}", f"by_{name}") for name in ("same", "narrow", "decoded")),
         ]
         found = self.by_node(model(nodes, {}, [codes, *weights(step=(1,))]))
-        self.assertEqual(found, dict(by_same=product(dtype="f64"), by_narrow=product(dtype="f16"), by_decoded=product()))
+        self.assertEqual(
+            found, dict(by_same=product(dtype="f64"), by_narrow=product(dtype="f16"), by_decoded=product())
+        )
 
     def test_subgraphs_see_outer_values_but_not_each_other(self):
         branches = dict(

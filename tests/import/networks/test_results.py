@@ -11,8 +11,14 @@ NORM = "scale bias running_mean running_var"
 
 # A node, and the op's name for each of its inputs.
 LAYERS = [
-    (node("Conv", "x filters b", "conv", group=2, strides=[2, 1], dilations=[1, 2], pads=[0, 1, 1, 3]), "x weight bias"),
-    (node("ConvTranspose", "conv up a", "grown", strides=[3, 2], output_padding=[2, 0], pads=[1, 0, 1, 1]), "dy weight bias"),
+    (
+        node("Conv", "x filters b", "conv", group=2, strides=[2, 1], dilations=[1, 2], pads=[0, 1, 1, 3]),
+        "x weight bias",
+    ),
+    (
+        node("ConvTranspose", "conv up a", "grown", strides=[3, 2], output_padding=[2, 0], pads=[1, 0, 1, 1]),
+        "dy weight bias",
+    ),
     (node("BatchNormalization", "grown a a a a", "norm"), f"x {NORM}"),
     (node("InstanceNormalization", "norm a a", "instance"), "x scale bias"),
     (node("MaxPool", "instance", "max", kernel_shape=[3, 2], strides=[2, 3], pads=[1, 0, 1, 0]), "x"),
@@ -30,7 +36,9 @@ class Results(Importing):
         constants = weights(filters=(6, 2, 3, 2), up=(6, 3, 2, 3), matrix=(6, 5), classes=(6, 3), a=(3,), b=(6,))
         network = inferred([layer for layer, _ in LAYERS], {"x": ["batch", 4, 9, 7]}, constants)
         entries = self.by_node(network, "--batch", "2")
-        values = ReferenceEvaluator(network).run(None, {"x": RANDOM.random((2, 4, 9, 7), np.float32)}, intermediate=True)
+        values = ReferenceEvaluator(network).run(
+            None, {"x": RANDOM.random((2, 4, 9, 7), np.float32)}, intermediate=True
+        )
         values |= {tensor.name: numpy_helper.to_array(tensor) for tensor in constants}
 
         (self.folder / "model.yaml").write_text(self.printed + "general: false\n")  # so that only the entries answer
@@ -38,7 +46,7 @@ class Results(Importing):
         for layer, arguments in LAYERS:
             if arguments:
                 with self.subTest(layer.name):
-                    inputs = {argument: values[name] for argument, name in zip(arguments.split(), layer.input)}
+                    inputs = dict(zip(arguments.split(), map(values.get, layer.input), strict=True))
                     result, expected = self.run_entry(entries[layer.name], inputs), values[layer.name]
                     np.testing.assert_allclose(result.ravel(), expected.ravel(), rtol=1e-4, atol=1e-4)
                     if "pool" in entries[layer.name]["op"] or "conv" in entries[layer.name]["op"]:
@@ -48,7 +56,14 @@ class Results(Importing):
         key = " ".join(value if field == "op" else f"{field}={value}" for field, value in entry.items())
         for argument, value in inputs.items():
             np.save(self.folder / argument, value)
-        command = ["kiln", "run", "--emulate", "model.kiln", key, *(f"{argument}={argument}.npy" for argument in inputs)]
+        command = [
+            "kiln",
+            "run",
+            "--emulate",
+            "model.kiln",
+            key,
+            *(f"{argument}={argument}.npy" for argument in inputs),
+        ]
         command += ["--out", f"{OUTPUTS.get(entry['op'], 'y')}=result.npy"]
         subprocess.run(command, cwd=self.folder, check=True)
         return np.load(self.folder / "result.npy")

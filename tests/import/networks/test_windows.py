@@ -96,9 +96,11 @@ class Windows(Importing):
         def some_key_agrees(fields):
             """`any` stands for each padding that could be meant."""
             window = fields["s"], fields.get("stride_w", 1), fields.get("dilation_w", 1)
-            pads = [range(8) if fields.get(name) == "any" else [fields.get(name, 0)] for name in ("pad_w", "extra_pad_w")]
+            pads = [
+                range(8) if fields.get(name) == "any" else [fields.get(name, 0)] for name in ("pad_w", "extra_pad_w")
+            ]
             return fields.get("w", size) == size and any(
-                all(agree(compute(draw.operator, row, weight, size, *window, *each), y) for row, y in zip(x, expected))
+                all(agree(compute(draw.operator, x[i], weight, size, *window, *each), y) for i, y in enumerate(expected))
                 for each in itertools.product(*pads)
             )
 
