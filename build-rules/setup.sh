@@ -14,8 +14,9 @@ PATH=$deps/cuda/bin:$deps/nvidia/cu13/bin:$PATH:$deps/env/bin
 cuda_from_conda=(cuda-nvcc-impl cuda-cudart-dev cuda-driver-dev cuda-cccl cuda-version=13.0)
 cuda_from_pip='cuda-toolkit[nvcc,crt,nvvm,cudart,cccl]==13.0.*'
 gguf_version=0.19.0
-python_for_tests=('numpy>=2.1' 'setuptools>=77' "gguf==$gguf_version" 'onnx>=1.19' huggingface_hub safetensors pillow)
-python_linters=(ruff==0.17.8 mypy==2.5.0 clang-format==14.0.6 numpy)
+python_for_examples=(huggingface_hub safetensors pillow) # mypy reads their types
+python_for_tests=('numpy>=2.1' 'setuptools>=77' "gguf==$gguf_version" 'onnx>=1.19' "${python_for_examples[@]}")
+python_linters=(ruff==0.17.8 mypy==2.5.0 clang-format==14.0.6 numpy "${python_for_examples[@]}")
 
 # has_program NAME...: any one of them.
 has_program() {
@@ -61,7 +62,10 @@ venv_maker() {
 
 has_venv() { venv_maker >/dev/null; }
 
-has_linters() { [[ -x $deps/lint/bin/ruff ]]; }
+has_linters() {
+    "$deps/lint/bin/python3" -c 'import importlib.metadata, sys
+list(map(importlib.metadata.version, sys.argv[1:]))' "${python_linters[@]%%=*}" 2>/dev/null
+}
 
 # In the Python that the tests pick.
 has_test_packages() {
@@ -69,8 +73,8 @@ has_test_packages() {
 from importlib.metadata import version
 release = lambda package: [int(part) for part in version(package).split(".")[:2]]
 assert release("numpy") >= [2, 1] and release("setuptools") >= [77] and release("onnx") >= [1, 19]
-assert all(map(version, ["huggingface_hub", "safetensors", "pillow"]))
-assert version("gguf") == sys.argv[1]' "$gguf_version" 2>/dev/null
+assert version("gguf") == sys.argv[1] and all(map(version, sys.argv[2:]))' \
+        "$gguf_version" "${python_for_examples[@]}" 2>/dev/null
 }
 
 has_python_headers() {

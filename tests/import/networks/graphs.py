@@ -71,7 +71,11 @@ class Importing(InFolder):
         """Each entry under the names in its comment."""
         entries = self.imported(*arguments)
         comments = re.findall(r"^  # (.*)", self.printed, re.MULTILINE)
-        return {name: each for comment, each in zip(comments, entries, strict=True) for name in re.split(", | and ", comment)}
+        return {
+            name: each
+            for comment, each in zip(comments, entries, strict=True)
+            for name in re.split(", | and ", comment)
+        }
 
     def assert_skipped(self, operator, reason, name):
         line = rf"kipped {operator} \(1\), as [^\n]*{re.escape(reason)}[^\n]*: {name}\n"

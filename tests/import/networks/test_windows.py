@@ -100,7 +100,9 @@ class Windows(Importing):
                 range(8) if fields.get(name) == "any" else [fields.get(name, 0)] for name in ("pad_w", "extra_pad_w")
             ]
             return fields.get("w", size) == size and any(
-                all(agree(compute(draw.operator, x[i], weight, size, *window, *each), y) for i, y in enumerate(expected))
+                all(
+                    agree(compute(draw.operator, x[i], weight, size, *window, *each), y) for i, y in enumerate(expected)
+                )
                 for each in itertools.product(*pads)
             )
 
