@@ -15,7 +15,7 @@ cuda_from_conda=(cuda-nvcc-impl cuda-cudart-dev cuda-driver-dev cuda-cccl cuda-v
 cuda_from_pip='cuda-toolkit[nvcc,crt,nvvm,cudart,cccl]==13.0.*'
 gguf_version=0.19.0
 python_for_examples=(huggingface_hub safetensors pillow) # mypy reads their types
-python_for_tests=('numpy>=2.1' 'setuptools>=77' "gguf==$gguf_version" 'onnx>=1.19' "${python_for_examples[@]}")
+python_for_tests=('numpy>=2.1' 'setuptools>=77' "gguf==$gguf_version" 'onnx>=1.24' "${python_for_examples[@]}")
 python_linters=(ruff==0.17.8 mypy==2.5.0 clang-format==14.0.6 numpy "${python_for_examples[@]}")
 
 # has_program NAME...: any one of them.
@@ -72,7 +72,7 @@ has_test_packages() {
     PATH=$deps/test/bin:$PATH python3 -c 'import sys, numpy, setuptools, pip
 from importlib.metadata import version
 release = lambda package: [int(part) for part in version(package).split(".")[:2]]
-assert release("numpy") >= [2, 1] and release("setuptools") >= [77] and release("onnx") >= [1, 19]
+assert release("numpy") >= [2, 1] and release("setuptools") >= [77] and release("onnx") >= [1, 24]
 assert version("gguf") == sys.argv[1] and all(map(version, sys.argv[2:]))' \
         "$gguf_version" "${python_for_examples[@]}" 2>/dev/null
 }

@@ -166,7 +166,7 @@ static Axis transposed_axis(Node *node, Given given) {
 
 /* ---- Both axes ---- */
 
-static Window read_window(Node *node, const Value *x, const Value *weight, Axis convert(Node *, Given)) {
+static Window read_window(Node *node, const Value *x, const Value *weight, Axis translate(Node *, Given)) {
     const Onnx__AttributeProto *filter = find_attribute(node->proto, "kernel_shape");
     int64_t rank = common_size(node, "their rank", x->has_shape ? (int64_t)x->shape.count : OPEN,
                                weight->has_shape ? (int64_t)weight->shape.count : OPEN);
@@ -178,10 +178,10 @@ static Window read_window(Node *node, const Value *x, const Value *weight, Axis 
     if (rank == OPEN) {
         skip_node(node, "the size of the window is not in the file");
     } else if (rank == 3) {
-        window.across = convert(node, read_axis(node, x, weight, 0, 1));
+        window.across = translate(node, read_axis(node, x, weight, 0, 1));
     } else if (rank == 4) {
-        window.down = convert(node, read_axis(node, x, weight, 0, 2));
-        window.across = convert(node, read_axis(node, x, weight, 1, 2));
+        window.down = translate(node, read_axis(node, x, weight, 0, 2));
+        window.across = translate(node, read_axis(node, x, weight, 1, 2));
     } else {
         skip_node(node, "the input has rank %" PRId64 ", and the op takes 3 or 4: images of one or two dimensions",
                   rank);
