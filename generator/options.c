@@ -25,6 +25,7 @@ static const char help[] =
     "  --max-candidates N the same, with at most N for each shape and target (default: 48)\n"
     "  --tuning FILE      build the templates and knobs that `kiln tune` chose; may be repeated\n"
     "  --ptx              add PTX, which the driver can compile for later GPUs\n"
+    "  --compress MODE    none, speed, balance or size (default); with CUDA 12 the last two need driver 550.54\n"
     "  -j N               compilers at once (default: what the cores and the memory allow)\n"
     "  --max-variants N   the most variants in the pack (default: 10000)\n"
     "  --nvcc PATH        the compiler (default: $KILN_NVCC, else nvcc on the PATH)\n"
@@ -50,6 +51,7 @@ typedef enum {
     OPTION_MAX_CANDIDATES,
     OPTION_TUNING,
     OPTION_PTX,
+    OPTION_COMPRESS,
     OPTION_QUIET,
     OPTION_HELP,
     OPTION_VERSION,
@@ -75,6 +77,7 @@ static const Option known_options[] = {
     {"--max-candidates", OPTION_MAX_CANDIDATES, true},
     {"--tuning", OPTION_TUNING, true},
     {"--ptx", OPTION_PTX, false},
+    {"--compress", OPTION_COMPRESS, true},
     {"--quiet", OPTION_QUIET, false},
     {"--help", OPTION_HELP, false},
     {"-h", OPTION_HELP, false},
@@ -115,6 +118,13 @@ static size_t parse_count(const Option *option, const char *value) {
     if (!isdigit((unsigned char)value[0]) || *end || count < 1 || count > LARGEST_COUNT)
         fail_usage("%s takes a whole number from 1 to %d, not '%s'", option->name, LARGEST_COUNT, value);
     return (size_t)count;
+}
+
+static Compression parse_compression(const char *value) {
+    Strings names = WORDS("none", "speed", "balance", "size");
+    if (!has_word(names, value))
+        fail_usage("--compress takes none, speed, balance or size, not '%s'", value);
+    return (Compression)find_word(names, value);
 }
 
 static void apply_option(Options *options, const Option *option, const char *value) {
@@ -158,6 +168,9 @@ static void apply_option(Options *options, const Option *option, const char *val
     case OPTION_PTX:
         options->with_ptx = true;
         break;
+    case OPTION_COMPRESS:
+        options->compression = parse_compression(value);
+        break;
     case OPTION_QUIET:
         options->quiet = true;
         break;
@@ -194,7 +207,7 @@ static const char *stem_of(const char *path) {
 }
 
 Options parse_options(int count, char **words) {
-    Options options = {.output_folder = "dist", .max_variants = DEFAULT_MAX_VARIANTS};
+    Options options = {.output_folder = "dist", .compression = COMPRESS_SIZE, .max_variants = DEFAULT_MAX_VARIANTS};
     for (int i = 1; i < count;) {
         if (is_option(words[i]))
             i += parse_option(&options, words[i], i + 1 < count ? words[i + 1] : NULL);

@@ -6,6 +6,8 @@
 
 #include "arena.h"
 
+typedef enum { COMPRESS_NONE, COMPRESS_SPEED, COMPRESS_BALANCE, COMPRESS_SIZE } Compression;
+
 typedef struct {
     const char *manifest; /* null if only the runtime is wanted */
     const char *stem;     /* the manifest's name without its extension: the outputs are named after it */
@@ -14,6 +16,7 @@ typedef struct {
     Strings targets;                             /* as they were spelt */
     Strings tuning_files;
     bool with_reference, with_ptx, quiet;
+    Compression compression;
     size_t candidates; /* the most for each listed shape and target; 0 for none */
     size_t jobs;       /* 0 for as many as the machine can take */
     size_t max_variants;

@@ -25,8 +25,8 @@ Stamp stamp_of(const Options *options, const Toolchain *toolchain, const char *b
     append_word(&settings, real_path(".")); /* the recorded paths may be relative */
     append_word(&settings, options->manifest);
     append_word(&settings, options->output_folder);
-    append_word(&settings, format("%d %d %zu %zu", options->with_reference, options->with_ptx, options->candidates,
-                                  options->max_variants));
+    append_word(&settings, format("%d %d %d %zu %zu", options->with_reference, options->with_ptx, options->compression,
+                                  options->candidates, options->max_variants));
     for (size_t i = 0; i < options->targets.count; i++)
         append_word(&settings, options->targets.items[i]);
     for (size_t i = 0; i < options->tuning_files.count; i++)

@@ -112,7 +112,8 @@ static const char *name_compilers(const Toolchain *toolchain) {
 
 Text compile_units(Units units, const Flags *flags, const Toolchain *toolchain, const Options *options) {
     Workshop workshop = open_workshop(options->work_folder, options->output_folder);
-    Commands commands = {toolchain, workshop.folder, options->stem, .with_ptx = options->with_ptx};
+    Commands commands = {toolchain, workshop.folder, options->stem, .with_ptx = options->with_ptx,
+                         .compression = options->compression};
     Strings includes = link_include_folders(&workshop, &flags->search);
     if (toolchain->nvcc)
         choose_gpu_flags(&commands, includes, flags);

@@ -7,7 +7,20 @@
 #include "ptx.h"
 #include "targets.h"
 
-#define STRONG_COMPRESSION "--compress-mode=size"
+/* A fatbinary without modes has only the compression that `speed` names. */
+static void choose_compression(Commands *commands) {
+    static const char *const modes[] = {
+        [COMPRESS_SPEED] = "speed", [COMPRESS_BALANCE] = "balance", [COMPRESS_SIZE] = "size"};
+    if (commands->compression == COMPRESS_NONE)
+        PUSH(commands->fatbin_flags, "--compress=false");
+    else if (has_compress_modes(commands->toolchain))
+        add_words(&commands->fatbin_flags,
+                  WORDS("--compress-all", format("--compress-mode=%s", modes[commands->compression])));
+    else {
+        PUSH(commands->fatbin_flags, "--compress-all");
+        commands->compression = COMPRESS_SPEED;
+    }
+}
 
 void choose_gpu_flags(Commands *commands, Strings includes, const Flags *flags) {
     /* 177 and 550 are about unused variables, of which every specialisation leaves some. */
@@ -17,9 +30,8 @@ void choose_gpu_flags(Commands *commands, Strings includes, const Flags *flags) 
     add_words(&commands->nvcc_flags, flags->nvcc);
     PUSH(commands->ptxas_flags, "-m64");
     add_words(&commands->ptxas_flags, flags->ptxas);
-    add_words(&commands->fatbin_flags, WORDS("-64", "--compress-all"));
-    if (has_compress_modes(commands->toolchain))
-        PUSH(commands->fatbin_flags, STRONG_COMPRESSION);
+    PUSH(commands->fatbin_flags, "-64");
+    choose_compression(commands);
 }
 
 /* A fatbin starts with {u32 magic; u16 version, header_bytes; u64 body_bytes}. */
@@ -92,7 +104,7 @@ static void check_shared_memory(const Variant *variant, const Launch *launch) {
 /* A cubin runs on any driver of its toolkit's major version, but the stronger compression came with that of 12.4. PTX
  * needs a driver as new as the toolkit. */
 static void note_drivers(Unit *unit, const Commands *commands) {
-    bool strongly_compressed = has_word(commands->fatbin_flags, STRONG_COMPRESSION);
+    bool strongly_compressed = commands->compression > COMPRESS_SPEED;
     const Toolchain *toolchain = commands->toolchain;
     unit->minimum_driver = toolchain->major == 12 && strongly_compressed ? 12040 : 1000 * toolchain->major;
     unit->ptx_driver = commands->with_ptx ? 1000 * toolchain->major + 10 * toolchain->minor : 0;

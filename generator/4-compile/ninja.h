@@ -13,6 +13,7 @@ typedef struct {
     Strings nvcc_flags, ptxas_flags, fatbin_flags; /* all but the architecture and the files */
     Strings host_flags;
     bool with_ptx;
+    Compression compression;
 } Commands;
 
 /* U.cu, or U.given for a unit that is PTX already. */
