@@ -45,7 +45,7 @@ class Outbox {
 
     // `result(sum, half, addend)` is what to store for a sum of the lane's first column (0) or its second.
     template <class Result>
-    __device__ void take(const float (&sums)[rows / 8][4], Result result) {
+    __device__ void take(float (&sums)[rows / 8][4], Result result) {
         flush();
         ask_for_first();
         next_row = tile_row, next_column = tile_column;
@@ -54,9 +54,11 @@ class Outbox {
             Words words = has_addend ? receive() : Words{};
 #pragma unroll
             for (int i = 0; i < box_rows / 2; i += 2) {
-                const float *pair = &sums[box * box_rows / 8 + i / 4][i % 4];
+                float *pair = &sums[box * box_rows / 8 + i / 4][i % 4];
                 float low = result(pair[0], i / 2 % 2, value(words, i)),
                       high = result(pair[1], i / 2 % 2, value(words, i + 1));
+                if constexpr (has_addend) // ptxas may round them much later, and until then they need a home
+                    pair[0] = low, pair[1] = high;
                 if constexpr (out_dtype == f32)
                     words[i] = __float_as_uint(low), words[i + 1] = __float_as_uint(high);
                 else
