@@ -125,14 +125,14 @@ static kiln_status try_cases(const Options *options, const Signature *signature,
             if (!wants_case(outcome, cases, i, pick))
                 continue;
             set_repeat_command(outcome->repeat);
-            if (known == SIZE_MAX || !share_reference(signature, &cases.items[known], trial.call)) {
+            if (reference && (known == SIZE_MAX || !share_reference(signature, &cases.items[known], trial.call))) {
                 pool_release(mark);
                 status = consult_reference(&trial, reference, &expected);
                 known = i;
             }
             size_t faults = outcome->faults.count;
             if (status == KILN_OK)
-                try_plan(&trial, &expected, outcome);
+                try_plan(&trial, reference ? &expected : NULL, outcome);
             if (outcome->faults.count > faults && !is_emulated())
                 known = SIZE_MAX; /* a wrong kernel may have written over them */
         }

@@ -164,7 +164,7 @@ static void inspect_results(const Trial *trial, const Operands *operands, const 
         Array array = operands->buffers[i].contents;
         if (constant_inputs(trial) & ONLY(i))
             find_changes(array, contents(trial, i), FINDING(findings, i, input));
-        else if (trial->call->given & trial->signature->outputs & ONLY(i))
+        else if (expected && trial->call->given & trial->signature->outputs & ONLY(i))
             compare_arrays(array, expected->outputs[i], contents(trial, i), FINDING(findings, i, output));
     }
 }

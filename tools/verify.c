@@ -1,4 +1,5 @@
 /* kiln verify */
+#include <math.h>
 #include <stdlib.h>
 
 #include "commands.h"
@@ -57,10 +58,21 @@ static Outcome new_outcome(const Survey *survey, const Signature *signature, Sub
                      .repeat = repeat_command(survey->options, &survey->device, signature->text, variant)};
 }
 
+/* What can be checked is, but the key does not pass. */
+static void note_missing_reference(Outcome *outcome) {
+    if (!outcome->faults.count)
+        add_word(&outcome->faults,
+                 "checked: nothing is written outside the outputs, and a second run gives the same bits");
+    add_word(&outcome->faults, "not checked: the values, as no reference serves the key; "
+                               "the op needs one, and the pack kilnc --with-reference");
+    outcome->worst.error = NAN;
+}
+
 static void verify_key(Survey *survey, const Signature *signature, Subjects subjects, void *context) {
     (void)context;
     kiln_plan *reference;
-    if (kiln_plan_reference(survey->pack, &signature->key, &reference) != KILN_OK) {
+    kiln_status found = kiln_plan_reference(survey->pack, &signature->key, &reference);
+    if (found != KILN_OK && found != KILN_ERROR_NOT_FOUND) {
         report_error(survey, signature->text, NULL);
         return;
     }
@@ -74,6 +86,8 @@ static void verify_key(Survey *survey, const Signature *signature, Subjects subj
     else
         report_error(survey, signature->text, outcomes[0].repeat);
     for (size_t i = 0; i < subjects.count; i++) {
+        if (!reference)
+            note_missing_reference(&outcomes[i]);
         if (status == KILN_OK)
             report_outcome(survey, signature, &outcomes[i]);
         free_outcome(&outcomes[i]);
@@ -90,7 +104,8 @@ static void need_references(const Options *options, const kiln_pack *pack) {
 }
 
 int verify_command(const Options *options, kiln_pack *pack) {
-    need_references(options, pack);
+    if (options->sweep)
+        need_references(options, pack);
     Survey survey;
     begin_survey(&survey, options, pack);
     if (options->sweep)

@@ -16,6 +16,9 @@ says fma.rn.f32 # as in its owner's build
 exits 1 kilnc example/existing.yaml --sm host
 says "the emulator cannot run PTX" saxpy.ptx
 sed -i '/op: saxpy/d' example/existing.yaml
+exits 0 kilnc example/existing.yaml --sm host
+exits 1 kiln verify --emulate --quick dist/existing.kiln 'sum_squares n=1000'
+says 'checked: nothing is written outside the outputs' 'not checked: the values' --with-reference
 exits 0 kilnc example/existing.yaml --sm host --with-reference
 exits 0 kiln verify --emulate --quick dist/existing.kiln 'sum_squares n=1000' 'sum_squares dtype=f64 n=300'
 

@@ -50,7 +50,7 @@ refuses 1 'damaged.kiln: the pack is damaged: the checksum of fixture-sm_80.' li
 refuses 1 '.fatbin is wrong' explain damaged.kiln "$key" --sm 80
 refuses 1 'cannot read missing.keys' bench $pack --keys missing.keys
 refuses 1 'has no keys' bench $pack --keys <(echo '# nothing')
-refuses 1 --with-reference verify $pack
+refuses 1 --with-reference verify $pack --sweep
 
 # ---- list ----
 
