@@ -1,5 +1,7 @@
 # make kernels SM=80 [MANIFEST=FILE] [FLAGS="..."]   a pack in dist/; also SM="80 90", SM=80,90, sm_90a, 8.6, host
 # make tools                                         only build/bin/ and build/lib/
+# make install [PREFIX=/usr/local], make package     kilnc, kiln and libkiln; the second as an archive and a .deb in build/
+# make all-targets                                   every template and the default manifest for every GPU, with no spills
 # make test                                          every test, under the sanitizers; GPU tests skip without a GPU
 # make gpu-bundle [SM=90] [ONLY=gemm]                build/gpu-bundle/: the GPU tests, to copy to another machine
 # make bench SM=90 [FAMILY=instance_norm]            Kiln beside its peers; also bench-packs, bench-tune (bench/README.md)
@@ -9,13 +11,14 @@
 
 MANIFEST ?= kernels.yaml
 TUNING ?= bench/tuning/h100.yaml
+PREFIX ?= /usr/local
 SETUP ?= 1
-export SETUP MANIFEST
+export SETUP MANIFEST PREFIX
 export PATH := $(CURDIR)/.deps/cuda/bin:$(CURDIR)/.deps/nvidia/cu13/bin:$(PATH):$(CURDIR)/.deps/env/bin
 
 CONFIGURE = cmake -G Ninja -S . --log-level=WARNING $(if $(CI),-DKILN_WARNINGS_AS_ERRORS=ON)
 
-.PHONY: kernels tools test gpu-bundle bench bench-packs bench-tune lint clean
+.PHONY: kernels tools install package all-targets test gpu-bundle bench bench-packs bench-tune lint clean
 
 kernels: tools
 	$(if $(SM),,$(error name the GPUs to build for, as in: make kernels SM=80; SM=host needs no GPU to run))
@@ -27,6 +30,15 @@ tools: build/build.ninja
 build/build.ninja:
 	@build-rules/setup.sh build
 	$(CONFIGURE) -B build -DKILN_BUILD_TESTS=OFF
+
+install: tools
+	cmake --install build --prefix "$$PREFIX"
+
+package: tools
+	cd build && cpack
+
+all-targets: tools
+	tests/targets/all.sh build/bin build/packs/all-targets
 
 test: tools
 	@build-rules/setup.sh test

@@ -135,14 +135,16 @@ need libonnx-dev onnx has_onnx_proto
 has_nvcc || [[ -n $conda ]] || need python3-pip pip has_program pip3
 [[ $job == build ]] || need libcmocka-dev cmocka has_header cmocka.h
 [[ $job == build ]] || need python3-dev python has_python_headers
+[[ $job == build ]] || need git git has_program git
 if [[ $job == test ]]; then
+    ! has_program dpkg || need dpkg-dev dpkg-dev has_program dpkg-shlibdeps # for the .deb
+    ! has_program dpkg || need file file has_program file
     need ccache ccache has_program ccache
     need pkg-config pkg-config has_program pkg-config
     need gcc-aarch64-linux-gnu gcc_impl_linux-aarch64 has_program aarch64-{,conda-}linux-gnu-gcc
     need libc6-dev-arm64-cross sysroot_linux-aarch64 has_aarch64_libc
     need gcc-mingw-w64-x86-64-win32 gcc_impl_win-64 has_program x86_64-w64-mingw32-gcc
 elif [[ $job == lint ]]; then
-    need git git has_program git
     need clang-tidy clang-tools has_program clang-tidy
     need shellcheck shellcheck has_program shellcheck
 fi

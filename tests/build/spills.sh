@@ -26,3 +26,10 @@ END
 echo '{templates: [greedy], kernels: [{op: greedy}]}' >app.yaml
 exits 0 kilnc app.yaml --sm 80 -o .
 says 'register spills in 1 kernel:' 'greedy__plain__general hoard: '
+
+# The check of the built-in templates objects only where the shape is listed.
+exits 0 python3 "$KILN_SOURCE_DIR/tests/targets/spills.py" app.kiln
+echo '{templates: [greedy], kernels: [{op: greedy, n: 65536}]}' >app.yaml
+exits 0 kilnc app.yaml --sm 80 -o .
+exits 1 python3 "$KILN_SOURCE_DIR/tests/targets/spills.py" app.kiln
+says 'greedy__plain__n_65536 spills'
