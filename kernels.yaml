@@ -18,5 +18,11 @@ kernels:
      r: 3, s: 3, pad_h: 1, pad_w: 1}
   - {op: conv2d_fwd, c: 384, h: 14, w: 14, k: 384, r: 3, s: 3, pad_h: 1, pad_w: 1, groups: 384}
 
+  # The way into ResNet, and its two poolings.
+  - {op: convert, out_dtype: bf16, out_layout: nhwc, c: 3, spatial: 50176}
+  - {op: pool2d, dtype: bf16, layout: nhwc, mode: max, c: 64, h: 112, w: 112, r: 3, s: 3,
+     stride_h: 2, stride_w: 2, pad_h: 1, pad_w: 1}
+  - {op: pool2d, dtype: bf16, layout: nhwc, mode: avg, c: 2048, h: 7, w: 7, r: 7, s: 7}
+
   # Any GGUF matrix of these types, with f32 activations. `kilnc import` lists a model's own shapes, which run faster.
   - {op: [qgemv, dequantize], type: [q4_k, q5_k, q6_k, q8_0, q4_0, q5_0]}

@@ -7,14 +7,16 @@ cd "$(dirname "$0")/.."
 bundle=$1 sm=$2 prefix=${3:-}
 
 rm -rf "$bundle"
-mkdir -p "$bundle"/{bin,lib,packs,quantised,gemm,conv2d}
-cp build/bin/{kiln,example-normalise,example-multiply,example-train,driver_checks,gemm_bits} "$bundle/bin"
+mkdir -p "$bundle"/{bin,lib,packs,quantised,gemm,conv2d,glue,resnet}
+cp build/bin/{kiln,example-normalise,example-multiply,example-train,example-resnet,driver_checks,gemm_bits} "$bundle/bin"
 cp tests/gpu/{run.sh,norm_keys.sh,test_agreement.py,test_pytorch.py} tests/{kiln_run,guarded,sums}.py tests/{builtins,norm}/*.py "$bundle"
 cp tests/quantised/*.py "$bundle/quantised" # apart, since some have the names of the norms' tests
 cp tests/gemm/{*.py,*.keys} "$bundle/gemm"
 cp tests/conv2d/*.py bench/workloads/conv2d.csv "$bundle/conv2d"
+cp tests/glue/*.py "$bundle/glue"
+cp tests/resnet/compare.py "$bundle/resnet"
 cp tests/tools/faulty/check.sh "$bundle/check_faults.sh"
-cp --parents tests/check.sh tests/tune/choices.sh "$bundle"
+cp --parents tests/check.sh tests/tune/choices.sh tests/kiln_run.py tests/existing/{on_gpu.sh,*.py} tests/deploy/*.py "$bundle"
 python3 -m pip install --quiet --no-deps --no-compile --target "$bundle/python" . # it suits any Python from 3.10
 
 # gguf and the yaml that it imports, without compiled files, which would suit only this machine's Python.
@@ -25,6 +27,11 @@ for package in gguf yaml; do
     cp "$(test_python -c "import $package; print($package.__path__[0])")"/*.py "$bundle/python/$package"
 done
 test_python tests/import/models.py "$bundle/sample.gguf"
+
+if [[ resnet == "$prefix"* ]]; then
+    test_python examples/resnet/fetch.py timm/resnet18.a1_in1k "$bundle/resnet/weights"
+    test_python tests/resnet/expect.py timm/resnet18.a1_in1k "$bundle/resnet" 224
+fi
 
 # conda has no static build of some of kiln's libraries.
 ldd build/bin/kiln | sed -n 's|.* => \(.*/\.deps/.*\) (0x.*|\1|p' | xargs -r -d '\n' cp -t "$bundle/lib"
@@ -57,6 +64,14 @@ pack gemm_candidates tests/gemm/gpu_candidates.yaml --sm "$sm" --max-candidates 
 pack gemm_sm80_ptx tests/gemm/older_gpus.yaml --sm 80 --ptx --with-reference
 pack gemm_sm75_ptx tests/gemm/older_gpus.yaml --sm 75 --ptx --with-reference
 pack conv2d tests/conv2d/gpu.yaml --sm "$sm" --with-reference
+pack templates_sm80_ptx tests/targets/from_sm80.yaml --sm 80 --ptx --with-reference
+pack templates_sm75_ptx tests/targets/from_sm75.yaml --sm 75 --ptx --with-reference
+pack glue tests/glue/glue.yaml --sm "$sm" --with-reference
+pack resnet examples/resnet/resnet.yaml --sm "$sm"
+pack existing examples/existing/existing.yaml --sm "$sm" --with-reference
+pack existing_wild tests/existing/wild.yaml --sm "$sm"
+pack deploy tests/deploy/hopper.yaml --sm "$sm"
+pack deploy_column_sum examples/column_sum/column_sum.yaml --sm "$sm"
 pack race tests/tune/race.yaml --sm "$sm" --candidates
 pack norms tests/gpu/norms.yaml --sm "$sm" --with-reference
 for manifest in bench/*.yaml; do

@@ -68,6 +68,38 @@ step_conv2d_pytorch() {
     with_package torch conv2d/test_conv2d_pytorch.py "${KILN_CONV2D_PACK:-packs/conv2d.kiln}" --table conv2d/conv2d.csv
 }
 
+step_glue_values() { with_package cupy glue/test_glue_values.py packs/glue.kiln; }
+step_glue_sweep() { kiln verify packs/glue.kiln --sweep; }
+step_glue_sanitizers() {
+    command -v compute-sanitizer || return 77
+    for tool in memcheck racecheck; do
+        compute-sanitizer --tool $tool --error-exitcode 1 kiln verify packs/glue.kiln --specialised --quick || return
+    done
+}
+
+step_resnet() {
+    for batch in 2 32; do
+        example-resnet packs/resnet.kiln resnet/weights resnet/{0,1}.ppm --batch $batch --logits "$logs/logits" &&
+            with_numpy resnet/compare.py resnet "$logs/logits" || return
+    done
+}
+
+step_existing() { with_numpy -c '' && bash tests/existing/on_gpu.sh packs; }
+
+# A loader that has only what `kiln extract` wrote must give libkiln's bytes.
+step_deploy() {
+    kiln doctor packs/deploy.kiln &&
+        python3 -B tests/deploy/compare.py packs/deploy_column_sum.kiln 'column_sum m=5000 n=64' scale=2 &&
+        python3 -B tests/deploy/compare.py packs/deploy.kiln 'gemm_fwd dtype=bf16 m=1024 k=512 n=1024' &&
+        python3 -B tests/deploy/compare.py packs/deploy.kiln \
+            'conv2d_fwd dtype=bf16 layout=nhwc n=8 c=128 h=28 w=28 k=128 r=3 s=3 pad_h=1 pad_w=1'
+}
+
+# One variant of each template as older GPUs get it, which the driver compiles from PTX.
+step_templates_older_gpus() {
+    printf '%s\n' packs/templates_sm{80,75}_ptx.kiln | xargs -n 1 kiln verify --specialised --quick
+}
+
 # What the emulator's own tests expect, the hardware must do too.
 step_builtins() { kiln verify packs/right.kiln && with_numpy test_builtins.py packs/builtins.kiln; }
 step_agreement() { with_numpy test_agreement.py packs/agreement.kiln; }
@@ -105,6 +137,7 @@ all=(example multiply own_op driver faults tuner builtins agreement values pytor
     quantised_values quantised_sweep quantised_candidates
     gemm_example gemm_values gemm_bits gemm_repeats gemm_pytorch gemm_sweep gemm_older_gpus gemm_sanitizers
     conv2d_values conv2d_pytorch conv2d_sweep
+    glue_values glue_sweep glue_sanitizers resnet existing deploy templates_older_gpus
     workload older_gpus memcheck racecheck quantised_sanitizers)
 steps=()
 for pattern in "${@:-*}"; do

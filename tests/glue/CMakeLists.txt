@@ -1,0 +1,1 @@
+kiln_add_script_test(glue_emulated emulated.sh)

@@ -1,0 +1,1 @@
+kiln_add_script_test(resnet_emulated emulated.sh)
