@@ -1,9 +1,11 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/generator/(main|(emit|import)/.+)\\.c$")
 
+find_package(Threads REQUIRED)
 add_library(kilnc_core STATIC ${sources})
 target_include_directories(kilnc_core PUBLIC . base 1-manifest 2-templates 3-select 4-compile 5-link)
-target_link_libraries(kilnc_core PUBLIC kiln_pack_writer kiln_targets Clang::libclang Yaml::yaml XxHash::xxhash m)
+target_link_libraries(kilnc_core PUBLIC kiln_pack_writer kiln_targets Clang::libclang Yaml::yaml XxHash::xxhash
+    Threads::Threads m)
 
 # Where kilnc looks when neither its options nor the environment say.
 find_program(KILN_NINJA NAMES ninja ninja-build)

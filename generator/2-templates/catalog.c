@@ -1,7 +1,6 @@
 /* Finds ops and templates from their tokens alone, so that only those in use are ever parsed. */
 #include "catalog.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "existing.h"
@@ -147,7 +146,7 @@ static void list_template(Catalog *catalog, Origin file, size_t folder) {
     add_listing(&catalog->templates, listing);
 }
 
-/* The files of a search folder and of its families. */
+/* The files of a search folder and of its families. A CMake build folder is none, and changes with every build. */
 static void find_files(FoundFiles *files, Origin place, size_t folder) {
     bool is_top = !place.label[0];
     Strings names = list_input_folder(place.path, NOWHERE);
@@ -155,7 +154,7 @@ static void find_files(FoundFiles *files, Origin place, size_t folder) {
         Origin entry = {join_path(place.path, names.items[i]), join_path(place.label, names.items[i])};
         if (is_file(entry.path))
             PUSH(*files, (FoundFile){entry, .folder = folder});
-        else if (is_top && is_folder(entry.path))
+        else if (is_top && is_folder(entry.path) && !is_file(join_path(entry.path, "CMakeCache.txt")))
             find_files(files, entry, folder);
     }
 }
@@ -231,26 +230,16 @@ static bool is_hidden(const Catalog *catalog, const Listing *op, const Listing *
     return false;
 }
 
-static int compare_templates(const void *first, const void *second) {
-    const Template *a = *(Template *const *)first, *b = *(Template *const *)second;
-    return a->priority == b->priority ? strcmp(a->name, b->name) : COMPARE(b->priority, a->priority);
-}
-
 static Op *read_op_and_templates(const Catalog *catalog, const Listing *listing) {
     Edits edits = {0};
     Op *op = read_op(catalog, listing, &edits);
+    Listings templates = {0};
     for (size_t i = 0; i < catalog->templates.count; i++) {
         const Listing *found = &catalog->templates.items[i];
-        if (strcmp(found->op, op->name) != 0 || is_hidden(catalog, listing, found))
-            continue;
-        Template *template = read_template(catalog, op, listing->file, edits, found);
-        if (template->is_reference)
-            op->reference = template;
-        else
-            PUSH(op->templates, template);
+        if (strcmp(found->op, op->name) == 0 && !is_hidden(catalog, listing, found))
+            PUSH(templates, *found);
     }
-    if (op->templates.count > 1)
-        qsort(op->templates.items, op->templates.count, sizeof(Template *), compare_templates);
+    read_templates(catalog, op, listing->file, edits, templates);
     return op;
 }
 

@@ -25,11 +25,12 @@ struct TemplateSource {
     Source source;    /* the op's header and then the template, as they were written */
     Origin origin;    /* of the template's own file */
     SourceFile bound; /* the same, taking its fields and knobs from a namespace `bound` */
+    Text opening;     /* of that: see opening.h */
 };
 
 /* `edits` turns the header's flattened text into one that takes the op's fields from `bound`. */
 Op *read_op(const Catalog *catalog, const Listing *listing, Edits *edits);
-Template *read_template(const Catalog *catalog, const Op *op, Origin header, Edits edits, const Listing *listing);
+void read_templates(const Catalog *catalog, Op *op, Origin header, Edits edits, Listings listings);
 
 /* From what a variant's namespace declares, what its template's namespace does. */
 Cursors template_declarations(const Template *template, Cursors variant_declarations);

@@ -41,7 +41,7 @@ static void append_knob(Text *text, const char *name, NamedValues pinned) {
     append(text, "inline constexpr Untuned %s;\n", name);
 }
 
-void append_variant(Text *text, const Variant *variant, bool paste_template) {
+size_t append_variant(Text *text, const Variant *variant, Text template_text) {
     const Template *template = variant->template;
     append(text, "namespace %s {\nnamespace bound {\n", variant->name);
     for (size_t i = 0; i < template->op->fields.count; i++)
@@ -49,12 +49,10 @@ void append_variant(Text *text, const Variant *variant, bool paste_template) {
     for (size_t i = 0; i < template->knobs.count; i++)
         append_knob(text, template->knobs.items[i], variant->pinned_knobs);
     append(text, "}\n");
-    const SourceFile *file = &template->source->bound;
-    if (paste_template)
-        append_bytes(text, file->content.data, file->content.length);
-    else
-        append(text, "#include \"%s\"\n", file->name);
+    size_t offset = text->length;
+    append_bytes(text, template_text.data, template_text.length);
     append(text, "}\n");
+    return offset;
 }
 
 static void append_provenance(Text *text, const Variant *variant) {
@@ -88,7 +86,9 @@ UnitSource emit_unit(Variants variants) {
     append_unit_head(&unit.content, architecture, angle_includes);
     for (size_t i = 0; i < variants.count; i++) {
         append_provenance(&unit.content, variants.items[i]);
-        append_variant(&unit.content, variants.items[i], false);
+        Text include = {0};
+        append(&include, "#include \"%s\"\n", variants.items[i]->template->source->bound.name);
+        append_variant(&unit.content, variants.items[i], include);
     }
     unit.hash = hash_on(unit.hash, unit.content);
     return unit;

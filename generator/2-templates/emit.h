@@ -6,7 +6,8 @@
 
 void append_unit_head(Text *text, pack_target architecture, Strings angle_includes);
 
-/* The variant's namespace. For libclang the template is pasted in, so that an offset tells the variant. */
-void append_variant(Text *text, const Variant *variant, bool paste_template);
+/* The variant's namespace around `template_text`, and where in `text` that then starts. For libclang the template is
+ * pasted in, so that an offset tells the variant. */
+size_t append_variant(Text *text, const Variant *variant, Text template_text);
 
 #endif

@@ -265,7 +265,7 @@ static Text prelude_for(const Source *source, pack_target target) {
 }
 
 static CXTranslationUnit run_libclang(Strings arguments, Headers headers, Text prelude, Text text) {
-    static CXIndex index;
+    static CXIndex index; /* made on the main thread, since an op is read before its templates */
     if (!index)
         index = clang_createIndex(0, 0);
     LIST(struct CXUnsavedFile) files = {0};
@@ -307,12 +307,17 @@ Parse parse_text(const TemplateSearch *search, const Source *source, Text text, 
         fail(source->problem_place, "%s", source->problem);
     Parse parse = run_parse(search, source, text, target);
     const ParseError *mistake = first_mistake(parse.errors);
-    if (mistake && mistake->kind == ERROR_MISWRITTEN && source->imbalance)
+    if (mistake && mistake->kind == ERROR_MISWRITTEN && source->imbalance) {
+        close_parse(&parse);
         fail(source->imbalance_place, "%s", source->imbalance);
+    }
     return parse;
 }
 
-void close_parse(Parse *parse) { clang_disposeTranslationUnit(parse->unit); }
+void close_parse(Parse *parse) {
+    clang_disposeTranslationUnit(parse->unit);
+    parse->unit = NULL;
+}
 
 /* ---- Headers that libclang cannot read ---- */
 

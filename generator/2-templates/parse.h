@@ -34,7 +34,7 @@ void sort_headers(const TemplateSearch *search, Source *source);
 
 /* `text` is made of the source's. Function bodies are skipped, but for those that are constexpr or return auto. */
 Parse parse_text(const TemplateSearch *search, const Source *source, Text text, pack_target target);
-void close_parse(Parse *parse);
+void close_parse(Parse *parse); /* which may be closed already, or {0} */
 
 /* For what does not depend on the target. */
 #define ANY_TARGET ((pack_target){80, 0})

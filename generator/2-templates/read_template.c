@@ -7,6 +7,8 @@
 #include "emit.h"
 #include "existing.h"
 #include "lower.h"
+#include "opening.h"
+#include "threads.h"
 
 /* ---- The text ---- */
 
@@ -79,14 +81,15 @@ static void read_text(const Catalog *catalog, Template *template, Origin header,
 /* ---- The settings ---- */
 
 /* Any variant shows them. Its errors matter only if they hide something, since no request may ever come to this one. */
-static Parse parse_any_variant(const Catalog *catalog, const Template *template) {
+static Parse parse_any_variant(const Catalog *catalog, const Template *template, size_t *offset) {
     pack_bound bounds[PACK_MAX_FIELDS];
     for (size_t i = 0; i < template->op->fields.count; i++) {
         const Field *field = &template->op->fields.items[i];
         bounds[i] = field->choices.count ? fixed_bound(field->choices.items[0].value) : open_bound(field);
     }
     Text text = {0};
-    append_variant(&text, &(Variant){.name = "any_variant", .template = template, .bounds = bounds}, true);
+    *offset = append_variant(&text, &(Variant){.name = "any_variant", .template = template, .bounds = bounds},
+                             template->source->bound.content);
     return parse_text(&catalog->search, &template->source->source, text, ANY_TARGET);
 }
 
@@ -120,7 +123,34 @@ CXCursor find_recipe(const Parse *parse, const Template *template, Cursors decla
     return recipe;
 }
 
-Template *read_template(const Catalog *catalog, const Op *op, Origin header, Edits edits, const Listing *listing) {
+/* ---- All of an op's templates ---- */
+
+typedef struct {
+    const Catalog *catalog;
+    Template *template;
+    Parse parse;
+} Reading;
+
+static void read_settings(void *item) {
+    Reading *reading = item;
+    Template *template = reading->template;
+    Parse *parse = &reading->parse;
+    size_t offset;
+    close_parse(parse); /* that of an attempt */
+    *parse = parse_any_variant(reading->catalog, template, &offset);
+    Cursors of_variant = within_namespace(parse->declarations, "any_variant");
+    Cursors declarations = template_declarations(template, of_variant);
+    find_recipe(parse, template, declarations);
+    template->priority = read_setting(parse, template, declarations, "priority");
+    template->architecture_specific = read_setting(parse, template, declarations, "architecture_specific") != 0;
+    Text *opening = &template->source->opening;
+    *opening = opening_of(template, of_variant, offset);
+    if (opening->data)
+        append_macro_pragmas(opening, "pop_macro", template->source->source.macros);
+    close_parse(parse);
+}
+
+static Template *start_template(const Op *op, const Listing *listing) {
     Template *template = NEW(Template);
     *template = (Template){.op = op,
                            .name = listing->template,
@@ -129,13 +159,26 @@ Template *read_template(const Catalog *catalog, const Op *op, Origin header, Edi
                            .source = NEW(struct TemplateSource)};
     template->source->origin = listing->file;
     template->source->is_in_op = listing->is_in_op;
-    read_text(catalog, template, header, edits);
-
-    Parse parse = parse_any_variant(catalog, template);
-    Cursors declarations = template_declarations(template, within_namespace(parse.declarations, "any_variant"));
-    find_recipe(&parse, template, declarations);
-    template->priority = read_setting(&parse, template, declarations, "priority");
-    template->architecture_specific = read_setting(&parse, template, declarations, "architecture_specific") != 0;
-    close_parse(&parse);
     return template;
+}
+
+static int compare_templates(const void *first, const void *second) {
+    const Template *a = *(Template *const *)first, *b = *(Template *const *)second;
+    return a->priority == b->priority ? strcmp(a->name, b->name) : COMPARE(b->priority, a->priority);
+}
+
+void read_templates(const Catalog *catalog, Op *op, Origin header, Edits edits, Listings listings) {
+    LIST(Reading) readings = {0};
+    for (size_t i = 0; i < listings.count; i++) {
+        Template *template = start_template(op, &listings.items[i]);
+        read_text(catalog, template, header, edits);
+        PUSH(readings, (Reading){catalog, .template = template});
+        if (template->is_reference)
+            op->reference = template;
+        else
+            PUSH(op->templates, template);
+    }
+    run_jobs(read_settings, readings.items, readings.count, sizeof(Reading));
+    if (op->templates.count > 1)
+        qsort(op->templates.items, op->templates.count, sizeof(Template *), compare_templates);
 }

@@ -1,18 +1,24 @@
 /* Binds variants and reads their recipes. Those of one template and target are parsed together. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "catalog.h"
 #include "emit.h"
+#include "hash_table.h"
 #include "knobs.h"
 #include "lower.h"
+#include "threads.h"
 
-enum { MOST_VARIANTS_A_PARSE = 32 };
+enum { MOST_VARIANTS_A_PARSE = 32, ROOM_FOR_BINDINGS = 4096 };
 
 typedef struct {
+    const Catalog *catalog;
     size_t count;
     Variant *variants[MOST_VARIANTS_A_PARSE];
     size_t ends[MOST_VARIANTS_A_PARSE]; /* of each one's text */
+    Parse *parse;                       /* here, so that one which an attempt leaves open is not lost */
 } Batch;
+typedef LIST(Batch) Batches;
 
 /* A tuning record may be older than its template, and must not fail the build. */
 static void fail_in_variant(Variant *variant, Place place, const char *message) {
@@ -92,46 +98,83 @@ static void read_variants(const Parse *parse, const Batch *batch) {
     }
 }
 
-static void specialise_batch(const Catalog *catalog, Batch *batch) {
-    static Text text; /* reused, because the arena never frees */
-    text.length = 0;
+static const struct TemplateSource *source_of(const Batch *batch) { return batch->variants[0]->template->source; }
+
+static void parse_batch(Batch *batch, Text template_text) {
+    size_t room = batch->count * (template_text.length + ROOM_FOR_BINDINGS);
+    char *buffer = malloc(room); /* because the arena never frees */
+    Text text = {buffer, .capacity = room};
     for (size_t i = 0; i < batch->count; i++) {
-        append_variant(&text, batch->variants[i], true);
+        append_variant(&text, batch->variants[i], template_text);
         batch->ends[i] = text.length;
     }
-    const Variant *first = batch->variants[0];
-    const struct TemplateSource *template = first->template->source;
-    Parse parse = parse_text(&catalog->search, &template->source, text, first->architecture);
-    if (batch->count > 1 && has_shared_error(&parse))
-        for (size_t i = 0; i < batch->count; i++)
-            specialise_batch(catalog, &(Batch){1, {batch->variants[i]}, {0}});
-    else
-        read_variants(&parse, batch);
-    close_parse(&parse);
+    close_parse(batch->parse);
+    *batch->parse =
+        parse_text(&batch->catalog->search, &source_of(batch)->source, text, batch->variants[0]->architecture);
+    free(buffer);
 }
 
-static bool can_join(const Batch *batch, const Variant *variant) {
+static void specialise_batch(void *item) {
+    Batch *batch = item;
+    parse_batch(batch, source_of(batch)->bound.content);
+    if (batch->count > 1 && has_shared_error(batch->parse))
+        for (size_t i = 0; i < batch->count; i++)
+            specialise_batch(&(Batch){batch->catalog, 1, {batch->variants[i]}, .parse = batch->parse});
+    else
+        read_variants(batch->parse, batch);
+    close_parse(batch->parse);
+}
+
+/* Most refusals come from a static_assert near the top of a template, so the rest need not be parsed to find them. */
+static void screen_batch(void *item) {
+    Batch *batch = item;
+    parse_batch(batch, source_of(batch)->opening);
     for (size_t i = 0; i < batch->count; i++) {
-        const Variant *other = batch->variants[i];
-        if (other->template != variant->template || other->architecture.sm != variant->architecture.sm ||
-            other->architecture.suffix != variant->architecture.suffix || strcmp(other->name, variant->name) == 0)
-            return false;
+        ParseErrors errors = errors_of(batch->parse, batch, i);
+        if (errors.count && errors.items[0].kind == ERROR_ASSERTION && errors.items[0].is_in_text)
+            batch->variants[i]->refusal = errors.items[0].message;
     }
-    return true;
+    close_parse(batch->parse);
+}
+
+/* ---- Many batches ---- */
+
+static bool has_room_for(const Batch *batch, const Variant *variant) {
+    for (size_t i = 0; i < batch->count; i++)
+        if (strcmp(batch->variants[i]->name, variant->name) == 0)
+            return false;
+    return batch->count < MOST_VARIANTS_A_PARSE;
+}
+
+static void run_batches(const Catalog *catalog, Variants variants, Job *job) {
+    Batches batches = {0};
+    HashTable newest = {0}; /* for each kind of variant, its last batch's index */
+    for (size_t i = 0; i < variants.count; i++) {
+        Variant *variant = variants.items[i];
+        int64_t kind[] = {(intptr_t)variant->template, variant->architecture.sm, variant->architecture.suffix};
+        size_t **index = (size_t **)hash_slot(&newest, kind, sizeof kind);
+        if (!*index || !has_room_for(&batches.items[**index], variant)) {
+            *index = NEW(size_t);
+            **index = PUSH(batches, (Batch){catalog, .parse = NEW(Parse)});
+        }
+        Batch *batch = &batches.items[**index];
+        batch->variants[batch->count++] = variant;
+    }
+    run_jobs(job, batches.items, batches.count, sizeof(Batch));
 }
 
 void specialise(Catalog *catalog, Variants variants) {
-    bool *is_taken = allocate(variants.count * sizeof *is_taken);
-    for (size_t first = 0; first < variants.count; first++) {
-        if (is_taken[first])
-            continue;
-        Batch batch = {0};
-        for (size_t i = first; i < variants.count && batch.count < MOST_VARIANTS_A_PARSE; i++)
-            if (!is_taken[i] && can_join(&batch, variants.items[i])) {
-                check_pinned_knobs(variants.items[i]);
-                batch.variants[batch.count++] = variants.items[i];
-                is_taken[i] = true;
-            }
-        specialise_batch(catalog, &batch);
+    Variants doubtful = {0}, left = {0};
+    for (size_t i = 0; i < variants.count; i++) {
+        Variant *variant = variants.items[i];
+        check_pinned_knobs(variant);
+        variant->refusal = NULL;
+        if (variant->template->source->opening.data && variant->pinned_knobs.count == 0)
+            PUSH(doubtful, variant);
     }
+    run_batches(catalog, doubtful, screen_batch);
+    for (size_t i = 0; i < variants.count; i++)
+        if (!variants.items[i]->refusal)
+            PUSH(left, variants.items[i]);
+    run_batches(catalog, left, specialise_batch);
 }

@@ -1,6 +1,7 @@
 #include "arena.h"
 
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +14,7 @@ typedef struct Block {
     max_align_t content[];
 } Block;
 
-static Block *newest_block;
+static Block *_Atomic newest_block;
 
 enum { FIRST_LIST_CAPACITY = 4 };
 
@@ -23,8 +24,7 @@ void *allocate(size_t bytes) {
         fputs("kilnc: error: out of memory\n", stderr); /* fail() would allocate */
         exit(1);
     }
-    block->previous = newest_block;
-    newest_block = block;
+    block->previous = atomic_exchange(&newest_block, block);
     return block->content;
 }
 

@@ -1,5 +1,7 @@
 #include "expression.h"
 
+#include <pthread.h>
+
 #include "arena.h"
 #include "evaluate.h"
 #include "hash_table.h"
@@ -14,6 +16,7 @@ typedef struct {
 
 static HashTable nodes;
 static uint64_t current_pass;
+static pthread_mutex_t nodes_lock = PTHREAD_MUTEX_INITIALIZER, pass_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static const Expression *intern(Expression e) {
     int64_t key[] = {e.kind,
@@ -25,13 +28,16 @@ static const Expression *intern(Expression e) {
                      (intptr_t)e.operands[0],
                      (intptr_t)e.operands[1],
                      (intptr_t)e.operands[2]};
+    pthread_mutex_lock(&nodes_lock);
     void **slot = hash_slot(&nodes, key, sizeof key);
     if (!*slot) {
         Node *node = NEW(Node);
         node->expression = e;
         *slot = node;
     }
-    return *slot;
+    const Expression *only_copy = *slot;
+    pthread_mutex_unlock(&nodes_lock);
+    return only_copy;
 }
 
 /* ---- What is known of a step's value ---- */
@@ -347,8 +353,11 @@ static const Expression *substitute_once(const Expression *e, const int64_t *fie
 }
 
 const Expression *substitute(const Expression *expression, const int64_t *fields, const int64_t *facts) {
+    pthread_mutex_lock(&pass_lock);
     current_pass++;
-    return substitute_once(expression, fields, facts);
+    const Expression *result = substitute_once(expression, fields, facts);
+    pthread_mutex_unlock(&pass_lock);
+    return result;
 }
 
 /* Conditions that are nested more deeply than this count as possible, which bounds the work on a shared graph. */

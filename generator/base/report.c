@@ -1,6 +1,7 @@
 #include "report.h"
 
 #include <ctype.h>
+#include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -102,8 +103,24 @@ static void show_excerpt(Text *shown, Place place) {
 
 /* ---- Reports ---- */
 
+static _Thread_local jmp_buf *way_out;
+
+bool run_silently(void (*work)(void *context), void *context) {
+    jmp_buf here;
+    if (setjmp(here)) {
+        way_out = NULL;
+        return false;
+    }
+    way_out = &here;
+    work(context);
+    way_out = NULL;
+    return true;
+}
+
 __attribute__((format(printf, 3, 0))) static void report(Place place, const char *severity, const char *pattern,
                                                          va_list arguments) {
+    if (way_out)
+        longjmp(*way_out, 1);
     Text message = {0}, shown = {0};
     append(&message, "%s", place.file ? place.file : "kilnc");
     if (place.file && place.line)

@@ -20,6 +20,9 @@ _Noreturn void fail(Place place, const char *pattern, ...) __attribute__((format
 void warn(Place place, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
 void note(Place place, const char *pattern, ...) __attribute__((format(printf, 2, 3)));
 
+/* Abandons the work where it would report anything, and returns whether it came to its end. */
+bool run_silently(void (*work)(void *context), void *context);
+
 /* "; did you mean 'x'?" if one of the choices is near enough to be what was meant, else "". */
 const char *did_you_mean(const char *word, Strings choices);
 

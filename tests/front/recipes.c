@@ -96,7 +96,8 @@ static void inlines_functions(void **state) {
 
 static void refuses_variants(void **state) {
     (void)state;
-    CHECK(.template = "static_assert(n != 0, \"asserted\");\nconstexpr int64_t share = 64 / n;",
+    CHECK(.template = "constexpr int k = knob({1}, 1);\n"
+                      "static_assert(n != 0, \"asserted\");\nconstexpr int64_t share = 64 / n;",
           .recipe = "launch(idle, share, 1); if (m / n) return;\nrequire(n > 0, \"n={n} is no good for {dtype}\");",
           .key = "n: [0, 2]", .says = {"v0 refused: n=0 is no good for f32\n", "v1 serves"});
     CHECK(.template = "static_assert(n != 1, \"it's \" \"one\"); static_assert(n != 2);", .key = "n: [1, 2, 3]",
@@ -105,6 +106,36 @@ static void refuses_variants(void **state) {
           .files = {{"headers/even.h", "template <int odd> struct Even { static_assert(!odd, \"odd\"); };"}},
           .key = "n: [1, 2, 3]", .says = {"v0 refused: odd\n", "v1 serves", "v2 refused: odd\n"});
     CHECK(.recipe = "require(false); @requre(true);", .says = {"did you mean 'require'?"});
+}
+
+/* A require that also fails shows whether the opening found the refusal, since it would otherwise come first. */
+static void check_opening(const char *template, const char *refusal) {
+    CHECK(.template = template, .recipe = "require(n != 1, \"late\"); launch(idle, 1, 1);", .key = "n: [1, 2]",
+          .says = {refusal, "v1 serves"});
+}
+
+static void reads_openings_alone(void **state) {
+    (void)state;
+    const char *early = "v0 refused: early\n", *late = "v0 refused: late\n";
+    check_opening(
+        "constexpr int a = 1, b = 2; __device__ void unused() {} constexpr int twice(int i = {}) { return b * i; }"
+        "static_assert(twice(n) != 2, \"early\");",
+        early);
+    check_opening("constexpr bool is_good(int) { return false; } constexpr bool is_good(int64_t i) { return i > 1; }"
+                  "static_assert(is_good(n.typical), \"early\");",
+                  early);
+    check_opening("template <int> struct Good { static constexpr bool yes = false; };"
+                  "template <> struct Good<2> { static constexpr bool yes = true; };"
+                  "static_assert(Good<n.typical>::yes, \"early\");",
+                  early);
+    check_opening("struct A {}; template <class T> constexpr int at(T t) { return found(t); }"
+                  "constexpr int found(A) { return 1; } constexpr int operator-(A) { return 0; }"
+                  "static_assert(at(A{}) + -A{} != n, \"early\");",
+                  early);
+    check_opening("namespace inner { enum { one = 1 }; } using namespace inner; static_assert(n != one, \"early\");",
+                  early);
+    check_opening("constexpr int hidden = 1;\n#define HIDDEN hidden\nstatic_assert(n != HIDDEN, \"early\");", late);
+    check_opening("#if __CUDA_ARCH__ > 0\nstatic_assert(n != 1, \"early\");\n#endif\n", late);
 }
 
 static void keeps_hopper_to_hopper(void **state) {
@@ -215,6 +246,7 @@ int main(void) {
                                        cmocka_unit_test(follows_control_flow),
                                        cmocka_unit_test(inlines_functions),
                                        cmocka_unit_test(refuses_variants),
+                                       cmocka_unit_test(reads_openings_alone),
                                        cmocka_unit_test(keeps_hopper_to_hopper),
                                        cmocka_unit_test(turns_a_raster_into_corners),
                                        cmocka_unit_test(reports_invalid_constants_that_are_used),
