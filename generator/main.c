@@ -8,9 +8,11 @@
 #include "publish.h"
 #include "select.h"
 #include "stamp.h"
+#include "threads.h"
 
 /* Returns the summary. */
 static const char *build(const Options *options, const Toolchain *toolchain, const char *builtin, Stamp stamp) {
+    set_thread_count(options->jobs);
     Selection selection = {
         .targets = resolve_targets(options->targets, supported_architectures(toolchain)),
         .with_reference = options->with_reference,
@@ -28,6 +30,8 @@ static const char *build(const Options *options, const Toolchain *toolchain, con
     selection.tunings = read_tunings(manifest.tuning_files, requests, selection.targets);
     Variants variants = select_variants(catalog, requests, &selection);
     Units units = group_variants(variants, options->with_ptx);
+    if (options->shard.count)
+        return compile_shard(units, &flags, toolchain, options);
     Text library = compile_units(units, &flags, toolchain, options);
 
     Strings outputs = {0};
@@ -50,7 +54,7 @@ int main(int count, char **words) {
     const char *builtin = find_builtin_templates();
 
     Stamp stamp = stamp_of(&options, &toolchain, builtin);
-    const char *summary = read_stamp(stamp);
+    const char *summary = options.shard.count ? NULL : read_stamp(stamp);
     if (summary && !options.quiet)
         fputs("Nothing has changed\n", stderr);
     if (!summary)

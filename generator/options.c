@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "files.h"
+#include "process.h"
 
 enum { DEFAULT_MAX_VARIANTS = 10000, DEFAULT_CANDIDATES = 48, LARGEST_COUNT = 100000000 };
 
@@ -26,10 +27,13 @@ static const char help[] =
     "  --tuning FILE      build the templates and knobs that `kiln tune` chose; may be repeated\n"
     "  --ptx              add PTX, which the driver can compile for later GPUs\n"
     "  --compress MODE    none, speed, balance or size (default); with CUDA 12 the last two need driver 550.54\n"
-    "  -j N               compilers at once (default: what the cores and the memory allow)\n"
+    "  -j N               threads and compilers at once (default: what the cores and the memory allow)\n"
     "  --max-variants N   the most variants in the pack (default: 10000)\n"
     "  --nvcc PATH        the compiler (default: $KILN_NVCC, else nvcc on the PATH)\n"
     "  --work DIR         the folder for intermediate files (default: DIR/STEM.build)\n"
+    "  --launcher PROGRAM run the compiler through ccache or sccache (default: $KILN_LAUNCHER)\n"
+    "  --cache DIR        keep compiled units there, for other builds and machines (default: $KILN_CACHE)\n"
+    "  --shard I/N        only compile the I-th of N shares, from 1, into the cache; a run without it then links\n"
     "  --depfile FILE     list the inputs there as a Makefile rule, for another build system\n"
     "  --emit-runtime DIR write libkiln's source as DIR/kiln.c and DIR/kiln.h; needs no manifest\n"
     "  --quiet            print only warnings and errors\n"
@@ -44,6 +48,9 @@ typedef enum {
     OPTION_MAX_VARIANTS,
     OPTION_NVCC,
     OPTION_WORK,
+    OPTION_LAUNCHER,
+    OPTION_CACHE,
+    OPTION_SHARD,
     OPTION_DEPFILE,
     OPTION_EMIT_RUNTIME,
     OPTION_WITH_REFERENCE,
@@ -70,6 +77,9 @@ static const Option known_options[] = {
     {"--max-variants", OPTION_MAX_VARIANTS, true},
     {"--nvcc", OPTION_NVCC, true},
     {"--work", OPTION_WORK, true},
+    {"--launcher", OPTION_LAUNCHER, true},
+    {"--cache", OPTION_CACHE, true},
+    {"--shard", OPTION_SHARD, true},
     {"--depfile", OPTION_DEPFILE, true},
     {"--emit-runtime", OPTION_EMIT_RUNTIME, true},
     {"--with-reference", OPTION_WITH_REFERENCE, false},
@@ -112,12 +122,25 @@ static const Option *find_option(const char *name) {
     fail_usage("there is no option '%s'%s", name, suggest(name, names));
 }
 
-static size_t parse_count(const Option *option, const char *value) {
+/* 0 unless the text is a count, up to `ending`. */
+static size_t count_in(const char *text, char ending) {
     char *end;
-    unsigned long long count = strtoull(value, &end, 10);
-    if (!isdigit((unsigned char)value[0]) || *end || count < 1 || count > LARGEST_COUNT)
+    unsigned long long count = strtoull(text, &end, 10);
+    return isdigit((unsigned char)text[0]) && *end == ending && count <= LARGEST_COUNT ? (size_t)count : 0;
+}
+
+static size_t parse_count(const Option *option, const char *value) {
+    size_t count = count_in(value, '\0');
+    if (!count)
         fail_usage("%s takes a whole number from 1 to %d, not '%s'", option->name, LARGEST_COUNT, value);
-    return (size_t)count;
+    return count;
+}
+
+static Shard parse_shard(const char *value) {
+    size_t number = count_in(value, '/'), count = number ? count_in(strchr(value, '/') + 1, '\0') : 0;
+    if (!number || number > count)
+        fail_usage("--shard takes I/N, where I is from 1 to N, as in 1/8 or 8/8; not '%s'", value);
+    return (Shard){number, count};
 }
 
 static Compression parse_compression(const char *value) {
@@ -146,6 +169,15 @@ static void apply_option(Options *options, const Option *option, const char *val
         break;
     case OPTION_WORK:
         options->work_folder = value;
+        break;
+    case OPTION_LAUNCHER:
+        options->launcher = value;
+        break;
+    case OPTION_CACHE:
+        options->cache_folder = value;
+        break;
+    case OPTION_SHARD:
+        options->shard = parse_shard(value);
         break;
     case OPTION_DEPFILE:
         options->depfile = value;
@@ -206,6 +238,18 @@ static const char *stem_of(const char *path) {
     return dot && dot != name ? copy_text(name, (size_t)(dot - name)) : name;
 }
 
+/* Shards that share a disk need folders of their own, or they would take turns. */
+static void choose_folders(Options *options) {
+    const char *base = join_path(options->output_folder, options->stem), *own_cache = format("%s.cache", base);
+    if (!options->work_folder)
+        options->work_folder =
+            options->shard.count ? format("%s.shards/%zu", base, options->shard.number) : format("%s.build", base);
+    if (!options->cache_folder)
+        options->cache_folder = setting("KILN_CACHE");
+    if (!options->cache_folder && (options->shard.count || is_folder(own_cache)))
+        options->cache_folder = own_cache;
+}
+
 Options parse_options(int count, char **words) {
     Options options = {.output_folder = "dist", .compression = COMPRESS_SIZE, .max_variants = DEFAULT_MAX_VARIANTS};
     for (int i = 1; i < count;) {
@@ -223,11 +267,13 @@ Options parse_options(int count, char **words) {
         fail_usage("no manifest is named");
     if (options.targets.count == 0)
         fail_usage("no target is named: add one such as --sm 80");
+    options.jobs = options.jobs ? options.jobs : affordable_jobs();
     options.with_reference |= options.candidates > 0;
     options.stem = stem_of(options.manifest);
     if (options.runtime_folder && strcmp(options.stem, "kiln") == 0)
         fail_usage("the header of '%s' and the runtime's would both be kiln.h: rename the manifest", options.manifest);
-    if (!options.work_folder)
-        options.work_folder = join_path(options.output_folder, format("%s.build", options.stem));
+    if (options.shard.count && options.depfile)
+        fail_usage("a shard makes no pack, so --depfile belongs to the run that links");
+    choose_folders(&options);
     return options;
 }

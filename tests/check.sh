@@ -7,6 +7,7 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 PATH=$KILN_BIN_DIR:$PATH
 output=
+unset KILN_CACHE KILN_LAUNCHER
 
 fail() {
     printf 'FAILED at line %s: %s\n%s\n' "${BASH_LINENO[-2]}" "$1" "$output" >&2

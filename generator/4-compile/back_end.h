@@ -15,6 +15,9 @@ typedef struct {
     /* The content of IMAGE.entries, which names the kernels that are launched. */
     Text (*list_entries)(const Unit *unit, const Image *image);
 
+    /* The files that are read after Ninja, and so those that a cache keeps. */
+    Strings (*list_results)(const Unit *unit);
+
     /* After Ninja: fills in the unit's images and drivers, and what is known of its launches. */
     void (*collect)(const Commands *commands, Unit *unit);
 } BackEnd;

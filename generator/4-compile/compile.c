@@ -8,7 +8,7 @@
 #include <xxhash.h>
 
 #include "back_end.h"
-#include "process.h"
+#include "cache.h"
 #include "target_list.h"
 
 static const BackEnd *back_end_of(const Unit *unit) {
@@ -60,13 +60,13 @@ static void keep_or_discard(Workshop *workshop, const char *name, bool is_stale)
         fail(NOWHERE, "cannot remove '%s': %s", path, strerror(errno));
 }
 
-/* The old products go before the new hash is written, so that no interruption can leave them looking current. */
-static bool discard_if_stale(Workshop *workshop, const Unit *unit, Text hash) {
+/* Returns whether anything is missing then. The old products go before a new hash is written, so that no interruption
+ * can leave them looking current. */
+static bool discard_if_stale(Workshop *workshop, const Unit *unit, const char *hash) {
     const BackEnd *back_end = back_end_of(unit);
     const Image *images = unit->images.items, *end = images + unit->images.count;
     Text old_hash = {0};
-    bool is_stale =
-        !read_product(workshop->folder, unit->name, "hash", &old_hash) || strcmp(old_hash.data, hash.data) != 0;
+    bool is_stale = !read_product(workshop->folder, unit->name, "hash", &old_hash) || strcmp(old_hash.data, hash) != 0;
     bool lacks_result = false;
     for (const Image *image = images; image != end; image++) {
         Text result = {0};
@@ -80,12 +80,12 @@ static bool discard_if_stale(Workshop *workshop, const Unit *unit, Text hash) {
             keep_or_discard(workshop, file_of(image->name, *product), is_stale);
     if (back_end->unit_product)
         keep_or_discard(workshop, file_of(unit->name, back_end->unit_product), is_stale);
-    put_file(workshop, file_of(unit->name, "hash"), hash);
+    keep_or_discard(workshop, file_of(unit->name, "hash"), is_stale || lacks_result);
     return is_stale || lacks_result;
 }
 
-/* Returns whether it has to be compiled. */
-static bool prepare_unit(Workshop *workshop, const Commands *commands, const Unit *unit, UnitSource source) {
+/* Returns the hash of those files, and of the compilers and their flags. */
+static const char *put_sources(Workshop *workshop, const Commands *commands, const Unit *unit, UnitSource source) {
     put_file(workshop, source_of(unit), source.content);
     if (source.linked_folder.path)
         put_link(workshop, source.linked_folder.label, source.linked_folder.path);
@@ -97,9 +97,52 @@ static bool prepare_unit(Workshop *workshop, const Commands *commands, const Uni
         put_file(workshop, file_of(image->name, "entries"), entries);
         settings = XXH3_64bits_withSeed(entries.data, entries.length, settings);
     }
-    Text hash = {0};
-    append(&hash, "%016" PRIx64 " %016" PRIx64 "\n", unit->source_hash, settings);
-    return discard_if_stale(workshop, unit, hash);
+    return format("%016" PRIx64 " %016" PRIx64 "\n", unit->source_hash, settings);
+}
+
+typedef struct {
+    const Options *options;
+    Workshop workshop;
+    Commands commands;
+    Text macros;
+    Messages messages;
+    Units for_ninja;          /* all but those from the cache */
+    LIST(CacheEntry) entries; /* of those */
+    size_t changed;           /* how many of those are not current */
+} Build;
+
+static void start_build(Build *build, const Flags *flags, const Toolchain *toolchain, const Options *options) {
+    *build = (Build){options, .workshop = open_workshop(options->work_folder, options->output_folder),
+                     .macros = define_macros(flags->search.defines), .messages.folder = options->work_folder};
+    build->commands = (Commands){toolchain, options->work_folder, options->stem, .with_ptx = options->with_ptx,
+                                 .compression = options->compression};
+    Strings includes = link_include_folders(&build->workshop, &flags->search);
+    if (toolchain->nvcc)
+        choose_gpu_flags(&build->commands, includes, flags);
+    if (toolchain->host.compiler)
+        choose_host_flags(&build->commands, includes, &build->workshop);
+    put_file(&build->workshop, MACROS_FILE, build->macros);
+    keep_file(&build->workshop, ".ninja_log");
+}
+
+/* What comes from the cache gets no hash in the workshop. Ninja has no record of it, so a later build must not use it.
+ */
+static void prepare_unit(Build *build, Unit *unit) {
+    UnitSource source = unit->file ? emit_existing_unit(unit->name, unit->variants) : emit_unit(unit->variants);
+    unit->source_hash = XXH3_64bits_withSeed(build->macros.data, build->macros.length, source.hash);
+    add_origins(&build->messages, source.origins);
+    const char *hash = put_sources(&build->workshop, &build->commands, unit, source);
+    bool has_changed = discard_if_stale(&build->workshop, unit, hash);
+    if (build->options->cache_folder) {
+        const char *origin = format("%s%s", hash, describe_steps(&build->commands, unit));
+        CacheEntry entry = cache_entry(build->options->cache_folder, origin, back_end_of(unit)->list_results(unit));
+        if (has_changed && restore_entry(entry, &build->workshop))
+            return;
+        PUSH(build->entries, entry);
+    }
+    put_file(&build->workshop, file_of(unit->name, "hash"), (Text){(char *)hash, .length = strlen(hash)});
+    PUSH(build->for_ninja, *unit);
+    build->changed += has_changed;
 }
 
 /* ---- The whole ---- */
@@ -110,40 +153,63 @@ static const char *name_compilers(const Toolchain *toolchain) {
     return format("CUDA %u.%u%s", toolchain->major, toolchain->minor, toolchain->host.compiler ? " and g++" : "");
 }
 
-Text compile_units(Units units, const Flags *flags, const Toolchain *toolchain, const Options *options) {
-    Workshop workshop = open_workshop(options->work_folder, options->output_folder);
-    Commands commands = {toolchain, workshop.folder, options->stem, .with_ptx = options->with_ptx,
-                         .compression = options->compression};
-    Strings includes = link_include_folders(&workshop, &flags->search);
-    if (toolchain->nvcc)
-        choose_gpu_flags(&commands, includes, flags);
-    if (toolchain->host.compiler)
-        choose_host_flags(&commands, includes, &workshop);
+static void announce(const Build *build, size_t unit_count) {
+    size_t restored = unit_count - build->for_ninja.count, jobs = build->options->jobs;
+    if (restored)
+        fprintf(stderr, "Taking %zu of %zu units from the cache\n", restored, unit_count);
+    if (build->changed)
+        fprintf(stderr, "Compiling %zu of %zu units with %s, %zu at a time\n", build->changed, unit_count,
+                name_compilers(build->commands.toolchain), jobs < build->changed ? jobs : build->changed);
+}
 
-    Text macros = define_macros(flags->search.defines);
-    put_file(&workshop, MACROS_FILE, macros);
-    put_file(&workshop, "build.ninja", write_ninja_file(&commands, units));
-    keep_file(&workshop, ".ninja_log");
-    Messages messages = {.folder = workshop.folder};
-    size_t changed = 0;
-    for (Unit *unit = units.items; unit != units.items + units.count; unit++) {
-        UnitSource source = unit->file ? emit_existing_unit(unit->name, unit->variants) : emit_unit(unit->variants);
-        unit->source_hash = XXH3_64bits_withSeed(macros.data, macros.length, source.hash);
-        add_origins(&messages, source.origins);
-        changed += prepare_unit(&workshop, &commands, unit, source);
-    }
-    sweep_workshop(&workshop); /* the emulator's library too, which is quick to link again */
+/* Only a shard's work is lost if this fails. */
+static void fill_cache(const Build *build) {
+    for (size_t i = 0; i < build->entries.count; i++)
+        if (!store_entry(build->entries.items[i], &build->workshop)) {
+            const char *problem =
+                format("cannot write to the cache '%s': %s", build->options->cache_folder, strerror(errno));
+            if (build->options->shard.count)
+                fail(NOWHERE, "%s", problem);
+            warn(NOWHERE, "%s", problem);
+            return;
+        }
+}
 
-    size_t jobs = options->jobs ? options->jobs : affordable_jobs();
-    if (changed && !options->quiet)
-        fprintf(stderr, "Compiling %zu of %zu units with %s, %zu at a time\n", changed, units.count,
-                name_compilers(toolchain), jobs < changed ? jobs : changed);
-    run_ninja(&commands, &messages, jobs, changed && !options->quiet);
+static void run_build(Build *build, Units units, Units linked) {
+    for (size_t i = 0; i < units.count; i++)
+        prepare_unit(build, &units.items[i]);
+    put_file(&build->workshop, "build.ninja", write_ninja_file(&build->commands, build->for_ninja, linked));
+    sweep_workshop(&build->workshop); /* the emulator's library too, which is quick to link again */
+
+    bool is_quiet = build->options->quiet;
+    if (!is_quiet)
+        announce(build, units.count);
+    run_ninja(&build->commands, &build->messages, build->options->jobs, build->changed && !is_quiet);
     for (Unit *unit = units.items; unit != units.items + units.count; unit++)
-        back_end_of(unit)->collect(&commands, unit);
+        back_end_of(unit)->collect(&build->commands, unit);
+    fill_cache(build);
+}
+
+Text compile_units(Units units, const Flags *flags, const Toolchain *toolchain, const Options *options) {
+    Build build;
+    start_build(&build, flags, toolchain, options);
+    run_build(&build, units, units);
 
     Text library = {0};
-    if (toolchain->host.compiler && !read_file(join_path(workshop.folder, HOST_LIBRARY), &library))
-        fail(NOWHERE, "the linker left no " HOST_LIBRARY " in '%s'", workshop.folder);
+    if (toolchain->host.compiler && !read_file(join_path(options->work_folder, HOST_LIBRARY), &library))
+        fail(NOWHERE, "the linker left no " HOST_LIBRARY " in '%s'", options->work_folder);
     return library;
+}
+
+/* Units of one op and target are neighbours, so dealing them out in turn gives each shard about the same work. */
+const char *compile_shard(Units units, const Flags *flags, const Toolchain *toolchain, const Options *options) {
+    Units share = {0};
+    for (size_t i = options->shard.number - 1; i < units.count; i += options->shard.count)
+        PUSH(share, units.items[i]);
+    Build build;
+    start_build(&build, flags, toolchain, options);
+    run_build(&build, share, (Units){0});
+    clear_workshop(&build.workshop);
+    return format("%s: shard %zu of %zu has put its %zu of %zu units there\n", options->cache_folder,
+                  options->shard.number, options->shard.count, share.count, units.count);
 }

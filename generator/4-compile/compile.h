@@ -12,4 +12,7 @@
  * which is empty unless `host` is a target. */
 Text compile_units(Units units, const Flags *flags, const Toolchain *toolchain, const Options *options);
 
+/* Compiles only the options' shard of the units, into the cache. Returns the summary. */
+const char *compile_shard(Units units, const Flags *flags, const Toolchain *toolchain, const Options *options);
+
 #endif

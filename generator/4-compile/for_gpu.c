@@ -47,11 +47,14 @@ static bool is_whole(Text fatbin) {
     return header.magic == 0xba55ed50 && header.header_bytes + header.body_bytes == fatbin.length;
 }
 
-/* ptxas drops the kernels that are not named here. Those of an existing .cu file have no symbols yet: see ninja.c. */
+/* The kernels of an existing .cu file have no symbols until it is compiled: see ninja.c. */
+static bool has_markers(const Unit *unit) { return unit->file && !unit->file->ptx; }
+
+/* ptxas drops the kernels that are not named here. */
 static Text list_entries(const Unit *unit, const Image *image) {
     Text file = {0};
     append(&file, "--verbose\n");
-    if (unit->file && !unit->file->ptx)
+    if (has_markers(unit))
         return file;
     for (size_t i = 0; i < image->variants.count; i++) {
         const Recipe *recipe = &image->variants.items[i]->recipe;
@@ -145,12 +148,21 @@ static void resolve_markers(const char *folder, const Unit *unit) {
     }
 }
 
+static Strings list_results(const Unit *unit) {
+    Strings names = {0};
+    if (has_markers(unit))
+        PUSH(names, file_of(unit->name, "ptx"));
+    for (const Image *image = unit->images.items; image != unit->images.items + unit->images.count; image++)
+        add_words(&names, WORDS(file_of(image->name, "fatbin"), file_of(image->name, "log")));
+    return names;
+}
+
 static void collect(const Commands *commands, Unit *unit) {
-    if (unit->file && !unit->file->ptx)
+    if (has_markers(unit))
         resolve_markers(commands->folder, unit);
     for (size_t i = 0; i < unit->images.count; i++)
         collect_image(commands->folder, &unit->images.items[i]);
     note_drivers(unit, commands);
 }
 
-const BackEnd gpu_back_end = {{"fatbin", "cubin", "log"}, "ptx", is_whole, list_entries, collect};
+const BackEnd gpu_back_end = {{"fatbin", "cubin", "log"}, "ptx", is_whole, list_entries, list_results, collect};

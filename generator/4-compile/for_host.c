@@ -68,10 +68,16 @@ static Text list_entries(const Unit *unit, const Image *image) {
     return file;
 }
 
+static Strings list_results(const Unit *unit) {
+    Strings names = {0};
+    add_words(&names, WORDS(file_of(unit->name, "o"), file_of(unit->name, "aliases")));
+    return names;
+}
+
 static void collect(const Commands *commands, Unit *unit) {
     pack_host_image image = {.unit = unit->source_hash};
     snprintf(image.stem, sizeof image.stem, "%s", commands->stem);
     append_bytes(&unit->images.items->code, &image, sizeof image);
 }
 
-const BackEnd host_back_end = {{"o", "aliases"}, NULL, is_whole, list_entries, collect};
+const BackEnd host_back_end = {{"o", "aliases"}, NULL, is_whole, list_entries, list_results, collect};

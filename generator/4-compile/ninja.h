@@ -20,10 +20,13 @@ typedef struct {
 const char *source_of(const Unit *unit);
 
 /* For unit U it reads its source and U.entries, and makes U.ptx, U.cubin, U.log (what ptxas said) and U.fatbin; or for
- * `host`, U.o and U.aliases, and from all of those HOST_LIBRARY. Ninja takes a U.ptx or a U.o that exists to be
- * current: whoever changes the source removes it. */
+ * `host`, U.o and U.aliases, and from those of the `linked` units HOST_LIBRARY. Ninja takes a U.ptx or a U.o that
+ * exists to be current: whoever changes the source removes it. */
 #define HOST_LIBRARY "host.so"
-Text write_ninja_file(const Commands *commands, Units units);
+Text write_ninja_file(const Commands *commands, Units units, Units linked);
+
+/* What decides a unit's results besides its files, its compilers and their flags. It has no paths. */
+const char *describe_steps(const Commands *commands, const Unit *unit);
 
 /* Passes the compilers' messages on, and fails if any of them does. */
 void run_ninja(const Commands *commands, Messages *messages, size_t jobs, bool show_progress);

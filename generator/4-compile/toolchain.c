@@ -10,12 +10,7 @@
 #include "files.h"
 #include "process.h"
 
-enum { OLDEST_MAJOR = 12, OLDEST_MINOR = 4, OLDEST_GCC = 11 };
-
-static const char *setting(const char *name) {
-    const char *value = getenv(name);
-    return value && value[0] ? value : NULL;
-}
+enum { OLDEST_MAJOR = 12, OLDEST_MINOR = 4, OLDEST_GCC = 11, OLDEST_SCCACHE = 11 /* 0.11 */ };
 
 /* ---- Asking the compilers ---- */
 
@@ -65,11 +60,17 @@ static const char *find_named(const char *name, const char *named_by) {
     return path;
 }
 
-static const char *find_nvcc(const char *named) {
+/* The program that an option names, else the one that a variable does, else null. */
+static const char *find_choice(const char *named, const char *option, const char *variable) {
     if (named)
-        return find_named(named, "--nvcc");
-    if (setting("KILN_NVCC"))
-        return find_named(setting("KILN_NVCC"), "KILN_NVCC");
+        return find_named(named, option);
+    return setting(variable) ? find_named(setting(variable), variable) : NULL;
+}
+
+static const char *find_nvcc(const char *named) {
+    const char *chosen = find_choice(named, "--nvcc", "KILN_NVCC");
+    if (chosen)
+        return chosen;
     const char *places[] = {find_on_path("nvcc"), KILNC_CONFIGURED_NVCC, "/usr/local/cuda/bin/nvcc"};
     for (size_t i = 0; i < sizeof places / sizeof *places; i++)
         if (places[i] && is_program(places[i]))
@@ -160,6 +161,18 @@ static HostTools find_host_tools(void) {
     return tools;
 }
 
+/* An old sccache accepts nvcc's command, and returns something other than its PTX. */
+static const char *find_launcher(const char *named) {
+    const char *launcher = find_choice(named, "--launcher", "KILN_LAUNCHER");
+    if (!launcher || strcmp(base_name(launcher), "sccache") != 0)
+        return launcher;
+    const char *version = strstr(ask(launcher, "--version"), "sccache 0.");
+    long minor = version ? strtol(version + strlen("sccache 0."), NULL, 10) : OLDEST_SCCACHE;
+    if (minor < OLDEST_SCCACHE)
+        fail(NOWHERE, "'%s' is sccache 0.%ld, and kilnc needs 0.%d or later", launcher, minor, OLDEST_SCCACHE);
+    return launcher;
+}
+
 Toolchain find_toolchain(const Options *options) {
     size_t hosts = 0;
     for (size_t i = 0; i < options->targets.count; i++)
@@ -167,6 +180,7 @@ Toolchain find_toolchain(const Options *options) {
     Toolchain toolchain = hosts < options->targets.count ? find_cuda(options->nvcc) : (Toolchain){0};
     if (hosts)
         toolchain.host = find_host_tools();
+    toolchain.launcher = find_launcher(options->launcher);
     return toolchain;
 }
 

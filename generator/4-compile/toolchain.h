@@ -20,6 +20,7 @@ typedef struct {
     unsigned major, minor; /* CUDA's version */
     const char *identity;  /* the compilers' versions, and the environment that steers them */
     HostTools host;
+    const char *launcher; /* such as ccache; or null */
 } Toolchain;
 
 Toolchain find_toolchain(const Options *options);

@@ -76,3 +76,9 @@ static void sweep(Workshop *workshop, const char *subfolder) {
 }
 
 void sweep_workshop(Workshop *workshop) { sweep(workshop, "."); }
+
+void clear_workshop(Workshop *workshop) {
+    workshop->wanted = (HashTable){0};
+    keep_file(workshop, lock_name);
+    sweep_workshop(workshop);
+}

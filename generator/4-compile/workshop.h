@@ -20,5 +20,6 @@ void put_file(Workshop *workshop, const char *name, Text content);
 void put_link(Workshop *workshop, const char *name, const char *destination);
 
 void sweep_workshop(Workshop *workshop);
+void clear_workshop(Workshop *workshop); /* of all that was to be kept, too */
 
 #endif

@@ -2,9 +2,11 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -224,15 +226,23 @@ bool input_exists(const char *path) {
 
 /* ---- Writing ---- */
 
-void make_folders(const char *path) {
+/* Returns the first that cannot be made, with errno, or null. */
+static const char *try_making_folders(const char *path) {
     if (is_folder(path))
-        return;
-    const char *parent = folder_of(path);
-    if (strlen(parent) < strlen(path))
-        make_folders(parent);
-    int error = mkdir(path, 0777) == 0 ? 0 : errno;
-    if (!is_folder(path))
-        fail(NOWHERE, "cannot make the folder '%s': %s", path, strerror(error));
+        return NULL;
+    const char *parent = folder_of(path), *missing = strlen(parent) < strlen(path) ? try_making_folders(parent) : NULL;
+    if (missing || mkdir(path, 0777) == 0)
+        return missing;
+    int error = errno == EEXIST ? ENOTDIR : errno;
+    missing = is_folder(path) ? NULL : path; /* another build may have been quicker */
+    errno = error;
+    return missing;
+}
+
+void make_folders(const char *path) {
+    const char *missing = try_making_folders(path);
+    if (missing)
+        fail(NOWHERE, "cannot make the folder '%s': %s", missing, strerror(errno));
 }
 
 static bool has_content(const char *path, const void *bytes, size_t count) {
@@ -250,14 +260,29 @@ static bool write_bytes(const char *path, const void *bytes, size_t count) {
     return fclose(file) == 0 && complete;
 }
 
-void write_file(const char *path, const void *bytes, size_t count) {
+/* Machines that share a folder may have processes with the same number. */
+static const char *temporary_beside(const char *path) {
+    uint64_t number = (uint64_t)getpid();
+    (void)!getrandom(&number, sizeof number, GRND_NONBLOCK);
+    return join_path(folder_of(path), format(".kilnc-%" PRIx64 ".partial", number));
+}
+
+bool try_writing(const char *path, const void *bytes, size_t count) {
     if (has_content(path, bytes, count))
-        return;
+        return true;
+    if (try_making_folders(folder_of(path)))
+        return false;
+    const char *temporary = temporary_beside(path);
+    if (write_bytes(temporary, bytes, count) && rename(temporary, path) == 0)
+        return true;
+    int error = errno;
+    unlink(temporary);
+    errno = error;
+    return false;
+}
+
+void write_file(const char *path, const void *bytes, size_t count) {
     make_folders(folder_of(path));
-    const char *temporary = join_path(folder_of(path), format(".kilnc-%ld.partial", (long)getpid()));
-    if (!write_bytes(temporary, bytes, count) || rename(temporary, path) != 0) {
-        int error = errno;
-        unlink(temporary);
-        fail(NOWHERE, "cannot write '%s': %s", path, strerror(error));
-    }
+    if (!try_writing(path, bytes, count))
+        fail(NOWHERE, "cannot write '%s': %s", path, strerror(errno));
 }

@@ -32,6 +32,7 @@ Text plain_text(Text saved);
 
 /* Makes the folders, then replaces the file atomically, unless it already has this content. */
 void write_file(const char *path, const void *bytes, size_t count);
+bool try_writing(const char *path, const void *bytes, size_t count); /* the same, or false, with errno */
 void make_folders(const char *path);
 bool is_folder(const char *path);
 bool is_file(const char *path); /* a regular one: not a pipe or a device */

@@ -15,6 +15,11 @@
 
 /* ---- Finding ---- */
 
+const char *setting(const char *variable) {
+    const char *value = getenv(variable);
+    return value && value[0] ? value : NULL;
+}
+
 bool is_program(const char *path) { return is_file(path) && access(path, X_OK) == 0; }
 
 const char *find_on_path(const char *name) {

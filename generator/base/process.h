@@ -6,6 +6,8 @@
 
 #include "arena.h"
 
+const char *setting(const char *variable); /* from the environment; null if it is unset or empty */
+
 bool is_program(const char *path);
 const char *find_on_path(const char *name); /* or null */
 

@@ -4,7 +4,7 @@ kiln_add_test(build_tuning SOURCES tuning.c LIBRARIES kilnc_core)
 kiln_add_test(build_grouping SOURCES grouping.c LIBRARIES kilnc_core)
 kiln_add_test(build_linking SOURCES linking.c LIBRARIES kilnc_core)
 
-foreach(name usage outputs rebuilds compression candidate_packs tuning_files)
+foreach(name usage outputs rebuilds shards launchers compression candidate_packs tuning_files)
     kiln_add_script_test(build_${name} ${name}.sh ${KILN_NVCC})
 endforeach()
 

@@ -16,3 +16,27 @@ kernels:
   - {op: blend, n: [8, 9]}
 END
 }
+
+# Wraps nvcc. Each compilation adds a line to $RUNS; $PATCH changes the version, and with $KILLED it dies half way.
+count_nvcc_runs() {
+    export REAL_NVCC=$KILN_NVCC RUNS=$PWD/runs KILN_NVCC="$PWD/the tool's \$bin/nvcc"
+    mkdir "${KILN_NVCC%/*}"
+    cat >"$KILN_NVCC" <<'END'
+#!/usr/bin/env bash
+[[ $1 != --version ]] || echo "${PATCH:-}"
+[[ $2 != -ptx ]] || echo run >>"$RUNS"
+if [[ $2 == -ptx && -n ${KILLED:-} ]]; then
+    echo '// half of' >"${*: -1}"
+    kill -KILL $$
+fi
+exec "$REAL_NVCC" "$@"
+END
+    chmod +x "$KILN_NVCC"
+}
+
+# compiles COUNT ARGUMENT...: the build succeeds, and runs nvcc that many times.
+compiles() {
+    : >"$RUNS"
+    exits 0 kilnc app.yaml "${@:2}"
+    [[ $(wc -l <"$RUNS") == "$1" ]] || fail "nvcc ran $(wc -l <"$RUNS") times, not $1"
+}

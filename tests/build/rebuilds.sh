@@ -1,29 +1,10 @@
 #!/usr/bin/env bash
-# What is compiled again, and when. nvcc is wrapped, to count its runs and to change its version.
+# What is compiled again, and when.
 # shellcheck source=tests/build/project.sh
 source "$KILN_SOURCE_DIR/tests/build/project.sh"
 make_project .
+count_nvcc_runs
 
-export REAL_NVCC=$KILN_NVCC RUNS=$PWD/runs KILN_NVCC="$PWD/the tool's \$bin/nvcc"
-mkdir "${KILN_NVCC%/*}"
-cat >"$KILN_NVCC" <<'END'
-#!/usr/bin/env bash
-[[ $1 != --version ]] || echo "${PATCH:-}"
-[[ $1 != -ptx ]] || echo run >>"$RUNS"
-if [[ $1 == -ptx && -n ${KILLED:-} ]]; then
-    echo '// half of' >"${*: -1}"
-    kill -KILL $$
-fi
-exec "$REAL_NVCC" "$@"
-END
-chmod +x "$KILN_NVCC"
-
-# compiles COUNT ARGUMENT...: the build succeeds, and runs nvcc that many times.
-compiles() {
-    : >runs
-    exits 0 kilnc app.yaml "${@:2}"
-    [[ $(wc -l <runs) == "$1" ]] || fail "nvcc ran $(wc -l <runs) times, not $1"
-}
 fatbin=dist/fatbin/app-sm_80.blend.fatbin
 
 # Two at once take turns, and the second finds the work done.
