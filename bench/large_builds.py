@@ -156,7 +156,8 @@ def main() -> None:
 
     for setting in ["KILN_CACHE", "KILN_LAUNCHER"]:  # either would spare the compilers their work
         os.environ.pop(setting, None)
-    command = [str(options.kilnc.resolve()), "large.yaml", "--sm", options.sm, *(["-j", options.j] if options.j else [])]
+    jobs = ["-j", options.j] if options.j else []
+    command = [str(options.kilnc.resolve()), "large.yaml", "--sm", options.sm, *jobs]
     options.folder.mkdir(parents=True, exist_ok=True)
     costs = []
     for shapes in options.variants:

@@ -1,4 +1,4 @@
-"""The network of examples/resnet in PyTorch with cuDNN, under a CUDA graph: the same weights, types, layouts and timing."""
+"""examples/resnet in PyTorch with cuDNN, under a CUDA graph: the same weights, types, layouts and timing."""
 
 import argparse
 import os

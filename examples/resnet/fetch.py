@@ -1,10 +1,10 @@
-"""Writes a pretrained ResNet as the one file that example-resnet reads, with each batch norm folded into its convolution.
+"""Writes a pretrained ResNet as the one file that example-resnet reads, with the batch norms folded in.
 
     pip install numpy huggingface_hub safetensors
     python3 examples/resnet/fetch.py timm/resnet50.a1_in1k resnet50.weights
 
-The model is a name on Hugging Face, or a .safetensors file with the tensors' names of timm and torchvision. weights.h has
-the format of the result.
+The model is a name on Hugging Face, or a .safetensors file with the tensors' names of timm and torchvision.
+weights.h has the format of the result.
 """
 
 import argparse

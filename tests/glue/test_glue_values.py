@@ -80,7 +80,7 @@ class Pooling(Comparison):
         padded = np.pad(widened(x), padding, constant_values=-np.inf if mode == "max" else 0)
         windows = sliding_window_view(padded, (r, s), (2, 3))[:, :, ::stride_h, ::stride_w]
         expected = in_layout(windows.max((4, 5)) if mode == "max" else windows.mean((4, 5)), layout)
-        fields = "dtype layout mode n c h w r s stride_h stride_w pad_h pad_w".split()
+        fields = ["dtype", "layout", "mode", "n", "c", "h", "w", "r", "s", "stride_h", "stride_w", "pad_h", "pad_w"]
         key = " ".join(["pool2d", *(f"{name}={value}" for name, value in zip(fields, kind + window, strict=True))])
         return launch(key, in_layout(x, layout), expected.shape, dtype, shift), expected
 

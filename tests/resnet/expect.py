@@ -1,4 +1,4 @@
-"""expect.py MODEL FOLDER SIZE [--timm] [--photo FILE]...: writes pictures, and the logits that the model gives for them.
+"""expect.py MODEL FOLDER SIZE [--timm] [--photo FILE]...: writes pictures, and the model's logits for them.
 
 The model is taken as it was published, with its norms apart: by NumPy in f64, or with --timm by PyTorch in f32.
 """

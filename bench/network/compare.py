@@ -73,9 +73,7 @@ def main() -> None:
     options = parser.parse_args()
 
     contenders = {"kiln": [options.program, options.pack]} | {name: PEERS[name] for name in options.peers}
-    print(
-        "| batch | contender | latency, ms | over Kiln's | first result, ms | cuDNN and cuBLAS, MB | logits' difference |"
-    )
+    print("| batch | contender | latency, ms | over Kiln's | first result, ms | libraries, MB | logits' difference |")
     print("|---" * 7 + "|")
     for batch in options.batches:
         measure(contenders, options.weights, batch, options.rounds)
