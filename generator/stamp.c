@@ -77,7 +77,7 @@ void write_stamp(Stamp stamp, Strings outputs, const char *summary) {
         PUSH(files, (Input){outputs.items[i], hash_path(outputs.items[i])});
 
     Text content = {0};
-    append_word(&content, stamp.settings);
+    append_word(&content, find_edited_input() ? "" : stamp.settings); /* either version may be in the outputs */
     append_word(&content, summary);
     append_word(&content, format("%zu", input_count));
     for (size_t i = 0; i < files.count; i++) {

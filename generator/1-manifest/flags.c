@@ -46,8 +46,11 @@ Flags sort_flags(const Manifest *manifest, const char *builtin_templates) {
         const char *value;
         if ((value = take_value(&cursor, "-D", "--define-macro")))
             PUSH(flags.search.defines, value);
-        else if ((value = take_value(&cursor, "-I", "--include-path")))
+        else if ((value = take_value(&cursor, "-I", "--include-path")) ||
+                 (value = take_value(&cursor, "-isystem", "--system-include")))
             PUSH(flags.search.include_dirs, join_path(folder_of(place.file), value));
+        else if ((value = take_value(&cursor, "-include", "--pre-include")))
+            fail(place, "kilnc cannot follow a header that a flag includes: write #include <%s> in the source", value);
         else if ((value = take_value(&cursor, "-Xptxas", "--ptxas-options")))
             add_words(&flags.ptxas, split_words(value, ", "));
         else if ((value = take_value(&cursor, "-maxrregcount", "--maxrregcount")))

@@ -1,5 +1,5 @@
 /* libclang tells what each statement declares. What it needs is told by its words, since that holds for every variant.
- * Should that ever miss something, the opening has an undeclared name, and refuses nothing. */
+ * Macros, pragmas and the user's headers could need what no word shows, so a template with those has no opening. */
 #include "opening.h"
 
 #include <string.h>
@@ -30,19 +30,13 @@ static bool is_reached_by_name(CXCursor cursor) {
     return is_plain && name_of(cursor)[0] && !starts_with(name_of(cursor), "operator");
 }
 
-static bool is_directive(Token token, const char *start_of_name) {
-    Scanner words = scan_directive(token);
-    return token.kind == TOKEN_DIRECTIVE && starts_with(token_text(next_token(&words)), start_of_name);
-}
-
 /* From `start` to the first ";", or for a function the first "}", that is outside all brackets. */
 static Statement cut_statement(Scanner *scanner, const char *start, bool ends_with_brace) {
     Statement statement = {.text = *scanner};
     int depth = 0;
     for (Token token; (token = next_token(scanner)).kind != TOKEN_END;) {
         bool is_gap = token.start < start;
-        statement.is_fixed |= is_directive(token, "define") || is_directive(token, "undef") ||
-                              (is_gap && token.kind == TOKEN_SYMBOL && !token_is(token, ";"));
+        statement.is_fixed |= is_gap && token.kind == TOKEN_SYMBOL && !token_is(token, ";");
         if (is_gap)
             continue;
         depth += token_is(token, "{") + token_is(token, "(") - token_is(token, "}") - token_is(token, ")");
@@ -110,16 +104,30 @@ static void keep_needed(Statements statements) {
     }
 }
 
+static bool is_harmless(Token directive) {
+    Scanner words = scan_directive(directive);
+    Token name = next_token(&words), operand = next_token(&words);
+    return token_is(name, "line") ||
+           (token_is(name, "pragma") && (token_is(operand, "unroll") || token_is(operand, "push_macro")));
+}
+
+static bool reads_users_header(const Source *source) {
+    for (size_t i = 0; i < source->readable_includes.count; i++)
+        if (!is_kiln_header(source->readable_includes.items[i]))
+            return true;
+    return false;
+}
+
 Text opening_of(const Template *template, Cursors of_variant, size_t offset) {
     Cursors declarations = {0};
     add_declarations(&declarations, of_variant, offset);
     Statements statements = cut_text(template, declarations, offset);
-    if (statements.count == 0)
+    if (statements.count == 0 || reads_users_header(&template->source->source))
         return (Text){0};
     int open_braces = 0;
     Scanner whole = {statements.items[0].text.next, statements.items[statements.count - 1].text.end, false};
     for (Token token; (token = next_token(&whole)).kind != TOKEN_END;) {
-        if (is_directive(token, "if"))
+        if (token.kind == TOKEN_DIRECTIVE && !is_harmless(token))
             return (Text){0};
         open_braces += token_is(token, "{") - token_is(token, "}");
     }

@@ -6,7 +6,7 @@
 #include "parse.h"
 
 /* `of_variant` is what any one variant's namespace declares, in a parse that had the template's bound text at `offset`.
- * The result has no data if there is no such assertion, or if an #if might give other variants others. */
+ * The result has no data if there is no such assertion, or if it cannot be told what they need. */
 Text opening_of(const Template *template, Cursors of_variant, size_t offset);
 
 #endif

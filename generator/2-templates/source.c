@@ -303,17 +303,6 @@ static void reach_header(Headers *headers, Strings *seen, Strings folders, const
     }
 }
 
-Headers reach_headers(const TemplateSearch *search, Strings angle_includes) {
-    Headers headers = {0};
-    Strings seen = {0}, folders = include_folders(search);
-    if (!find_header(folders, "kiln/language.cuh", NULL))
-        fail(NOWHERE, "the built-in templates in '%s' lack include/kiln/language.cuh", search->builtin);
-    reach_header(&headers, &seen, folders, "kiln/language.cuh", NULL);
-    for (size_t i = 0; i < angle_includes.count; i++)
-        reach_header(&headers, &seen, folders, angle_includes.items[i], NULL);
-    return headers;
-}
-
 /* Each `#define NAME "file"` or `#define NAME <file>` among the headers and the manifest's macros. */
 static Strings files_named_by(const char *macro, Headers headers, Strings defines) {
     Strings values = {0}, names = {0};
@@ -338,22 +327,39 @@ static Strings files_named_by(const char *macro, Headers headers, Strings define
     return names;
 }
 
-Headers reach_from_file(const TemplateSearch *search, const char *path) {
-    Headers headers = {0};
-    Strings seen = {0}, folders = include_folders(search);
-    reach_header(&headers, &seen, folders, "kiln/existing.cuh", NULL);
-    reach_header(&headers, &seen, folders, base_name(path), path);
-    for (size_t i = 0; i < headers.count; i++) {
-        Header header = headers.items[i];
+/* What the headers include through a macro. */
+static void reach_computed(Headers *headers, Strings *seen, const TemplateSearch *search) {
+    for (size_t i = 0; i < headers->count; i++) {
+        Header header = headers->items[i];
         Scanner scanner = scan_text(header.content);
         for (Token token; (token = next_token(&scanner)).kind != TOKEN_END;) {
             Scanner words = scan_directive(token);
             if (token.kind != TOKEN_DIRECTIVE || !token_is(next_token(&words), "include") || include_of(token).name)
                 continue;
-            Strings names = files_named_by(token_text(next_token(&words)), headers, search->defines);
+            Strings names = files_named_by(token_text(next_token(&words)), *headers, search->defines);
             for (size_t j = 0; j < names.count; j++)
-                reach_header(&headers, &seen, folders, names.items[j], header.path);
+                reach_header(headers, seen, include_folders(search), names.items[j], header.path);
         }
     }
+}
+
+Headers reach_headers(const TemplateSearch *search, Strings angle_includes) {
+    Headers headers = {0};
+    Strings seen = {0}, folders = include_folders(search);
+    if (!find_header(folders, "kiln/language.cuh", NULL))
+        fail(NOWHERE, "the built-in templates in '%s' lack include/kiln/language.cuh", search->builtin);
+    reach_header(&headers, &seen, folders, "kiln/language.cuh", NULL);
+    for (size_t i = 0; i < angle_includes.count; i++)
+        reach_header(&headers, &seen, folders, angle_includes.items[i], NULL);
+    reach_computed(&headers, &seen, search);
+    return headers;
+}
+
+Headers reach_from_file(const TemplateSearch *search, const char *path) {
+    Headers headers = {0};
+    Strings seen = {0}, folders = include_folders(search);
+    reach_header(&headers, &seen, folders, "kiln/existing.cuh", NULL);
+    reach_header(&headers, &seen, folders, base_name(path), path);
+    reach_computed(&headers, &seen, search);
     return headers;
 }

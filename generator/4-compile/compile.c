@@ -175,6 +175,17 @@ static void fill_cache(const Build *build) {
         }
 }
 
+/* The compilers read headers and existing files later than kilnc hashes them. */
+static bool disown_if_edited(Build *build) {
+    const char *edited = find_edited_input();
+    if (!edited || !build->changed)
+        return false;
+    warn(NOWHERE, "'%s' was changed during the build, so the next one will compile again", edited);
+    for (size_t i = 0; i < build->for_ninja.count; i++)
+        keep_or_discard(&build->workshop, file_of(build->for_ninja.items[i].name, "hash"), true);
+    return true;
+}
+
 static void run_build(Build *build, Units units, Units linked) {
     for (size_t i = 0; i < units.count; i++)
         prepare_unit(build, &units.items[i]);
@@ -184,10 +195,15 @@ static void run_build(Build *build, Units units, Units linked) {
     bool is_quiet = build->options->quiet;
     if (!is_quiet)
         announce(build, units.count);
-    run_ninja(&build->commands, &build->messages, build->options->jobs, build->changed && !is_quiet);
+    bool succeeded = run_ninja(&build->commands, &build->messages, build->options->jobs, build->changed && !is_quiet);
+    bool is_disowned = disown_if_edited(build);
+    if (!succeeded)
+        fail(NOWHERE, "compiling failed; the generated sources and the commands (build.ninja) are in '%s'",
+             build->workshop.folder);
     for (Unit *unit = units.items; unit != units.items + units.count; unit++)
         back_end_of(unit)->collect(&build->commands, unit);
-    fill_cache(build);
+    if (!is_disowned)
+        fill_cache(build);
 }
 
 Text compile_units(Units units, const Flags *flags, const Toolchain *toolchain, const Options *options) {
@@ -206,6 +222,7 @@ const char *compile_shard(Units units, const Flags *flags, const Toolchain *tool
     Units share = {0};
     for (size_t i = options->shard.number - 1; i < units.count; i += options->shard.count)
         PUSH(share, units.items[i]);
+    make_folders(options->cache_folder);
     Build build;
     start_build(&build, flags, toolchain, options);
     run_build(&build, share, (Units){0});

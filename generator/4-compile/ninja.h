@@ -28,7 +28,7 @@ Text write_ninja_file(const Commands *commands, Units units, Units linked);
 /* What decides a unit's results besides its files, its compilers and their flags. It has no paths. */
 const char *describe_steps(const Commands *commands, const Unit *unit);
 
-/* Passes the compilers' messages on, and fails if any of them does. */
-void run_ninja(const Commands *commands, Messages *messages, size_t jobs, bool show_progress);
+/* Passes the compilers' messages on, and returns whether they all succeeded. */
+bool run_ninja(const Commands *commands, Messages *messages, size_t jobs, bool show_progress);
 
 #endif

@@ -195,6 +195,13 @@ static void record_input(const char *path, uint64_t hash) {
 
 Inputs recorded_inputs(void) { return inputs; }
 
+const char *find_edited_input(void) {
+    for (const Input *input = inputs.items; input != inputs.items + inputs.count; input++)
+        if (is_file(input->path) && hash_path(input->path) != input->hash)
+            return input->path;
+    return NULL;
+}
+
 Text read_input(const char *path, size_t most_bytes, Place wanted_at) {
     Text content = {0};
     if (!read_up_to(path, most_bytes, &content))

@@ -22,6 +22,7 @@ bool input_exists(const char *path);
 uint64_t hash_input(const char *path);
 
 Inputs recorded_inputs(void);
+const char *find_edited_input(void);  /* a file that is no longer as it was recorded, or null */
 uint64_t hash_path(const char *path); /* what an Input would hold now */
 
 bool read_file(const char *path, Text *content); /* false, with errno, if it cannot be read */

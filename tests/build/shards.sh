@@ -52,11 +52,32 @@ cmp {restored,../whole/dist}/fatbin/app-sm_80.blend.fatbin
 echo '#define BLEND_BIAS 2' >headers/blend_bias.h
 compiles 1 --sm 80
 
+# A header that is saved while the compiler runs, and put back later, reaches neither the cache nor the next build.
+echo '#define BLEND_BIAS 3' | tee headers/blend_bias.h >three.h
+printf '#!/bin/sh\nsed -i s/3/4/ include-1/blend_bias.h\nexec "$@"\n' >editor
+chmod +x editor
+compiles 1 --sm 80 --launcher ./editor
+says "blend_bias.h' was changed during the build"
+cp three.h headers/blend_bias.h
+compiles 1 --sm 80
+
+# A header counts however it is reached.
+mkdir system
+printf '#define VALUE <value.h>\n#include VALUE\n' >headers/blend_bias.h
+echo 'nvcc_flags: [-isystem, system]' >>app.yaml
+for value in 5 6; do
+    echo "#define BLEND_BIAS $value" >system/value.h
+    compiles 1 --sm 80
+done
+sed s/-isystem/-include/ app.yaml >flagged.yaml
+exits 1 kilnc flagged.yaml --sm 80
+says "cannot follow a header that a flag includes"
+
 # A cache that cannot be written loses only a shard's work.
 compiles 0 --sm 80 --compress speed --cache app.yaml/cache
 says "warning: cannot write to the cache 'app.yaml/cache': Not a directory"
 exits 1 kilnc app.yaml --sm host --cache app.yaml/cache --shard 1/1
-says "error: cannot write to the cache"
+says "error: cannot make the folder"
 
 for wrong in 0/4 5/4 3 1/ /2 1/2/3 -1/2 one/two; do
     exits 2 kilnc app.yaml --sm 80 --shard=$wrong

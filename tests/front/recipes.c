@@ -135,6 +135,14 @@ static void reads_openings_alone(void **state) {
     check_opening("namespace inner { enum { one = 1 }; } using namespace inner; static_assert(n != one, \"early\");",
                   early);
     check_opening("constexpr int hidden = 1;\n#define HIDDEN hidden\nstatic_assert(n != HIDDEN, \"early\");", late);
+    check_opening("#pragma pack(1)\nstruct Unused {}; struct Packed { char a; int b; };"
+                  "static_assert(sizeof(Packed) == 5 && n != 1);",
+                  late);
+    CHECK(.template = "#include <limit.h>\nstruct Wide {}; constexpr int limit(Wide) { return 9; }"
+                      "static_assert(n.typical <= limit_of<Wide>);",
+          .files = {{"headers/limit.h", "template <class T> constexpr int limit(T) { return 1; }"
+                                        "template <class T> constexpr int limit_of = limit(T{});"}},
+          .key = "n: 2", .says = {"v0 serves"});
     check_opening("#if __CUDA_ARCH__ > 0\nstatic_assert(n != 1, \"early\");\n#endif\n", late);
 }
 
