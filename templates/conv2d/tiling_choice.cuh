@@ -26,8 +26,12 @@ constexpr int64_t step_bytes_for(int64_t sums, int64_t depth) {
     return (on_tensor_cores ? depth * value_bytes > 128 : sums <= 64 * 64 && depth >= 512) ? 128 : 64;
 }
 
+// Four warps that hold 128 x 128 sums use nearly all their registers. On sm_90 dgrad's taps would spill.
+constexpr bool has_large_warps = on_tensor_cores && is_async && has_fixed_sizes &&
+                                 !(target.sm == 90 && is_dgrad && taps_of(planned) > 1 && layout == nhwc);
+
 constexpr Tiling tiling_for(int64_t rows, int64_t columns, int64_t depth) {
-    auto warps = rows * columns > (on_tensor_cores && is_async && has_fixed_sizes ? 128 * 128 : 64 * 128) ? 8 : 4;
+    auto warps = rows * columns > (has_large_warps ? 128 * 128 : 64 * 128) ? 8 : 4;
     auto down = clamp(rows >= 4 * columns ? 4 : columns >= 4 * rows ? 1 : warps / 2, 1, rows / 8);
     auto step_bytes = step_bytes_for(rows * columns, depth);
     auto stage_bytes = stage_bytes_of({rows / down, columns * down / warps, down, warps / down, step_bytes, 1});
