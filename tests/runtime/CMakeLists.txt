@@ -1,6 +1,7 @@
 set(runtime ${PROJECT_SOURCE_DIR}/runtime)
 
 add_library(stand_in_driver SHARED stand_in.c ${runtime}/targets.c ${PROJECT_SOURCE_DIR}/emulator/graphs.c)
+set_property(SOURCE ${runtime}/targets.c PROPERTY COMPILE_OPTIONS -fvisibility=hidden) # the tests have a copy too
 target_include_directories(stand_in_driver PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${runtime})
 set_target_properties(stand_in_driver PROPERTIES
     OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/stand-in)
