@@ -127,7 +127,7 @@ static bool box_fits(const Trial *trial, const pack_tensor_map *map, int64_t ele
 
 static bool tensor_map_fits(const Trial *trial, const pack_tensor_map *map) {
     int64_t element = (int64_t)kiln_element_bytes(map->type);
-    if (!is_within(trial, "the SM for a tensor map", trial->facts[PACK_FACT_SM], 90, 999))
+    if (element == 0 || !is_within(trial, "the SM for a tensor map", trial->facts[PACK_FACT_SM], 90, 999))
         return false;
     for (uint32_t i = 0; i < map->rank; i++) {
         int64_t stride = value_or(trial, map->strides[i], 0);

@@ -66,7 +66,7 @@ static Statements cut_text(const Template *template, Cursors declarations, size_
         size_t start = span_of(cursor).start - offset;
         if (start >= text.length)
             return (Statements){0};
-        if (text.data + start >= scanner.next)
+        if (statements.count == 0 || text.data + start >= scanner.next)
             PUSH(statements, cut_statement(&scanner, text.data + start, is_function(cursor)));
         Statement *statement = &statements.items[statements.count - 1];
         PUSH(statement->names, name_of(cursor));

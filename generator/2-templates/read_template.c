@@ -168,17 +168,19 @@ static int compare_templates(const void *first, const void *second) {
 }
 
 void read_templates(const Catalog *catalog, Op *op, Origin header, Edits edits, Listings listings) {
-    LIST(Reading) readings = {0};
+    Items readings = {0};
     for (size_t i = 0; i < listings.count; i++) {
         Template *template = start_template(op, &listings.items[i]);
         read_text(catalog, template, header, edits);
-        PUSH(readings, (Reading){catalog, .template = template});
+        Reading *reading = NEW(Reading);
+        *reading = (Reading){catalog, .template = template};
+        PUSH(readings, reading);
         if (template->is_reference)
             op->reference = template;
         else
             PUSH(op->templates, template);
     }
-    run_jobs(read_settings, readings.items, readings.count, sizeof(Reading));
+    run_jobs(read_settings, readings);
     if (op->templates.count > 1)
         qsort(op->templates.items, op->templates.count, sizeof(Template *), compare_templates);
 }

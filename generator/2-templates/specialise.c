@@ -18,7 +18,6 @@ typedef struct {
     size_t ends[MOST_VARIANTS_A_PARSE]; /* of each one's text */
     Parse *parse;                       /* here, so that one which an attempt leaves open is not lost */
 } Batch;
-typedef LIST(Batch) Batches;
 
 /* A tuning record may be older than its template, and must not fail the build. */
 static void fail_in_variant(Variant *variant, Place place, const char *message) {
@@ -147,20 +146,21 @@ static bool has_room_for(const Batch *batch, const Variant *variant) {
 }
 
 static void run_batches(const Catalog *catalog, Variants variants, Job *job) {
-    Batches batches = {0};
-    HashTable newest = {0}; /* for each kind of variant, its last batch's index */
+    Items batches = {0};
+    HashTable newest = {0}; /* for each template and architecture */
     for (size_t i = 0; i < variants.count; i++) {
         Variant *variant = variants.items[i];
         int64_t kind[] = {(intptr_t)variant->template, variant->architecture.sm, variant->architecture.suffix};
-        size_t **index = (size_t **)hash_slot(&newest, kind, sizeof kind);
-        if (!*index || !has_room_for(&batches.items[**index], variant)) {
-            *index = NEW(size_t);
-            **index = PUSH(batches, (Batch){catalog, .parse = NEW(Parse)});
+        void **slot = hash_slot(&newest, kind, sizeof kind);
+        Batch *batch = *slot;
+        if (!batch || !has_room_for(batch, variant)) {
+            *slot = batch = NEW(Batch);
+            *batch = (Batch){catalog, .parse = NEW(Parse)};
+            PUSH(batches, batch);
         }
-        Batch *batch = &batches.items[**index];
         batch->variants[batch->count++] = variant;
     }
-    run_jobs(job, batches.items, batches.count, sizeof(Batch));
+    run_jobs(job, batches);
 }
 
 void specialise(Catalog *catalog, Variants variants) {
