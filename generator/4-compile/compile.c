@@ -125,8 +125,7 @@ static void start_build(Build *build, const Flags *flags, const Toolchain *toolc
     keep_file(&build->workshop, ".ninja_log");
 }
 
-/* What comes from the cache gets no hash in the workshop. Ninja has no record of it, so a later build must not use it.
- */
+/* What comes from the cache gets no hash in the workshop: Ninja has no record of it, so it cannot be current. */
 static void prepare_unit(Build *build, Unit *unit) {
     UnitSource source = unit->file ? emit_existing_unit(unit->name, unit->variants) : emit_unit(unit->variants);
     unit->source_hash = XXH3_64bits_withSeed(build->macros.data, build->macros.length, source.hash);

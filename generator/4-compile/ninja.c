@@ -16,8 +16,8 @@
 /* The launcher comes through the environment, so that Ninja does not take it for a change of the command. It may leave
  * a server running, which must not hold the workshop's lock. Launchers need nvcc's -c, and sccache before -ptx. */
 #define LAUNCHER_VARIABLE "KILNC_LAUNCHER"
-#define CLOSING(descriptor) #descriptor ">&- "
-#define LAUNCHER(lock) CLOSING(lock) "$${" LAUNCHER_VARIABLE ":+\"$$" LAUNCHER_VARIABLE "\"} $\n    "
+_Static_assert(LOCK_DESCRIPTOR == 9, "LAUNCHER closes the lock");
+#define LAUNCHER "9>&- $${" LAUNCHER_VARIABLE ":+\"$$" LAUNCHER_VARIABLE "\"} $\n    "
 
 /* Every result is renamed into place, so that a compiler that is killed leaves none.
  *
@@ -27,53 +27,45 @@
  * The variables that mark an existing file's kernels become comments, from which ptxas is told what to keep. */
 static const char gpu_rules[] =
     "rule nvcc\n"
-    "  command = " LAUNCHER(
-        LOCK_DESCRIPTOR) "$nvcc -c -ptx -arch=compute_$sm $rounding $nvcc_flags %s -o $out.raw && $\n"
-                         "    sed -E -e 's/(_INTERNAL_|_GLOBAL__N__|_tmpxft_)[0-9a-f]{8}/\\100000000/g' $\n"
-                         "      -e 's,^.*\\.global .* (" ENTRY_MARKER
-                         "[0-9a-f]{16} = ),// \\1,' $out.raw > $out.partial && $\n"
-                         "    rm $out.raw && mv $out.partial $out\n"
-                         "  description = $out\n"
-                         "\n"
-                         "rule copy\n"
-                         "  command = cp $unit.given $out.partial && mv $out.partial $out\n"
-                         "  description = $out\n"
-                         "\n"
-                         "rule ptxas\n"
-                         "  command = $ptxas -arch=sm_$sm $rounding $ptxas_flags --options-file $image.entries "
-                         "$marked_entries $in $\n"
-                         "      -o $out.partial 2> $image.log; $\n"
-                         "    status=$$?; grep -v -e '^ptxas info' -e 'bytes stack frame' $image.log; $\n"
-                         "    test $$status = 0 && mv $out.partial $out\n"
-                         "  description = $out\n"
-                         "\n"
-                         "rule fatbinary\n"
-                         "  command = $fatbinary --create=$out.partial $fatbin_flags "
-                         "--image3=kind=elf,sm=$sm,file=$in%s && $\n"
-                         "    mv $out.partial $out\n"
-                         "  description = $out\n";
+    "  command = " LAUNCHER "$nvcc -c -ptx -arch=compute_$sm $rounding $nvcc_flags %s -o $out.raw && $\n"
+    "    sed -E -e 's/(_INTERNAL_|_GLOBAL__N__|_tmpxft_)[0-9a-f]{8}/\\100000000/g' $\n"
+    "      -e 's,^.*\\.global .* (" ENTRY_MARKER "[0-9a-f]{16} = ),// \\1,' $out.raw > $out.partial && $\n"
+    "    rm $out.raw && mv $out.partial $out\n"
+    "  description = $out\n"
+    "\n"
+    "rule copy\n"
+    "  command = cp $unit.given $out.partial && mv $out.partial $out\n"
+    "  description = $out\n"
+    "\n"
+    "rule ptxas\n"
+    "  command = $ptxas -arch=sm_$sm $rounding $ptxas_flags --options-file $image.entries $marked_entries $in $\n"
+    "      -o $out.partial 2> $image.log; $\n"
+    "    status=$$?; grep -v -e '^ptxas info' -e 'bytes stack frame' $image.log; $\n"
+    "    test $$status = 0 && mv $out.partial $out\n"
+    "  description = $out\n"
+    "\n"
+    "rule fatbinary\n"
+    "  command = $fatbinary --create=$out.partial $fatbin_flags --image3=kind=elf,sm=$sm,file=$in%s && $\n"
+    "    mv $out.partial $out\n"
+    "  description = $out\n";
 
 /* The initialisers that objcopy drops are those of the op's declarations, which only kilnc reads. The aliases are a
  * linker script that gives each `extern __shared__` array its memory. */
 static const char host_rules[] =
     "rule host_compile\n"
-    "  command = " LAUNCHER(
-        LOCK_DESCRIPTOR) "$cxx $host_flags \"-fdebug-prefix-map=$$PWD=.\" -c -x c++ $unit.entries -o $unit.partial && "
-                         "$\n"
-                         "    $objcopy -R '.init_array*' $unit.partial && $readelf -sW $unit.partial > $unit.aliases "
-                         "&& $\n"
-                         "    sed -i -nE 's/.* TLS .* UND (.+)/\"\\1\" = emulator_dynamic_shared;/p' $unit.aliases && "
-                         "mv $unit.partial "
-                         "$unit.o\n"
-                         "  description = $unit.o\n"
-                         "\n"
-                         "rule host_link\n"
-                         "  command = $cxx -shared @$out.inputs -Wl,--whole-archive $archive -Wl,--no-whole-archive $\n"
-                         "    -Wl,--gc-sections,-z,defs,-Bsymbolic,--as-needed -pthread -ldl -o $out.partial && mv "
-                         "$out.partial $out\n"
-                         "  rspfile = $out.inputs\n"
-                         "  rspfile_content = $in\n"
-                         "  description = $out\n";
+    "  command = " LAUNCHER "$cxx $host_flags \"-fdebug-prefix-map=$$PWD=.\" $\n"
+    "      -c -x c++ $unit.entries -o $unit.partial && $\n"
+    "    $objcopy -R '.init_array*' $unit.partial && $readelf -sW $unit.partial > $unit.aliases && $\n"
+    "    sed -i -nE 's/.* TLS .* UND (.+)/\"\\1\" = emulator_dynamic_shared;/p' $unit.aliases && $\n"
+    "    mv $unit.partial $unit.o\n"
+    "  description = $unit.o\n"
+    "\n"
+    "rule host_link\n"
+    "  command = $cxx -shared @$out.inputs -Wl,--whole-archive $archive -Wl,--no-whole-archive $\n"
+    "    -Wl,--gc-sections,-z,defs,-Bsymbolic,--as-needed -pthread -ldl -o $out.partial && mv $out.partial $out\n"
+    "  rspfile = $out.inputs\n"
+    "  rspfile_content = $in\n"
+    "  description = $out\n";
 
 /* Quotes it for the shell, and the result for Ninja. */
 static void append_word(Text *file, const char *word) {

@@ -14,8 +14,8 @@ static const char lock_name[] = "kilnc.lock"; /* which also marks the folder as 
 
 /* The descriptor is left open, and Ninja's commands inherit it: should kilnc be killed, the next one waits for them. */
 static void take_lock(const char *path) {
-    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666),
-        lock = file < 0 ? file : fcntl(file, F_DUPFD, LOCK_DESCRIPTOR);
+    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    int lock = file < 0 ? file : fcntl(file, F_DUPFD, LOCK_DESCRIPTOR);
     if (lock < 0)
         fail(NOWHERE, "cannot write '%s': %s", path, strerror(errno));
     if (flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {

@@ -10,7 +10,7 @@ typedef struct {
     HashTable wanted; /* the names to keep, relative to the folder */
 } Workshop;
 
-#define LOCK_DESCRIPTOR 9 /* unless that is taken. It is the highest that every shell can close */
+enum { LOCK_DESCRIPTOR = 9 }; /* unless that is taken. It is the highest that every shell can close */
 
 /* Waits until no other kilnc works there, and keeps it so until this one and its compilers have ended. Refuses a
  * folder that is, or would come to be, home to other files. */
