@@ -126,7 +126,7 @@ static bool box_fits(const Trial *trial, const pack_tensor_map *map, int64_t ele
 }
 
 static bool tensor_map_fits(const Trial *trial, const pack_tensor_map *map) {
-    int64_t element = (int64_t)kiln_element_bytes(map->type);
+    int64_t element = (int64_t)kiln_element_bytes(map->type); /* 0 only in a pack that validation refuses */
     if (element == 0 || !is_within(trial, "the SM for a tensor map", trial->facts[PACK_FACT_SM], 90, 999))
         return false;
     for (uint32_t i = 0; i < map->rank; i++) {

@@ -12,6 +12,8 @@ static void finds_ops_and_templates(void **state) {
                     {"first/other/b.cu", "namespace sum::reference { auto recipe() {} }"}},
           .says = {"ops: sum, fill, zero", "templates: fast:2a another:0 plain:0 and a reference"});
     CHECK(.files = {{"second/broken.h", "namespace broken { Out y{f32, {nonsense}}; }"}}, .says = {"v0 serves"});
+    CHECK(.files = {{"first/build/CMakeCache.txt", ""}, {"first/build/x.h", "namespace stray { Out y{f32, {1}}; }"}},
+          .says = {"v0 serves", "!stray"});
 }
 
 static void hides_later_folders(void **state) {
